@@ -1,0 +1,14 @@
+find_program(FLATC flatc REQUIRED)
+
+set(generated ${PROJECT_BINARY_DIR}/generated)
+set(headers ${generated}/schema/facts_generated.h ${generated}/schema/wire_generated.h)
+add_custom_command(
+  OUTPUT ${headers}
+  COMMAND ${FLATC} --cpp --cpp-std c++17 --scoped-enums -o ${generated}/schema facts.fbs wire.fbs
+  DEPENDS facts.fbs wire.fbs
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+add_custom_target(framescope_schema_headers DEPENDS ${headers})
+
+framescope_library(framescope_schema)
+target_include_directories(framescope_schema SYSTEM INTERFACE ${generated})
+add_dependencies(framescope_schema framescope_schema_headers)

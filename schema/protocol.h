@@ -1,0 +1,59 @@
+// The protocol's version and limits, and the layouts of the two files that hold wire messages.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace framescope::wire {
+
+inline constexpr std::uint32_t kProtocolVersion = 1;
+inline constexpr const char* kIngestPath = "/api/v1/ingest";
+inline constexpr std::uint16_t kDefaultPort = 7411;
+
+inline constexpr std::size_t kMaxMessageBytes = 16U << 20;
+inline constexpr std::size_t kMaxHelloBytes = 64U << 10;
+/// One tier of one batch, inflated.
+inline constexpr std::size_t kMaxTierBytes = 32U << 20;
+/// All tiers of one segment, inflated.
+inline constexpr std::size_t kMaxSegmentBytes = 256U << 20;
+inline constexpr std::uint32_t kMaxBatchesInSegment = 4096;
+inline constexpr int kMaxWindowLog = 23;
+/// A name, label, property or event text.
+inline constexpr std::size_t kMaxTextBytes = 1024;
+inline constexpr std::uint32_t kMaxStreams = 1024;
+
+/// A recording file is this magic, then messages, each after its size as a little-endian uint32:
+/// a Hello, the batches in order, and perhaps an End.
+inline constexpr std::array<char, 8> kRecordingMagic = {'F', 'S', 'R', 'E', 'C', '0', '1', '\n'};
+inline constexpr const char* kRecordingExtension = ".framescope-recording";
+
+/// A spool file, named RECORDING.spool, is a SpoolHeader, then kMaxHelloBytes that start with the
+/// Hello message, then a ring of `capacity` bytes. The ring holds the unacknowledged Batch messages
+/// from `head` to `tail`, each after its size as a uint32; both wrap at any byte. The agent moves
+/// `tail` only over whole messages, so the file is sound whenever its process dies. It holds an
+/// exclusive flock on the file while it runs. The layout is private to one machine and version.
+inline constexpr std::array<char, 8> kSpoolMagic = {'F', 'S', 'S', 'P', 'L', '0', '1', '\n'};
+inline constexpr const char* kSpoolExtension = ".spool";
+
+enum class SpoolState : std::uint32_t {
+  /// Nothing drawn yet. A process that ends here leaves no recording.
+  kIdle,
+  kRecording,
+  /// The last batch is written.
+  kStopped,
+  /// The last batch is written, because FRAMESCOPE_FRAMES was reached.
+  kFrameLimit,
+};
+
+struct SpoolHeader {
+  std::array<char, 8> magic;
+  std::uint64_t capacity;
+  /// Bytes ever removed and ever written: a position in the ring is one of these modulo `capacity`.
+  std::uint64_t head;
+  std::uint64_t tail;
+  std::uint32_t hello_size;
+  SpoolState state;
+};
+
+}  // namespace framescope::wire
