@@ -1,0 +1,117 @@
+// The demo's frame loop. It is an ordinary GL program, and does not link the agent.
+#include <dlfcn.h>
+#include <spng.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <chrono>
+#include <cinttypes>
+#include <csignal>
+#include <cstdio>
+#include <memory>
+#include <stdexcept>
+#include <system_error>
+#include <thread>
+
+#include "options.h"
+#include "renderer.h"
+#include "scene.h"
+#include "screen.h"
+
+namespace framescope::demo {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+volatile std::sig_atomic_t interrupted = 0;
+
+/// How a program that does not link the agent can still describe itself to one that is loaded.
+void state_quality() {
+  auto* shared = reinterpret_cast<void* (*)()>(dlsym(RTLD_DEFAULT, "framescope_shared"));
+  auto* quality = reinterpret_cast<void (*)(void*, const char*, double)>(
+      dlsym(RTLD_DEFAULT, "framescope_quality"));
+  if (shared != nullptr && quality != nullptr) quality(shared(), "high", 1.0);
+}
+
+File create_file(const std::string& path) {
+  File file(std::fopen(path.c_str(), "wb"), std::fclose);
+  if (!file) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
+  return file;
+}
+
+void write_png(std::FILE* file, const std::vector<std::uint8_t>& rgb, Size size) {
+  const std::unique_ptr<spng_ctx, void (*)(spng_ctx*)> png(spng_ctx_new(SPNG_CTX_ENCODER),
+                                                           spng_ctx_free);
+  spng_ihdr header{};
+  header.width = static_cast<std::uint32_t>(size.width);
+  header.height = static_cast<std::uint32_t>(size.height);
+  header.bit_depth = 8;
+  header.color_type = SPNG_COLOR_TYPE_TRUECOLOR;
+  spng_set_ihdr(png.get(), &header);
+  spng_set_png_file(png.get(), file);
+  if (spng_encode_image(png.get(), rgb.data(), rgb.size(), SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE) !=
+          0 ||
+      std::fflush(file) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write the screenshot");
+  }
+}
+
+void play(const Options& options) {
+  // Opened first, so that a wrong path is reported before a long run and not after it.
+  const File screenshot =
+      options.screenshot.empty() ? File(nullptr, std::fclose) : create_file(options.screenshot);
+  Screen screen(options.size);
+  state_quality();
+  Renderer renderer(options.size, options.heaviness);
+  Scene scene = make_scene(options.draws);
+
+  const auto period = std::chrono::duration_cast<Clock::duration>(
+      std::chrono::duration<double>(options.fps > 0 ? 1 / options.fps : 0));
+  auto due = Clock::now();
+  auto previous_end = due;
+  bool last = false;
+  for (std::uint64_t frame = 1; !last; ++frame) {
+    animate(scene, frame, options.size);
+    renderer.draw(scene);
+    last = frame == options.frames || interrupted != 0;
+    if (frame == 1 && glGetError() != GL_NO_ERROR) {
+      throw std::runtime_error("the driver refused a GL call");
+    }
+    if (options.print_hashes) {
+      const auto pixels = screen.read_pixels();
+      std::printf("frame %" PRIu64 " hash %016" PRIx64 "\n", frame,
+                  XXH3_64bits(pixels.data(), pixels.size()));
+    }
+    if (last && screenshot) write_png(screenshot.get(), screen.read_pixels(), options.size);
+    screen.present();
+
+    const auto end = Clock::now();
+    if (options.print_times) {
+      std::printf("frame %" PRIu64 " ms %.3f\n", frame,
+                  std::chrono::duration<double, std::milli>(end - previous_end).count());
+    }
+    std::fflush(stdout);
+    previous_end = end;
+    // A late frame is not made up for by hurrying the next ones.
+    due = std::max(due + period, end);
+    if (!last) std::this_thread::sleep_until(due);
+  }
+}
+
+}  // namespace
+}  // namespace framescope::demo
+
+int main(int argc, char** argv) {
+  using namespace framescope::demo;
+  const auto parsed = parse_options(argc, argv);
+  if (const int* status = std::get_if<int>(&parsed)) return *status;
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { interrupted = 1; });
+  try {
+    play(std::get<Options>(parsed));
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "framescope-demo: %s\n", error.what());
+    return 1;
+  }
+}

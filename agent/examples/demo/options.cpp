@@ -1,0 +1,112 @@
+// Reads and checks the demo's flags.
+#include "options.h"
+
+#include <CLI/CLI.hpp>
+#include <cctype>
+#include <charconv>
+#include <string_view>
+#include <vector>
+
+#include "scene.h"
+
+namespace framescope::demo {
+namespace {
+
+constexpr int kMinSide = 16;
+constexpr int kMaxSide = 4096;
+constexpr float kMaxFactor = 100;
+
+template <typename Number>
+bool read_number(std::string_view text, Number& number) {
+  const auto result = std::from_chars(text.data(), text.data() + text.size(), number);
+  return result.ec == std::errc{} && result.ptr == text.data() + text.size();
+}
+
+/// Lets "tone-map" stand for "Tone map", which a shell would need quoted.
+std::string letters_and_digits(std::string_view name) {
+  std::string kept;
+  for (const unsigned char c : name) {
+    if (std::isalnum(c) != 0) kept += static_cast<char>(std::tolower(c));
+  }
+  return kept;
+}
+
+std::string pass_names() {
+  std::string names;
+  for (const PassInfo& pass : kPasses) {
+    names += (names.empty() ? "" : ", ") + std::string(pass.name);
+  }
+  return names;
+}
+
+Size read_size(std::string_view text) {
+  const auto cross = text.find('x');
+  Size size{};
+  if (cross == std::string_view::npos || !read_number(text.substr(0, cross), size.width) ||
+      !read_number(text.substr(cross + 1), size.height) ||
+      std::min(size.width, size.height) < kMinSide ||
+      std::max(size.width, size.height) > kMaxSide) {
+    throw CLI::ValidationError("--size", "expected WIDTHxHEIGHT, each from 16 to 4096");
+  }
+  return size;
+}
+
+void make_heavy(std::string_view text, Heaviness& heaviness) {
+  const auto equals = text.find('=');
+  float factor = 0;
+  if (equals == std::string_view::npos || !read_number(text.substr(equals + 1), factor) ||
+      !(factor >= 1 && factor <= kMaxFactor)) {
+    throw CLI::ValidationError("--heavy", "expected PASS=FACTOR, with a factor from 1 to 100");
+  }
+  const std::string wanted = letters_and_digits(text.substr(0, equals));
+  for (std::size_t pass = 0; pass < kPasses.size(); ++pass) {
+    if (letters_and_digits(kPasses[pass].name) == wanted) {
+      heaviness[pass] = factor;
+      return;
+    }
+  }
+  throw CLI::ValidationError("--heavy", "no such pass; choose from " + pass_names());
+}
+
+}  // namespace
+
+std::variant<Options, int> parse_options(int argc, char** argv) {
+  Options options;
+  CLI::App app("A small GLES 3 renderer to try Framescope on. It needs no display or GPU.",
+               "framescope-demo");
+  std::int64_t frames = 0;
+  app.add_option("--frames", frames, "Stop after this many frames (default: never)")
+      ->check(CLI::Range(std::int64_t{1}, std::int64_t{1} << 40).description(""));
+  app.add_option("--draws", options.draws, "Draws in the G-buffer pass; a frame has 16 more")
+      ->check(CLI::Range(kMinDraws, kMaxDraws))
+      ->capture_default_str();
+  app.add_option_function<std::vector<std::string>>(
+         "--heavy",
+         [&](const std::vector<std::string>& texts) {
+           for (const std::string& text : texts) make_heavy(text, options.heaviness);
+         },
+         "Make a pass FACTOR times as dear: " + pass_names())
+      ->type_name("PASS=FACTOR");
+  app.add_option_function<std::string>(
+         "--size", [&](const std::string& text) { options.size = read_size(text); },
+         "The picture's size (default: 480x270)")
+      ->type_name("WxH");
+  app.add_option("--fps", options.fps, "The most frames a second; 0 for no cap")
+      ->capture_default_str();
+  app.add_flag("--hash", options.print_hashes, "Print a hash of each frame's pixels");
+  app.add_flag("--times", options.print_times, "Print each frame's wall time");
+  app.add_option("--screenshot", options.screenshot, "Save the last frame as a PNG")
+      ->type_name("FILE");
+  try {
+    app.parse(argc, argv);
+    if (options.fps != 0 && !(options.fps >= 0.1 && options.fps <= 10'000)) {
+      throw CLI::ValidationError("--fps", "expected 0, or a number from 0.1 to 10000");
+    }
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  options.frames = static_cast<std::uint64_t>(frames);
+  return options;
+}
+
+}  // namespace framescope::demo

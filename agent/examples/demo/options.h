@@ -1,0 +1,33 @@
+// The demo's flags.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+
+#include "passes.h"
+
+namespace framescope::demo {
+
+struct Size {
+  int width;
+  int height;
+};
+
+struct Options {
+  /// 0 is endless.
+  std::uint64_t frames = 0;
+  int draws = 64;
+  Size size{480, 270};
+  /// 0 is no cap.
+  double fps = 30;
+  Heaviness heaviness = ordinary_heaviness();
+  bool print_hashes = false;
+  bool print_times = false;
+  std::string screenshot;
+};
+
+/// The options, or the status to exit with once help or a usage error has been printed.
+std::variant<Options, int> parse_options(int argc, char** argv);
+
+}  // namespace framescope::demo
