@@ -40,7 +40,8 @@ typedef uint64_t framescope_pass_id;
 /* ---- Recordings ---- */
 
 /* Called only from framescope_start, framescope_stop and framescope_context_open. Memory must be
- * aligned as malloc's is. `allocate` may return null; the call that needed the memory then fails. */
+ * aligned as malloc's is. `allocate` may return null; the call that needed the memory then fails.
+ */
 typedef struct framescope_allocator {
   void* (*allocate)(void* user, size_t bytes);
   void (*release)(void* user, void* memory, size_t bytes);
@@ -69,8 +70,8 @@ typedef struct framescope_options {
 } framescope_options;
 
 /* Starts a recording and its background thread, without waiting for the server. `options` may be
- * null. Returns null, with the cause on stderr, if an option is wrong or memory is short. The server
- * hears nothing until the first pass or present. */
+ * null. Returns null, with the cause on stderr, if an option is wrong or memory is short. The
+ * server hears nothing until the first pass or present. */
 FRAMESCOPE_API framescope_recording* framescope_start(const framescope_options* options);
 
 /* Sends what is left, waiting at most `timeout_ms` for the server, and frees the recording and its
@@ -87,7 +88,8 @@ FRAMESCOPE_API const char* framescope_recording_id(const framescope_recording* r
 
 /* Returns the id of a text, the same each time. It hashes the text but neither locks nor allocates.
  * Returns 0 for null or empty text, and once 65,535 names or 4 MiB of them are in use. */
-FRAMESCOPE_API framescope_name_id framescope_name(framescope_recording* recording, const char* text);
+FRAMESCOPE_API framescope_name_id framescope_name(framescope_recording* recording,
+                                                  const char* text);
 
 /* Describes the recording, with up to 64 keys. Setting a key again replaces its value. */
 FRAMESCOPE_API void framescope_property(framescope_recording* recording, const char* key,
@@ -119,10 +121,12 @@ FRAMESCOPE_API framescope_context* framescope_context_open(framescope_recording*
 FRAMESCOPE_API void framescope_context_close(framescope_context* context);
 
 /* Whether this frame's passes and draws are wanted. It changes only at a present or, in a context
- * that does not present, a submit. Checking is optional, and lets an engine skip its timer queries. */
+ * that does not present, a submit. Checking is optional, and lets an engine skip its timer queries.
+ */
 FRAMESCOPE_API int framescope_wants_detail(const framescope_context* context);
 
-/* Optional: the CPU's work on the frame starts now, and the time since the last present was idle. */
+/* Optional: the CPU's work on the frame starts now, and the time since the last present was idle.
+ */
 FRAMESCOPE_API void framescope_frame_begin(framescope_context* context);
 /* Optional: the present call starts now, so the time until framescope_present is not CPU work. */
 FRAMESCOPE_API void framescope_present_begin(framescope_context* context);
@@ -209,6 +213,8 @@ typedef struct framescope_pass_info {
   uint32_t attachment_count;
   const framescope_target_id* reads; /* besides those of its draws; a blit's source goes here */
   uint32_t read_count;
+  /* Optional: an earlier framescope_now(), when its set-up began. An open pass ends then too. */
+  int64_t began_at;
 } framescope_pass_info;
 
 /* Ends any open pass and begins another. Returns the id for its GPU time, or 0 if detail is off. */
@@ -269,7 +275,8 @@ FRAMESCOPE_API void framescope_group_push(framescope_context* context, framescop
 FRAMESCOPE_API void framescope_group_pop(framescope_context* context);
 
 /* ---- GPU time ----
- * Report readings through the context that began the pass, up to 2 seconds late and in any order. */
+ * Report readings through the context that began the pass, up to 2 seconds late and in any order.
+ */
 
 typedef enum framescope_timer_method {
   FRAMESCOPE_TIMER_UNAVAILABLE = 0,

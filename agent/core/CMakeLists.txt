@@ -1,0 +1,9 @@
+framescope_library(framescope_core
+  batcher.cpp c_api.cpp collector.cpp compressor.cpp context.cpp counts.cpp definitions.cpp
+  facts.cpp hello.cpp lifetime.cpp names.cpp pass_reader.cpp platform_linux.cpp recording.cpp
+  registry.cpp sender.cpp settings.cpp spool.cpp targets.cpp tier_writer.cpp)
+target_include_directories(framescope_core PUBLIC ../include)
+target_compile_options(framescope_core PRIVATE -fno-exceptions -fno-rtti
+  PUBLIC -Wno-missing-field-initializers)
+target_link_libraries(framescope_core PUBLIC framescope_schema
+  PRIVATE zstd::libzstd_static Threads::Threads)

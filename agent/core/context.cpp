@@ -1,0 +1,316 @@
+// Everything that a context records, and what it sheds when its ring fills.
+#include "core/context.h"
+
+#include <algorithm>
+
+namespace framescope::core {
+namespace {
+
+template <class T>
+std::span<const std::byte> bytes_of(const T* items, std::size_t count, std::size_t most) {
+  return std::as_bytes(std::span(items, items == nullptr ? 0 : std::min(count, most)));
+}
+
+std::byte* copy_to(std::byte* at, std::span<const std::byte> bytes) {
+  return std::copy(bytes.begin(), bytes.end(), at);
+}
+
+}  // namespace
+
+// Zeroing the ring takes its page faults now, and not during frames.
+Context::Context(const framescope_allocator& allocator, Registry& registry,
+                 std::size_t buffer_bytes)
+    : arena_(allocator), registry_(registry), ring_(arena_.take_zeroed<std::byte>(buffer_bytes)) {}
+
+template <class Record>
+bool Context::append(Priority priority, const Record& record, std::span<const std::byte> items) {
+  std::byte* at = ring_.take(record.header.size, priority);
+  if (at == nullptr) return false;
+  new (at) Record(record);
+  copy_to(at + sizeof(Record), items);
+  if (state_.pass != nullptr) {
+    state_.pass->mixed = true;
+  } else {
+    ring_.publish();
+  }
+  return true;
+}
+
+template <class Record>
+void Context::append_or_count(Priority priority, const Record& record,
+                              std::span<const std::byte> items) {
+  if (!append(priority, record, items)) ++state_.shed.others;
+}
+
+bool Context::open(const char* name) {
+  if (in_use_.exchange(true, std::memory_order_acquire)) return false;
+  state_ = {};
+  state_.detailed = registry_.wants_detail();
+  state_.cpu_begin = registry_.now();
+  state_.retimes_seen = registry_.retime_requests.load(std::memory_order_relaxed);
+  if (append(Priority::kDraw, OpenRecord{header<OpenRecord>(), ++registry_.last_context,
+                                         registry_.names.intern(bounded_text(name))})) {
+    return true;
+  }
+  in_use_.store(false, std::memory_order_release);
+  return false;
+}
+
+void Context::close() {
+  if (!in_use_.load(std::memory_order_acquire)) return;
+  end_pass();
+  // What follows a context's last present belongs to no frame, but what it shed must be told.
+  if (state_.presents) state_.detailed = false;
+  if (state_.detailed || state_.shed.any()) close_frame({.end = registry_.now()});
+  append(Priority::kDefinition, CloseRecord{header<CloseRecord>()});
+  in_use_.store(false, std::memory_order_release);
+}
+
+bool Context::close_frame(FrameRecord frame) {
+  frame.header = header<FrameRecord>();
+  frame.frame = state_.frames_closed++;
+  frame.detailed = state_.detailed;
+  frame.shed = state_.shed;
+  frame.tallies = state_.tallies;
+  state_.tallies.restart();
+  state_.detailed = registry_.wants_detail();
+  if (!append(Priority::kFrame, frame)) return false;
+  state_.shed = {};
+  return true;
+}
+
+void Context::present_begin() {
+  end_pass();
+  state_.present_begin = registry_.now();
+}
+
+void Context::present(framescope_stream_id stream_id) {
+  end_pass();
+  Stream* stream = registry_.stream(stream_id);
+  if (stream == nullptr) return;
+  const Nanoseconds now = registry_.now();
+  const std::uint64_t number = registry_.count_present(*stream);
+  Nanoseconds frame_begin = stream->frame_began.exchange(now, std::memory_order_relaxed);
+  if (number == 1) frame_begin = std::min(frame_begin, state_.cpu_begin);
+
+  if (number == 0) {
+    state_.detailed = false;
+  } else if (!close_frame({
+                 .stream = stream_id,
+                 .number = number,
+                 .frame_begin = std::min(frame_begin, now),
+                 .cpu_begin = state_.cpu_begin,
+                 .present_begin = std::max(state_.present_begin.value_or(now), state_.cpu_begin),
+                 .end = now,
+                 .next_pass = state_.next_pass,
+                 .passes =
+                     static_cast<std::uint32_t>(state_.next_pass - state_.first_pass_of_frame),
+             })) {
+    ++state_.shed.frames;
+  }
+  state_.presents = true;
+  state_.first_pass_of_frame = state_.next_pass;
+  state_.cpu_begin = now;
+  state_.present_begin.reset();
+}
+
+void Context::submit() {
+  if (!state_.detailed) {
+    if (!state_.presents) state_.detailed = registry_.wants_detail();
+    return;
+  }
+  const Nanoseconds now = registry_.now();
+  state_.tallies.add(wire::Tally::Submits, 1);
+  append_or_count(Priority::kPass, SubmitRecord{header<SubmitRecord>(), now});
+  if (!state_.presents && !state_.in_pass && !close_frame({.end = now})) ++state_.shed.others;
+}
+
+framescope_target_id Context::create_target(const framescope_target_info& info) {
+  const framescope_target_id target = ++registry_.last_target;
+  define_target(target, info);
+  return target;
+}
+
+void Context::define_target(framescope_target_id target, const framescope_target_info& info) {
+  if (target == 0) return;
+  append_or_count(Priority::kDefinition, TargetRecord{header<TargetRecord>(), target, info});
+}
+
+void Context::delete_target(framescope_target_id target) {
+  if (target == 0) return;
+  append_or_count(Priority::kDefinition,
+                  DeletionRecord{header<DeletionRecord>(), target, state_.next_pass});
+}
+
+framescope_pass_id Context::begin_pass(const framescope_pass_info& info) {
+  if (!state_.detailed) return 0;
+  const Nanoseconds now = registry_.now();
+  const Nanoseconds earliest = std::max(state_.pass_boundary, state_.cpu_begin);
+  const Nanoseconds begin =
+      info.began_at == 0 ? now : std::min(now, std::max(earliest, Nanoseconds(info.began_at)));
+  end_pass_at(begin);
+  state_.in_pass = true;
+  count_pass(info, state_.tallies);
+  const framescope_pass_id number = state_.next_pass++;
+
+  const auto attachments =
+      bytes_of(info.attachments, info.attachment_count, FRAMESCOPE_MAX_ATTACHMENTS);
+  const auto reads = bytes_of(info.reads, info.read_count, FRAMESCOPE_MAX_READS);
+  const auto groups = bytes_of(state_.groups.data(), state_.kept_depth, FRAMESCOPE_MAX_DEPTH);
+  const RecordHeader head = header<PassRecord>(attachments.size() + reads.size() + groups.size());
+  std::byte* at = ring_.take(head.size, Priority::kPass);
+  state_.shedding_draws = at == nullptr;
+  if (at == nullptr) {
+    ++state_.shed.passes;
+    return number;
+  }
+  unsigned flags = info.flags & (FRAMESCOPE_PASS_RESUMED | FRAMESCOPE_PASS_READS_UNKNOWN);
+  if (info.read_count > FRAMESCOPE_MAX_READS) flags |= FRAMESCOPE_PASS_READS_UNKNOWN;
+  state_.pass = new (at) PassRecord{
+      .header = head,
+      .kind = static_cast<std::uint8_t>(info.kind),
+      .flags = static_cast<std::uint8_t>(flags),
+      .attachment_count =
+          static_cast<std::uint8_t>(attachments.size() / sizeof(framescope_attachment)),
+      .read_count = static_cast<std::uint8_t>(reads.size() / sizeof(framescope_target_id)),
+      .label = info.label,
+      .key = info.key,
+      .number = number,
+      .frame = state_.frames_closed,
+      .begin = begin,
+  };
+  copy_to(copy_to(copy_to(at + sizeof(PassRecord), attachments), reads), groups);
+  ring_.extend_run();
+  return number;
+}
+
+void Context::end_pass_at(Nanoseconds time) {
+  state_.pass_boundary = time;
+  state_.in_pass = false;
+  PassRecord* pass = std::exchange(state_.pass, nullptr);
+  if (pass == nullptr) return;
+  if (state_.shedding_draws) {
+    pass->flags |=
+        static_cast<std::uint8_t>(wire::PassFlags::DrawsShed | wire::PassFlags::ReadsUnknown);
+  }
+  pass->end = time;
+  pass->end_position = ring_.position();
+  ring_.end_run();
+  ring_.publish();
+}
+
+std::byte* Context::take_in_pass(std::size_t size) {
+  if (std::byte* at = ring_.take_from_run(size)) return at;
+  if (!state_.in_pass || state_.shedding_draws) return nullptr;
+  std::byte* at = ring_.take(size, Priority::kDraw);
+  state_.shedding_draws = at == nullptr;
+  if (state_.shedding_draws) {
+    ring_.end_run();
+  } else {
+    ring_.extend_run();
+  }
+  return at;
+}
+
+void Context::draw_slowly(const framescope_draw_info& draw) {
+  if (!state_.detailed) return;
+  if (!state_.in_pass) begin_pass({});
+  if (std::byte* at = take_in_pass(sizeof(DrawRecord))) {
+    new (at) DrawRecord{header<DrawRecord>(), draw};
+    return;
+  }
+  PassCounts of_shed_pass;
+  count_draw(normalised(draw), state_.pass != nullptr ? state_.pass->shed : of_shed_pass,
+             state_.tallies);
+  ++state_.shed.draws;
+}
+
+void Context::set_reads(std::span<const framescope_target_id> targets) {
+  const std::size_t count = std::min<std::size_t>(targets.size(), FRAMESCOPE_MAX_READS);
+  const RecordHeader head = header<ReadsRecord>(count * sizeof(framescope_target_id));
+  std::byte* at = take_in_pass(head.size);
+  if (at == nullptr) return;
+  new (at) ReadsRecord{head, static_cast<std::uint32_t>(count)};
+  // A call to memcpy would cost more than the few ids that there usually are.
+  auto* ids = reinterpret_cast<volatile framescope_target_id*>(at + sizeof(ReadsRecord));
+  for (std::size_t index = 0; index < count; ++index) ids[index] = targets[index];
+  if (count < targets.size()) state_.pass->flags |= FRAMESCOPE_PASS_READS_UNKNOWN;
+}
+
+void Context::push_group(framescope_name_id name) {
+  if (state_.group_depth++ >= FRAMESCOPE_MAX_DEPTH) return;
+  if (std::byte* at = take_in_pass(sizeof(GroupRecord))) {
+    new (at) GroupRecord{header<GroupRecord>(), name};
+  }
+  state_.groups[state_.kept_depth++] = name;
+}
+
+void Context::pop_group() {
+  if (state_.group_depth > 0 && state_.group_depth-- <= FRAMESCOPE_MAX_DEPTH) --state_.kept_depth;
+}
+
+void Context::set_gpu_clock(double ns_per_tick, std::uint32_t valid_bits) {
+  append_or_count(Priority::kDefinition,
+                  GpuClockRecord{header<GpuClockRecord>(), valid_bits, ns_per_tick});
+}
+
+void Context::calibrate(std::uint64_t ticks) {
+  append_or_count(Priority::kPass,
+                  CalibrationRecord{header<CalibrationRecord>(), registry_.now(), ticks});
+}
+
+void Context::report(framescope_pass_id pass, wire::TimerMethod method, wire::Reading reading,
+                     std::uint64_t begin, std::uint64_t end) {
+  if (pass == 0 || pass >= state_.next_pass) return;
+  append_or_count(Priority::kPass,
+                  TimingRecord{header<TimingRecord>(), method, reading, pass, begin, end});
+}
+
+void Context::set_timer_status(const TimerStatus& status) {
+  if (state_.timer_status == status) return;
+  if (append(Priority::kDefinition,
+             TimerStatusRecord{header<TimerStatusRecord>(), status, registry_.now()})) {
+    state_.timer_status = status;
+  }
+}
+
+bool Context::take_retime_request() {
+  const std::uint32_t requests = registry_.retime_requests.load(std::memory_order_relaxed);
+  return std::exchange(state_.retimes_seen, requests) != requests;
+}
+
+void Context::begin_span(framescope_name_id name) {
+  if (state_.span_depth < FRAMESCOPE_MAX_DEPTH) {
+    state_.spans[state_.span_depth] = {name, registry_.now()};
+  }
+  ++state_.span_depth;
+}
+
+void Context::end_span() {
+  if (state_.span_depth == 0) return;
+  const std::uint32_t depth = --state_.span_depth;
+  if (depth >= FRAMESCOPE_MAX_DEPTH) {
+    ++state_.shed.others;
+  } else if (registry_.wants_detail()) {
+    SpanRecord span{header<SpanRecord>(), state_.spans[depth].name, state_.spans[depth].begin,
+                    registry_.now()};
+    span.header.depth = static_cast<std::uint8_t>(depth);
+    append_or_count(Priority::kPass, span);
+  }
+}
+
+void Context::counter(framescope_name_id name, double value) {
+  if (name == 0 || !registry_.wants_detail()) return;
+  append_or_count(Priority::kPass,
+                  CounterRecord{header<CounterRecord>(), name, registry_.now(), value});
+}
+
+void Context::event(wire::Severity severity, framescope_name_id name, const char* text) {
+  const std::string_view kept = bounded_text(text);
+  append_or_count(Priority::kPass,
+                  EventRecord{header<EventRecord>(kept.size()), name, registry_.now(), severity,
+                              static_cast<std::uint16_t>(kept.size())},
+                  std::as_bytes(std::span(kept)));
+}
+
+}  // namespace framescope::core

@@ -1,0 +1,55 @@
+// The capacities of a batch.
+#include "core/facts.h"
+
+#include <algorithm>
+
+#include "schema/protocol.h"
+
+namespace framescope::core {
+
+// `most_tier_bytes` must cover these, at the wire's sizes. For each of `most_draws`, the draw tier
+// takes 20 + 4 * 4 bytes, the pass tier under 10, and the frame tier under 10.
+Facts::Facts(Arena& arena, std::size_t buffer_bytes)
+    : most_draws(std::clamp<std::size_t>(buffer_bytes / sizeof(DrawRecord), 1U << 13, 1U << 19)),
+      contexts(arena, kFew + kMaxContexts),
+      presents(arena, most_draws / 256),
+      tallies(arena, most_draws / 256),
+      tally_values(arena, most_draws / 256 * Tallies::kCount),
+      timer_statuses(arena, kFew + kMaxContexts),
+      submits(arena, most_draws / 32),
+      counters(arena, most_draws / 16),
+      events(arena, kFew),
+      event_texts(arena, kFew * 128),
+      clock_samples(arena, kFew),
+      losses(arena, kFew + kMaxContexts),
+      timings(arena, most_draws / 16),
+      passes(arena, most_draws / 32),
+      attachments(arena, most_draws / 16),
+      pass_reads(arena, most_draws / 4 + kMaxPassReads),
+      groups(arena, most_draws / 8),
+      spans(arena, most_draws / 8),
+      deletions(arena, most_draws / 32),
+      draws(arena, most_draws),
+      draw_reads(arena, most_draws * 4) {}
+
+bool Facts::has_room() const {
+  return std::min({presents.room(), tallies.room(), submits.room(), counters.room(),
+                   clock_samples.room(), timings.room(), passes.room(), spans.room(),
+                   deletions.room()}) > 0 &&
+         // One event is left for the agent's own warning.
+         std::max({contexts.size(), timer_statuses.size(), losses.size(), events.size() + 1}) <
+             kFew &&
+         event_texts.room() >= wire::kMaxTextBytes &&
+         attachments.room() >= FRAMESCOPE_MAX_ATTACHMENTS && pass_reads.room() >= kMaxPassReads &&
+         groups.room() >= FRAMESCOPE_MAX_DEPTH;
+}
+
+void Facts::clear() {
+  [](auto&... lists) { (lists.clear(), ...); }(
+      contexts, presents, tallies, tally_values, timer_statuses, submits, counters, events,
+      event_texts, clock_samples, losses, timings, passes, attachments, pass_reads, groups, spans,
+      deletions, draws, draw_reads);
+  gathered = false;
+}
+
+}  // namespace framescope::core

@@ -1,0 +1,164 @@
+// The facts of the batch being gathered, as rows in lists of fixed capacity.
+#pragma once
+
+#include "core/arena.h"
+#include "core/records.h"
+#include "core/targets.h"
+
+namespace framescope::core {
+
+struct ContextFact {
+  std::uint32_t id;
+  framescope_name_id name;
+};
+
+struct PresentFact {
+  framescope_stream_id stream;
+  std::uint32_t context;
+  std::uint64_t number;
+  Nanoseconds end;
+  Nanoseconds frame;
+  Nanoseconds present;
+  Nanoseconds cpu;
+  framescope_pass_id next_pass;
+  std::uint32_t passes;
+  std::uint32_t tallies_row;
+  wire::Detail detail;
+};
+
+struct TalliesFact {
+  std::uint32_t context;
+  Nanoseconds time;
+  std::uint64_t known;
+};
+
+struct TimerStatusFact {
+  std::uint32_t context;
+  Nanoseconds time;
+  TimerStatus status;
+};
+
+struct SubmitFact {
+  std::uint32_t context;
+  Nanoseconds time;
+};
+
+struct CounterFact {
+  framescope_name_id name;
+  Nanoseconds time;
+  double value;
+};
+
+struct EventFact {
+  std::uint32_t context;
+  Nanoseconds time;
+  wire::Severity severity;
+  std::string_view name;
+  std::string_view text;
+};
+
+struct ClockFact {
+  std::uint32_t context;
+  Nanoseconds time;
+  Nanoseconds gpu;
+};
+
+struct LossFact {
+  std::uint32_t context;
+  Nanoseconds time;
+  wire::LossCause cause;
+  Shed shed;
+};
+
+struct TimingFact {
+  std::uint32_t context;
+  wire::TimerMethod method;
+  wire::Reading reading;
+  framescope_pass_id pass;
+  Nanoseconds gpu_begin;
+  Nanoseconds duration;
+};
+
+struct PassFact {
+  std::uint32_t context;
+  framescope_pass_id number;
+  wire::PassKind kind;
+  std::uint8_t flags;
+  std::uint8_t attachment_count;
+  std::uint8_t group_count;
+  std::uint16_t read_count;
+  framescope_name_id label;
+  framescope_name_id key;
+  std::uint32_t draw_rows;
+  Nanoseconds begin;
+  Nanoseconds cpu;
+  PassCounts counts;
+};
+
+struct SpanFact {
+  std::uint32_t context;
+  framescope_name_id name;
+  Nanoseconds begin;
+  Nanoseconds duration;
+  std::uint8_t depth;
+};
+
+struct DrawFact {
+  wire::DrawKind kind;
+  wire::Mode mode;
+  std::uint8_t flags;
+  std::uint8_t read_count;
+  framescope_name_id label;
+  framescope_name_id program;
+  std::uint32_t vertices;
+  std::uint32_t instances;
+  /// The depth of the group that gave the label; 0 if the label is the draw's own.
+  std::uint8_t group_depth;
+};
+
+/// The lists, and the largest batch that they can make, are in proportion to a context's buffer.
+struct Facts {
+  /// The most distinct targets that one pass can be known to read.
+  static constexpr std::size_t kMaxPassReads = 8192;
+  static constexpr std::size_t kMaxContexts = 256;
+  /// Rows of each rare kind, besides those that a segment's start repeats.
+  static constexpr std::size_t kFew = 256;
+
+  Facts(Arena& arena, std::size_t buffer_bytes);
+
+  /// Whether there is room for any one record, or any one pass but for its draws.
+  bool has_room() const;
+  void clear();
+  /// No tier of the wire is larger, without its definitions and the texts of rare facts.
+  std::size_t most_tier_bytes() const { return most_draws * 40 + kMaxPassReads * 16; }
+
+  std::size_t most_draws;
+
+  FixedList<ContextFact> contexts;
+  FixedList<PresentFact> presents;
+  FixedList<TalliesFact> tallies;
+  FixedList<std::uint64_t> tally_values;
+  FixedList<TimerStatusFact> timer_statuses;
+  FixedList<SubmitFact> submits;
+  FixedList<CounterFact> counters;
+  FixedList<EventFact> events;
+  FixedList<char> event_texts;
+  FixedList<ClockFact> clock_samples;
+  FixedList<LossFact> losses;
+  FixedList<TimingFact> timings;
+
+  FixedList<PassFact> passes;
+  FixedList<wire::Attachment> attachments;
+  FixedList<framescope_target_id> pass_reads;
+  FixedList<framescope_name_id> groups;
+  FixedList<SpanFact> spans;
+  FixedList<wire::Deletion> deletions;
+
+  FixedList<DrawFact> draws;
+  FixedList<framescope_target_id> draw_reads;
+
+  /// Whether any record has been read since `clear`.
+  bool gathered = false;
+};
+
+}  // namespace framescope::core

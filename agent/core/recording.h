@@ -1,0 +1,67 @@
+// One recording: owns the contexts, and moves what they append towards the server.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <optional>
+
+#include "core/context.h"
+#include "core/sender.h"
+#include "core/settings.h"
+
+namespace framescope::core {
+
+class Recording {
+ public:
+  /// Takes all its memory now, but for the contexts'.
+  Recording(const Settings& settings, Link& link, Clock clock);
+  ~Recording();
+  bool ready() const { return !arena_.failed(); }
+
+  // For any thread.
+
+  const char* id() const { return id_.data(); }
+  Registry& registry() { return registry_; }
+  const Registry& registry() const { return registry_; }
+  const framescope_allocator& allocator() const { return allocator_; }
+  Link& link() const { return link_; }
+  Context* open_context(const char* name);
+  void set_quality(const char* profile, double render_scale);
+  /// Only once no other thread uses them.
+  void close_contexts();
+
+  // For the one thread that pumps.
+
+  /// Empties the rings, spools a batch if one is due, and talks to the server. Never waits.
+  void pump();
+  /// Spools the last batch. Later records are ignored.
+  void finish();
+  /// Whether the server has all that there is to send.
+  bool delivered() const { return spool_.empty() || !has_drawn_; }
+  Sender& sender() { return sender_; }
+
+  /// For a forked child, whose copy of the recording is never pumped.
+  void disown() { file_.disown(); }
+
+ private:
+  std::span<std::byte> spool_memory(const Settings& settings);
+  void drain();
+
+  framescope_allocator allocator_;
+  std::size_t buffer_bytes_;
+  std::array<char, 17> id_;
+  Link& link_;
+  Arena arena_;
+  Registry registry_;
+  platform::MappedFile file_;
+  Spool spool_;
+  Batcher batcher_;
+  Sender sender_;
+  /// Filled from the front, and never emptied.
+  std::array<std::atomic<Context*>, Facts::kMaxContexts> contexts_{};
+  std::optional<Nanoseconds> limit_reached_;
+  bool has_drawn_ = false;
+  bool finished_ = false;
+};
+
+}  // namespace framescope::core

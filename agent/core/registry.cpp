@@ -1,0 +1,56 @@
+// Streams and properties.
+#include "core/registry.h"
+
+namespace framescope::core {
+
+Registry::Registry(Arena& arena, Clock clock, bool always_detailed, std::uint64_t frame_limit)
+    : names(arena),
+      clock_(clock),
+      origin_(clock()),
+      always_detailed_(always_detailed),
+      frame_limit_(frame_limit),
+      streams_(arena.take_zeroed<Stream>(wire::kMaxStreams)) {}
+
+framescope_stream_id Registry::open_stream(const char* name, const char* api,
+                                           const char* renderer) {
+  std::uint32_t index = stream_count();
+  do {
+    if (index == wire::kMaxStreams) return 0;
+  } while (!stream_count_.compare_exchange_weak(index, index + 1, std::memory_order_relaxed));
+  Stream& opened = streams_[index];
+  opened.name = names.intern(bounded_text(name));
+  opened.api = names.intern(bounded_text(api));
+  opened.renderer = names.intern(bounded_text(renderer));
+  opened.frame_began.store(now(), std::memory_order_relaxed);
+  opened.open.store(true, std::memory_order_release);
+  return index + 1;
+}
+
+Stream* Registry::stream(framescope_stream_id id) const {
+  if (id == 0 || id > wire::kMaxStreams) return nullptr;
+  Stream& found = streams_[id - 1];
+  return found.open.load(std::memory_order_acquire) ? &found : nullptr;
+}
+
+std::uint64_t Registry::count_present(Stream& presented) {
+  const std::uint64_t number =
+      at_frame_limit() ? 0 : presented.frames.fetch_add(1, std::memory_order_relaxed) + 1;
+  if (number == 0 || number == frame_limit_) {
+    presents_since_limit_.fetch_add(1, std::memory_order_relaxed);
+  }
+  return number;
+}
+
+void Registry::set_property(const char* key, const char* value) {
+  const framescope_name_id wanted = names.intern(bounded_text(key));
+  if (wanted == 0) return;
+  for (Property& property : properties_) {
+    framescope_name_id held = 0;
+    if (property.key.compare_exchange_strong(held, wanted) || held == wanted) {
+      property.value = names.intern(bounded_text(value));
+      return;
+    }
+  }
+}
+
+}  // namespace framescope::core

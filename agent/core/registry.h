@@ -1,0 +1,75 @@
+// What a recording's threads share: its clock, names, streams, properties and the server's wishes.
+#pragma once
+
+#include <array>
+#include <atomic>
+
+#include "core/names.h"
+#include "core/platform.h"
+#include "schema/protocol.h"
+
+namespace framescope::core {
+
+struct Stream {
+  framescope_name_id name;
+  framescope_name_id api;
+  framescope_name_id renderer;
+  /// Set last, once the fields above can be read.
+  std::atomic<bool> open;
+  std::atomic<std::uint64_t> frames;
+  /// When its last present returned, or it was opened.
+  std::atomic<Nanoseconds> frame_began;
+};
+
+struct Property {
+  std::atomic<framescope_name_id> key;
+  std::atomic<framescope_name_id> value;
+};
+
+/// Every member is safe to use from any thread, and none locks or allocates.
+class Registry {
+ public:
+  static constexpr std::size_t kMaxProperties = 64;
+
+  Registry(Arena& arena, Clock clock, bool always_detailed, std::uint64_t frame_limit);
+
+  Nanoseconds origin() const { return origin_; }
+  Nanoseconds now() const { return clock_() - origin_; }
+
+  framescope_stream_id open_stream(const char* name, const char* api, const char* renderer);
+  /// Null for an id that is not open.
+  Stream* stream(framescope_stream_id id) const;
+  std::uint32_t stream_count() const { return stream_count_.load(std::memory_order_relaxed); }
+  /// Returns the frame's number, or 0 if it is past the frame limit.
+  std::uint64_t count_present(Stream& stream);
+  bool at_frame_limit() const { return presents_since_limit() > 0; }
+  /// Counts the present that reached the limit.
+  std::uint32_t presents_since_limit() const {
+    return presents_since_limit_.load(std::memory_order_relaxed);
+  }
+
+  void set_property(const char* key, const char* value);
+  const std::array<Property, kMaxProperties>& properties() const { return properties_; }
+
+  bool wants_detail() const {
+    return (always_detailed_ || watched.load(std::memory_order_relaxed)) && !at_frame_limit();
+  }
+
+  Names names;
+  std::atomic<framescope_target_id> last_target = 0;
+  std::atomic<std::uint32_t> last_context = 0;
+  std::atomic<bool> watched = false;
+  std::atomic<std::uint32_t> retime_requests = 0;
+
+ private:
+  Clock clock_;
+  Nanoseconds origin_;
+  bool always_detailed_;
+  std::uint64_t frame_limit_;
+  std::atomic<std::uint32_t> presents_since_limit_ = 0;
+  std::span<Stream> streams_;
+  std::atomic<std::uint32_t> stream_count_ = 0;
+  std::array<Property, kMaxProperties> properties_{};
+};
+
+}  // namespace framescope::core

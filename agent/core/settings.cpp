@@ -1,0 +1,102 @@
+// Reads the FRAMESCOPE_* settings. Numbers are read the same in every locale.
+#include "core/settings.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <cstring>
+#include <string_view>
+
+#include "core/platform.h"
+
+namespace framescope::core {
+namespace {
+
+constexpr std::size_t kLeastBytes = 64U << 10;
+constexpr std::size_t kMostBytes = 1U << 30;
+
+bool complain(const char* name, std::string_view value, const char* wanted) {
+  platform::tell({name, value.empty() ? "" : "=", value, " is wrong: it must be ", wanted,
+                  ". Nothing is recorded."});
+  return false;
+}
+
+/// Leaves a number that is already set, or has no setting, as it is.
+template <class Number>
+bool read_number(const char* name, Number& number, const char* wanted) {
+  const char* text = platform::setting(name);
+  if (number != 0 || text == nullptr) return true;
+  const char* end = text + std::strlen(text);
+  const auto parsed = std::from_chars(text, end, number);
+  if (parsed.ec == std::errc() && parsed.ptr == end && number > 0) return true;
+  return complain(name, text, wanted);
+}
+
+bool read_size(const char* name, const char* field, std::size_t& size, std::size_t usual) {
+  constexpr const char* kWanted = "a number of bytes from 65536 to 1073741824";
+  const bool given = size != 0;
+  if (!read_number(name, size, kWanted)) return false;
+  if (size == 0) size = usual;
+  if (size < kLeastBytes || size > kMostBytes) {
+    return given ? complain(field, "", kWanted) : complain(name, platform::setting(name), kWanted);
+  }
+  size -= size % 128;
+  return true;
+}
+
+bool read_detail(framescope_detail& detail) {
+  constexpr const char* kName = "FRAMESCOPE_DETAIL";
+  if (detail != FRAMESCOPE_DETAIL_DEFAULT) return true;
+  const char* text = platform::setting(kName);
+  const std::string_view word = text != nullptr ? text : "always";
+  detail = word == "watched" ? FRAMESCOPE_DETAIL_WATCHED : FRAMESCOPE_DETAIL_ALWAYS;
+  return word == "watched" || word == "always" || complain(kName, word, "always or watched");
+}
+
+bool complete(framescope_allocator& allocator) {
+  if ((allocator.allocate == nullptr) != (allocator.release == nullptr)) {
+    return complain("allocator", "", "given both its functions, or neither");
+  }
+  if (allocator.allocate == nullptr) {
+    allocator.allocate = [](void*, std::size_t bytes) { return std::malloc(bytes); };
+    allocator.release = [](void*, void* memory, std::size_t) { std::free(memory); };
+  }
+  return true;
+}
+
+}  // namespace
+
+std::optional<Settings> read_settings(const framescope_options* given) {
+  Settings settings;
+  framescope_options& options = settings.options;
+  if (given != nullptr) {
+    // A program built against an older header has a shorter struct.
+    if (given->struct_size == 0) {
+      complain("struct_size", "", "sizeof(framescope_options)");
+      return std::nullopt;
+    }
+    std::memcpy(&options, given, std::min(given->struct_size, sizeof options));
+  }
+  const auto fill = [](const char*& field, const char* name) {
+    if (field == nullptr || *field == '\0') field = platform::setting(name);
+  };
+  fill(options.server, "FRAMESCOPE_SERVER");
+  fill(options.app, "FRAMESCOPE_APP");
+  fill(options.build, "FRAMESCOPE_BUILD");
+  fill(options.branch, "FRAMESCOPE_BRANCH");
+  fill(options.scenario, "FRAMESCOPE_SCENARIO");
+  fill(options.device, "FRAMESCOPE_DEVICE");
+  fill(settings.spool_folder, "FRAMESCOPE_SPOOL_DIR");
+  fill(settings.quality, "FRAMESCOPE_QUALITY");
+  if (options.server == nullptr) options.server = "http://127.0.0.1:7411";
+
+  const bool sound =
+      complete(options.allocator) && read_detail(options.detail) &&
+      read_size("FRAMESCOPE_SPOOL_BYTES", "spool_bytes", options.spool_bytes, 64U << 20) &&
+      read_size("FRAMESCOPE_BUFFER_BYTES", "buffer_bytes", options.buffer_bytes, 8U << 20) &&
+      read_number("FRAMESCOPE_FRAMES", settings.frame_limit, "a whole number above 0") &&
+      read_number("FRAMESCOPE_RENDER_SCALE", settings.render_scale, "a number such as 0.75");
+  return sound ? std::optional(settings) : std::nullopt;
+}
+
+}  // namespace framescope::core

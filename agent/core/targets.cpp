@@ -1,0 +1,61 @@
+// An open-addressed table of fixed size, which per-frame churn cannot clog.
+#include "core/targets.h"
+
+namespace framescope::core {
+namespace {
+
+constexpr std::uint32_t kSlotBits = 16;
+constexpr std::uint32_t kSlots = 1U << kSlotBits;
+
+/// Fibonacci hashing spreads consecutive ids evenly.
+std::uint32_t home_of(framescope_target_id id) { return id * 2654435769U >> (32 - kSlotBits); }
+std::uint32_t after(std::uint32_t slot) { return (slot + 1) % kSlots; }
+
+}  // namespace
+
+Targets::Targets(Arena& arena)
+    : ids_(arena.take_zeroed<framescope_target_id>(kSlots)), targets_(arena.take<Target>(kSlots)) {}
+
+std::uint32_t Targets::slot_of(framescope_target_id id) const {
+  std::uint32_t slot = home_of(id);
+  while (ids_[slot] != 0 && ids_[slot] != id) slot = after(slot);
+  return slot;
+}
+
+Target* Targets::find(framescope_target_id id) const {
+  const std::uint32_t slot = slot_of(id);
+  return ids_[slot] == 0 ? nullptr : &targets_[slot];
+}
+
+bool Targets::define(framescope_target_id id, framescope_target_info info) {
+  // The server never heard of a target that nothing used, so skip it in a chain of resizes.
+  const Target* replaced = find(info.replaces);
+  if (replaced != nullptr && !replaced->ever_sent && replaced->info.replaces != 0) {
+    info.replaces = replaced->info.replaces;
+  }
+  const std::uint32_t slot = slot_of(id);
+  const bool known = ids_[slot] == id;
+  if (!known && count_ == kMaxTargets) return false;
+  if (!known) ++count_;
+  if (known && info.replaces == 0) info.replaces = targets_[slot].info.replaces;
+  ids_[slot] = id;
+  targets_[slot] = {info, 0, known && targets_[slot].ever_sent};
+  return true;
+}
+
+void Targets::erase(framescope_target_id id) {
+  std::uint32_t hole = slot_of(id);
+  if (ids_[hole] == 0) return;
+  --count_;
+  // Move back each later entry that the hole would hide from its home slot.
+  for (std::uint32_t slot = after(hole); ids_[slot] != 0; slot = after(slot)) {
+    if ((slot - home_of(ids_[slot])) % kSlots >= (slot - hole) % kSlots) {
+      ids_[hole] = ids_[slot];
+      targets_[hole] = targets_[slot];
+      hole = slot;
+    }
+  }
+  ids_[hole] = 0;
+}
+
+}  // namespace framescope::core

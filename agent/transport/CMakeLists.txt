@@ -1,0 +1,2 @@
+framescope_library(framescope_transport address.cpp websocket_link.cpp)
+target_link_libraries(framescope_transport PRIVATE framescope_core Boost::headers)
