@@ -1,0 +1,3 @@
+framescope_test(agent_core_test
+  SOURCES delivery_test.cpp guest_test.cpp property_test.cpp recording_test.cpp rig.cpp
+  LIBRARIES framescope_core framescope_transport zstd::libzstd_static)

@@ -1,0 +1,3 @@
+add_executable(bench_draw_cost draw_cost.cpp append_floor.cpp)
+target_link_libraries(bench_draw_cost PRIVATE framescope_agent)
+set_target_properties(bench_draw_cost PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)

@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs every test.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+deploy/setup.sh --tests
+if [[ tests/package-lock.json -nt tests/node_modules/.package-lock.json ]]; then
+  npm --prefix tests ci --no-audit --no-fund
+fi
+
+# The schema may only grow from each released version.
+for frozen in tests/fixtures/schema-v*; do
+  flatc --conform "$frozen/wire.fbs" --conform-includes "$frozen" schema/wire.fbs
+done
+ctest --test-dir build --output-on-failure --no-tests=error --parallel "$(nproc)"
+cd tests
+node_modules/.bin/vitest run
