@@ -1,0 +1,61 @@
+// HTTP and WebSocket calls to a server. Each blocks, for no longer than its patience.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "cli/address.h"
+
+namespace framescope::cli {
+
+using Clock = std::chrono::steady_clock;
+
+/// The server did not answer, or went away. Trying again may help.
+class Unreachable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Endpoint {
+  Address address;
+  /// Sent as a Bearer token, unless empty.
+  std::string token;
+};
+
+struct Response {
+  unsigned status = 0;
+  std::string body;
+};
+
+/// Throws Unreachable.
+Response http_get(const Endpoint& server, const std::string& path, Clock::duration patience);
+
+/// A WebSocket of binary messages. All but `is_open` and `received` throw Unreachable.
+class Socket {
+ public:
+  using Bytes = std::vector<std::uint8_t>;
+
+  Socket(const Endpoint& server, const std::string& path, Clock::duration patience);
+  ~Socket();
+  Socket(const Socket&) = delete;
+  Socket& operator=(const Socket&) = delete;
+
+  void send(std::span<const std::uint8_t> message);
+  Bytes receive();
+  /// A message that has already come, even if the connection has broken since.
+  std::optional<Bytes> received();
+  /// Also answers the server's pings, so call it now and then on a quiet socket.
+  bool is_open();
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace framescope::cli

@@ -1,0 +1,87 @@
+// Finds or starts an archive's server, and holds it open.
+#include "cli/connection.h"
+
+#include <thread>
+
+#include "api/server.h"
+#include "cli/background.h"
+#include "cli/terminal.h"
+#include "cli/views.h"
+
+namespace framescope::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kJoinPatience = 30s;
+constexpr auto kRestartPatience = 5s;
+constexpr auto kHoldPatience = 5s;
+/// The summary of a long recording takes a while.
+constexpr auto kAnswerPatience = 60s;
+
+}  // namespace
+
+std::string Location::as_flag() const {
+  return server ? "--server " + shell_quoted(server->url())
+                : "--data " + shell_quoted(data.string());
+}
+
+Connection::Connection(Location location)
+    : location_(std::move(location)),
+      endpoint_{location_.server.value_or(Address{}), location_.token} {
+  if (!location_.server) join(std::nullopt, kJoinPatience);
+}
+
+void Connection::join(const std::optional<Address>& address, Clock::duration patience) {
+  const auto deadline = Clock::now() + patience;
+  std::string obstacle = "the server for " + location_.data.string() + " did not start in time";
+  std::optional<BackgroundStart> start;
+  do {
+    // A server that is found may be ending, and one that we start may lose a race to another's.
+    if (const auto url = api::find_server(location_.data)) {
+      try {
+        const Endpoint found{parse_server(*url), location_.token};
+        hold_.emplace(found, "/api/v1/hold", kHoldPatience);
+        endpoint_ = found;
+        background_ = has_background_server(location_.data);
+        return;
+      } catch (const Unreachable& error) {
+        obstacle = error.what();
+      }
+    } else if (!start || !start->is_running()) {
+      start.emplace(location_.data, address);
+      on_start(start->pid());
+    }
+    std::this_thread::sleep_for(10ms);
+  } while (Clock::now() < deadline);
+  throw Unreachable(obstacle);
+}
+
+void Connection::keep_alive() {
+  if ((hold_ && hold_->is_open()) || !background_ || Clock::now() < next_restart_) return;
+  const bool just_lost = hold_.has_value();
+  hold_.reset();
+  if (just_lost) tell("lost the background server; starting it again");
+  try {
+    join(endpoint_.address, kRestartPatience);
+  } catch (const std::runtime_error& error) {
+    if (just_lost) tell(error.what());
+  }
+  next_restart_ = Clock::now() + 1s;
+}
+
+void Connection::rejoin() {
+  if (location_.server || (hold_ && hold_->is_open())) return;
+  join(std::nullopt, kRestartPatience);
+}
+
+std::string Connection::get(const std::string& route) {
+  Response response = http_get(endpoint_, "/api/v1/" + route, kAnswerPatience);
+  if (response.status == 200) return std::move(response.body);
+  throw std::runtime_error(error_reason(response.body)
+                               .value_or(endpoint_.address.url() + " answered with status " +
+                                         std::to_string(response.status) +
+                                         "; is it a Framescope server?"));
+}
+
+}  // namespace framescope::cli

@@ -1,0 +1,58 @@
+// A command's way to its server, whether that was named or is the one that holds an archive.
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "cli/client.h"
+
+namespace framescope::cli {
+
+/// What --server, --data and --token say.
+struct Location {
+  std::optional<Address> server;
+  /// Absolute. Not used when there is a server.
+  std::filesystem::path data;
+  std::string token;
+
+  /// The flag that names the same place, quoted for a shell.
+  [[nodiscard]] std::string as_flag() const;
+};
+
+class Connection {
+ public:
+  /// For an archive, joins its server or starts one, and keeps it alive from here on.
+  explicit Connection(Location location);
+
+  [[nodiscard]] const Location& location() const { return location_; }
+  [[nodiscard]] const Endpoint& endpoint() const { return endpoint_; }
+  /// Whether the server ends when its last client leaves.
+  [[nodiscard]] bool is_background() const { return background_; }
+
+  /// The body of a route under /api/v1. Throws with the server's reason if it refuses.
+  std::string get(const std::string& route);
+
+  /// Starts a background server that has died again at the same address, where agents expect it.
+  /// Call it often; it does not throw.
+  void keep_alive();
+  /// If the archive's server has gone, joins or starts another, at any address.
+  void rejoin();
+
+  /// Told of each server process that is started after construction.
+  std::function<void(pid_t)> on_start = [](pid_t) {};
+
+ private:
+  void join(const std::optional<Address>& address, Clock::duration patience);
+
+  Location location_;
+  Endpoint endpoint_;
+  std::optional<Socket> hold_;
+  bool background_ = false;
+  Clock::time_point next_restart_;
+};
+
+}  // namespace framescope::cli

@@ -1,0 +1,49 @@
+// The commands that only ask: `list` and `show`.
+#include <set>
+
+#include "cli/commands.h"
+#include "cli/terminal.h"
+#include "cli/views.h"
+
+namespace framescope::cli {
+
+int list(const Shared& shared, const Labels& filter) {
+  Connection connection(shared.location);
+  std::string route = "recordings?limit=500";
+  if (filter.app) route += "&app=" + percent_encode(*filter.app);
+  if (filter.build) route += "&build=" + percent_encode(*filter.build);
+
+  // A recording that starts between two pages shifts the rest, so some come twice.
+  std::vector<RecordingJson> recordings;
+  std::set<std::string> seen;
+  for (std::size_t offset = 0;;) {
+    auto page = read_recordings(connection.get(route + "&offset=" + std::to_string(offset)));
+    offset += page.size();
+    const std::size_t before = recordings.size();
+    for (RecordingJson& recording : page) {
+      if (seen.insert(recording.id).second) recordings.push_back(std::move(recording));
+    }
+    if (recordings.size() == before) break;
+  }
+
+  print(recordings_view(recordings, shared.json));
+  if (recordings.empty() && !shared.json) {
+    tell(filter.app || filter.build
+             ? "no recording has those labels"
+             : "no recordings yet; make one with: framescope run -- PROGRAM");
+  }
+  return 0;
+}
+
+int show(const Shared& shared, const std::string& recording) {
+  Connection connection(shared.location);
+  const std::string summary =
+      connection.get("recordings/" + percent_encode(recording) + "/summary");
+  const std::string id = read_recording(summary).id;
+  print(shared.json ? summary + "\n"
+                    : summary_view(summary, connection.get("recordings/" + percent_encode(id)),
+                                   connection.endpoint().address));
+  return 0;
+}
+
+}  // namespace framescope::cli

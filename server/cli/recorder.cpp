@@ -1,0 +1,246 @@
+// The `run` command: starts the program, watches over it, and says how each recording ended.
+#include "cli/recorder.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <system_error>
+
+#include "cli/process_tree.h"
+#include "cli/spool_drain.h"
+#include "cli/spool_folder.h"
+#include "cli/terminal.h"
+#include "cli/views.h"
+
+namespace framescope::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+constexpr auto kTick = 20ms;
+/// From SIGTERM to SIGKILL. It covers the agent's flush at exit.
+constexpr auto kTimeToExit = 3s;
+/// How long the children that a launcher leaves behind have to load the agent.
+constexpr auto kTimeToAppear = 5s;
+constexpr const char* kInterposer = "libframescope-gl.so";
+
+std::string preload_list(const fs::path& private_folder) {
+  fs::path folder = own_folder().parent_path() / "lib";
+  if (!fs::exists(folder / kInterposer)) {
+    throw std::runtime_error("cannot find the agent at " + (folder / kInterposer).string());
+  }
+  // The loader splits LD_PRELOAD at spaces and colons, expands dollars, and has no escape. The
+  // whole folder is linked, since the interposer finds libframescope.so beside itself.
+  const auto unfit = [&] { return folder.native().find_first_of(" :$") != std::string::npos; };
+  if (unfit()) {
+    fs::create_directory_symlink(folder, private_folder / "lib");
+    folder = private_folder / "lib";
+  }
+  if (unfit()) {
+    throw std::runtime_error(
+        "LD_PRELOAD cannot name a path with a space, colon or dollar sign, and both Framescope's "
+        "folder and TMPDIR have one; set TMPDIR to a folder without");
+  }
+  const char* others = std::getenv("LD_PRELOAD");
+  // Last, because a sanitizer's runtime insists on being first.
+  return (others != nullptr && *others != 0 ? std::string(others) + ":" : "") +
+         (folder / kInterposer).string();
+}
+
+Launch under_agent(Launch launch, const RunOptions& options, const Endpoint& server,
+                   const fs::path& spools) {
+  launch.command = options.command;
+  launch.environment = options.environment;
+  launch.environment["LD_PRELOAD"] = preload_list(spools);
+  launch.environment["FRAMESCOPE_SERVER"] = server.address.url();
+  launch.environment["FRAMESCOPE_SPOOL_DIR"] = spools;
+  if (options.frames) launch.environment["FRAMESCOPE_FRAMES"] = std::to_string(*options.frames);
+  return launch;
+}
+
+/// Done before the program starts, so that a wrong path costs no run and no stale id survives.
+void clear_id_file(const std::optional<std::string>& path) {
+  if (path && !std::ofstream(*path)) {
+    throw std::system_error(errno, std::generic_category(), "cannot write " + *path);
+  }
+}
+
+class Watch {
+ public:
+  Watch(Connection& connection, const RunOptions& options, SpoolFolder& folder, ProcessTree& tree)
+      : connection_(connection), options_(options), folder_(folder), tree_(tree) {}
+
+  /// Returns when nothing is left to wait for.
+  void until_done(const Signals& signals) {
+    for (;;) {
+      tree_.reap();
+      announce(folder_.scan());
+      if (is_done()) break;
+      enforce_limits();
+      connection_.keep_alive();
+      if (const auto signal = signals.take(kTick)) pass_on(*signal);
+    }
+    announce(folder_.scan());
+  }
+
+  [[nodiscard]] bool interrupted() const { return interrupted_; }
+  [[nodiscard]] int status() const {
+    return limit_ ? 0 : shell_status(*tree_.wait_status(tree_.root()));
+  }
+
+  [[nodiscard]] std::string ending(const Spool& spool, pid_t pid, bool stopped) const {
+    if (limit_ && std::count(cut_off_.begin(), cut_off_.end(), spool.file) > 0) return *limit_;
+    if (const auto status = tree_.wait_status(pid)) return describe_ending(*status);
+    return std::string(stopped ? "exited" : "ended abruptly") + "; its launcher " +
+           (limit_ ? "was " + *limit_ : describe_launcher());
+  }
+
+ private:
+  [[nodiscard]] std::string describe_launcher() const {
+    const std::string how = describe_ending(*tree_.wait_status(tree_.root()));
+    return how.starts_with("killed") ? "was " + how : how;
+  }
+
+  void announce(const std::vector<std::string>& recordings) {
+    for (const std::string& id : recordings) {
+      if (options_.id_file &&
+          !(std::ofstream(*options_.id_file, std::ios::app) << id << std::endl)) {
+        tell("cannot write " + *options_.id_file);
+      }
+      tell("recording " + id + " " + connection_.endpoint().address.link(id));
+    }
+  }
+
+  bool is_done() {
+    if (!tree_.wait_status(tree_.root())) return false;
+    const bool alone = tree_.members().empty();
+    if (limit_) return alone || Clock::now() > limit_time_ + 2 * kTimeToExit;
+    const bool drawing = std::any_of(folder_.spools().begin(), folder_.spools().end(),
+                                     [](const Spool& spool) { return !spool.released; });
+    if (!drawing && alone) return true;
+    if (!root_gone_) {
+      root_gone_ = Clock::now();
+      if (!interrupted_) tell("the program has ended; waiting for what it started");
+    }
+    // What never draws, such as a daemon, is left running.
+    return !drawing && (interrupted_ || Clock::now() > *root_gone_ + kTimeToAppear);
+  }
+
+  void enforce_limits() {
+    if (limit_) {
+      if (Clock::now() > limit_time_ + kTimeToExit) tree_.signal(SIGKILL);
+      return;
+    }
+    const auto& spools = folder_.spools();
+    if (options_.frames && std::any_of(spools.begin(), spools.end(),
+                                       [](const Spool& spool) { return spool.at_frame_limit; })) {
+      limit_ = "stopped by --frames " + std::to_string(*options_.frames);
+    } else if (options_.duration && Clock::now() - began_ >= *options_.duration) {
+      limit_ = "stopped by --duration after " + duration(options_.duration->count() * 1000);
+    } else {
+      return;
+    }
+    limit_time_ = Clock::now();
+    for (const Spool& spool : spools) {
+      if (!spool.released || spool.at_frame_limit) cut_off_.push_back(spool.file);
+    }
+    tree_.signal(SIGTERM);
+  }
+
+  void pass_on(const siginfo_t& signal) {
+    if (signal.si_signo == SIGCHLD || signal.si_signo == SIGPIPE) return;
+    if (signal.si_signo == SIGUSR1 || signal.si_signo == SIGUSR2) {
+      if (!tree_.wait_status(tree_.root())) kill(tree_.root(), signal.si_signo);
+      return;
+    }
+    interrupted_ = true;
+    // The terminal's keys signal our whole process group, and many programs take a second Ctrl-C
+    // to mean "now". A hang-up may reach the session's leader alone.
+    const bool from_keys = signal.si_code == SI_KERNEL && signal.si_signo != SIGHUP;
+    tree_.signal(signal.si_signo, from_keys ? getpgrp() : 0);
+  }
+
+  Connection& connection_;
+  const RunOptions& options_;
+  SpoolFolder& folder_;
+  ProcessTree& tree_;
+  Clock::time_point began_ = Clock::now();
+  std::optional<Clock::time_point> root_gone_;
+  bool interrupted_ = false;
+  /// Why we ended the program, when, and which spools were still in use then.
+  std::optional<std::string> limit_;
+  Clock::time_point limit_time_;
+  std::vector<fs::path> cut_off_;
+};
+
+void warn_if_unreachable(const Endpoint& server) {
+  try {
+    if (http_get(server, "/healthz", 2s).status == 200) return;
+    tell(server.address.url() + " does not answer as a Framescope server; recording anyway");
+  } catch (const Unreachable& error) {
+    tell(std::string(error.what()) + "; recording anyway");
+  }
+}
+
+std::string outcome_json(const Outcome& outcome, const Address& server) {
+  std::string array = "[";
+  for (const Recorded& each : outcome.recordings) {
+    array += std::string(array.size() == 1 ? "" : ",\n") + "{\"id\":" + json_string(each.id) +
+             ",\"link\":" + json_string(server.link(each.id)) +
+             ",\"ending\":" + json_string(each.ending) +
+             ",\"stored\":" + (each.stored ? "true" : "false") +
+             ",\"file\":" + (each.file.empty() ? "null" : json_string(each.file.string())) + "}";
+  }
+  return array + "]\n";
+}
+
+}  // namespace
+
+Signals recorder_signals() {
+  return Signals({SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD, SIGPIPE});
+}
+
+Outcome record(Connection& connection, const RunOptions& options, Launch launch,
+               const Signals& signals) {
+  clear_id_file(options.id_file);
+  SpoolFolder folder;
+  ProcessTree tree(under_agent(std::move(launch), options, connection.endpoint(), folder.path()));
+  connection.on_start = [&tree](pid_t server) { tree.leave_out(server); };
+  Watch watch(connection, options, folder, tree);
+  watch.until_done(signals);
+  connection.on_start = [](pid_t) {};
+
+  Outcome outcome{watch.status(), watch.interrupted(), {}};
+  SpoolDrain drain(connection, folder, options.wait, signals);
+  for (const Spool& spool : folder.spools()) {
+    const auto ending = [&](pid_t pid, bool stopped) { return watch.ending(spool, pid, stopped); };
+    if (auto recorded = drain.drain(spool, ending)) outcome.recordings.push_back(*recorded);
+  }
+  if (drain.lost_any() && outcome.status == 0) outcome.status = kBadInput;
+  return outcome;
+}
+
+int run(const Shared& shared, const RunOptions& options) {
+  Connection connection(shared.location);
+  if (shared.location.server) warn_if_unreachable(connection.endpoint());
+  Launch launch;
+  launch.stdout_to_stderr = shared.json;
+  const Outcome outcome = record(connection, options, launch, recorder_signals());
+
+  const auto stored = [](const Recorded& recorded) { return recorded.stored; };
+  if (outcome.recordings.empty()) {
+    tell("nothing was recorded: " + options.command.front() +
+         " drew nothing with OpenGL or OpenGL ES. If it should have, check that it has a display, "
+         "and that it is not static, set-uid or started with LD_PRELOAD cleared");
+  } else if (connection.is_background() &&
+             std::any_of(outcome.recordings.begin(), outcome.recordings.end(), stored)) {
+    tell("to open the dashboard later: framescope serve " + shared.location.as_flag());
+  }
+  if (shared.json) print(outcome_json(outcome, connection.endpoint().address));
+  return outcome.status;
+}
+
+}  // namespace framescope::cli

@@ -1,0 +1,35 @@
+// Runs a program under the agent until it and its drawing children have gone, then stores the rest.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "cli/commands.h"
+#include "cli/process.h"
+
+namespace framescope::cli {
+
+struct Recorded {
+  std::string id;
+  std::string ending;
+  bool stored = false;
+  /// Holds what is not stored. Empty if all is, or if no file could be written.
+  std::filesystem::path file;
+};
+
+struct Outcome {
+  int status = 0;
+  /// A signal asked us to end.
+  bool interrupted = false;
+  std::vector<Recorded> recordings;
+};
+
+/// The signals that `record` passes on to the program.
+Signals recorder_signals();
+
+/// `launch` says which streams the program gets; its command and environment are filled in here.
+Outcome record(Connection& connection, const RunOptions& options, Launch launch,
+               const Signals& signals);
+
+}  // namespace framescope::cli

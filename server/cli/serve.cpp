@@ -1,0 +1,148 @@
+// The commands that hold an archive: `serve` and `demo`.
+#include <unistd.h>
+
+#include <future>
+#include <memory>
+#include <thread>
+
+#include "api/server.h"
+#include "cli/background.h"
+#include "cli/commands.h"
+#include "cli/recorder.h"
+#include "cli/terminal.h"
+#include "cli/views.h"
+#include "schema/protocol.h"
+
+namespace framescope::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Longer than a background server outlives its last client, even if none ever came.
+constexpr auto kHeldPatience = 12s;
+
+const Address kDefaultAddress{"127.0.0.1", wire::kDefaultPort};
+
+struct Hosting {
+  std::filesystem::path data;
+  Address address;
+  bool any_port_will_do = false;
+  bool end_with_last_client = false;
+  bool outwait_background_server = false;
+};
+
+/// Throws api::ArchiveHeld if another server has the archive and means to stay.
+std::unique_ptr<api::Server> open_server(const Hosting& hosting, const Signals& signals) {
+  api::ServerOptions options{hosting.data, hosting.address.host, hosting.address.port,
+                             hosting.end_with_last_client};
+  const auto deadline = Clock::now() + kHeldPatience;
+  bool told = false;
+  for (;;) {
+    try {
+      return std::make_unique<api::Server>(options);
+    } catch (const api::AddressInUse&) {
+      if (!hosting.any_port_will_do || options.port == 0) throw;
+      options.port = 0;
+    } catch (const api::ArchiveHeld& held) {
+      const bool outwait = hosting.outwait_background_server && has_background_server(hosting.data);
+      if (!outwait && api::find_server(hosting.data)) throw;
+      if (Clock::now() > deadline) {
+        if (!outwait) throw;
+        throw api::ArchiveHeld(std::string(held.what()) +
+                               "; it was started in the background, and ends once no command, "
+                               "program or dashboard uses it");
+      }
+      if (outwait && !std::exchange(told, true)) tell("waiting for a background server to end");
+      if (signals.take(20ms)) throw std::runtime_error("interrupted while waiting for the archive");
+    }
+  }
+}
+
+/// Serves on a thread of its own until it goes out of scope.
+class Serving {
+ public:
+  explicit Serving(std::unique_ptr<api::Server> server)
+      : server_(std::move(server)),
+        done_(std::async(std::launch::async, [this] { server_->run(); })) {}
+  ~Serving() { server_->stop(); }
+  Serving(const Serving&) = delete;
+  Serving& operator=(const Serving&) = delete;
+
+  [[nodiscard]] bool is_running() const { return done_.wait_for(0s) != std::future_status::ready; }
+  /// Throws what the server threw.
+  void stop() {
+    server_->stop();
+    done_.get();
+  }
+
+ private:
+  std::unique_ptr<api::Server> server_;
+  std::future<void> done_;
+};
+
+void print_address(const Shared& shared, const std::string& url) {
+  print(shared.json ? "{\"url\":" + json_string(url) + "}\n" : "Dashboard: " + url + "\n");
+}
+
+}  // namespace
+
+int serve(const Shared& shared, const std::optional<Address>& listen, bool background) {
+  const Signals signals({SIGINT, SIGTERM});
+  // A closed terminal or pipe must not stop the archive from being closed in good order.
+  std::signal(SIGPIPE, SIG_IGN);
+  Hosting hosting{shared.location.data, listen.value_or(kDefaultAddress), background && !listen,
+                  background, !background};
+  // Agents that are told nothing send to the default port, and must find the default archive there.
+  if (hosting.any_port_will_do && hosting.data != default_archive()) hosting.address.port = 0;
+
+  std::unique_ptr<api::Server> server;
+  try {
+    server = open_server(hosting, signals);
+  } catch (const api::ArchiveHeld&) {
+    if (background && api::find_server(hosting.data)) return 0;
+    throw;
+  }
+  if (background) {
+    announce_background_server();
+  } else {
+    print_address(shared, server->url());
+  }
+  Serving serving(std::move(server));
+  while (serving.is_running() && !signals.take(100ms)) {
+  }
+  serving.stop();
+  return 0;
+}
+
+int demo(const Shared& shared, const std::optional<Address>& listen,
+         const std::vector<std::string>& arguments) {
+  const Signals signals = recorder_signals();
+  std::optional<Serving> serving;
+  if (!shared.location.server) {
+    try {
+      serving.emplace(open_server({shared.location.data, listen.value_or(kDefaultAddress), !listen,
+                                   false, listen.has_value()},
+                                  signals));
+    } catch (const api::ArchiveHeld&) {
+      if (!api::find_server(shared.location.data)) throw;
+      tell(std::string("joining the server that has this archive") +
+           (listen ? ", which keeps its own address" : ""));
+    }
+  }
+  Connection connection(shared.location);
+  connection.get("recordings?limit=1");
+
+  RunOptions options;
+  options.command = {own_folder() / "framescope-demo"};
+  options.command.insert(options.command.end(), arguments.begin(), arguments.end());
+  print_address(shared, connection.endpoint().address.url());
+  Launch launch;
+  launch.stdout_to_stderr = shared.json;
+  launch.inherit_files = false;
+  const Outcome outcome = record(connection, options, launch, signals);
+  if (serving) serving->stop();
+  // Ctrl-C is the usual way to end the demo, even before it has drawn.
+  return outcome.interrupted ? 0 : outcome.status;
+}
+
+}  // namespace framescope::cli

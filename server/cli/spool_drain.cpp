@@ -1,0 +1,140 @@
+// Retries a delivery until the deadline, and saves a recording file past it.
+#include "cli/spool_drain.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <utility>
+
+#include "cli/delivery.h"
+#include "cli/terminal.h"
+#include "formats/recording_file.h"
+#include "formats/spool_file.h"
+
+namespace framescope::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+/// Even with no waiting allowed, a server that is up gets this long for each step.
+constexpr Clock::duration kLeastPatience = 2s;
+
+bool sync_to_disk(const fs::path& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return false;
+  const bool synced = fsync(file) == 0;
+  close(file);
+  return synced;
+}
+
+}  // namespace
+
+SpoolDrain::SpoolDrain(Connection& connection, SpoolFolder& folder, Seconds wait,
+                       const Signals& signals)
+    : connection_(connection),
+      folder_(folder),
+      wait_(std::chrono::duration_cast<Clock::duration>(wait)),
+      signals_(signals) {
+  // Those were meant for the program.
+  while (signals_.take(0ms)) {
+  }
+}
+
+bool SpoolDrain::asked_to_stop(std::chrono::milliseconds wait) {
+  const auto signal = signals_.take(wait);
+  return signal && (signal->si_signo == SIGINT || signal->si_signo == SIGTERM);
+}
+
+std::optional<std::string> SpoolDrain::deliver(const Rest& rest) {
+  auto deadline = Clock::now() + wait_;
+  std::uint64_t acknowledged = 0;
+  bool told = false;
+  while (!given_up_) {
+    std::optional<Delivery> delivery;
+    try {
+      connection_.rejoin();
+      delivery.emplace(connection_.endpoint(), rest.hello,
+                       std::max(kLeastPatience, deadline - Clock::now()));
+      for (const formats::Message& batch : rest.batches) delivery->send(batch);
+      delivery->finish(rest.end);
+      return {};
+    } catch (const Unreachable& error) {
+      if (delivery && delivery->acknowledged() > acknowledged) {
+        acknowledged = delivery->acknowledged();
+        deadline = Clock::now() + wait_;
+      }
+      if (Clock::now() < deadline && !std::exchange(told, true)) {
+        tell("waiting up to " + duration(Seconds(wait_).count() * 1000) +
+             " for the server; Ctrl-C saves a file instead");
+      }
+      if (Clock::now() >= deadline || asked_to_stop(100ms)) given_up_ = error.what();
+    } catch (const std::runtime_error& error) {
+      return error.what();
+    }
+  }
+  return given_up_;
+}
+
+fs::path SpoolDrain::save(const Rest& rest, const std::string& id) {
+  std::error_code ignored;
+  for (const fs::path& folder : {fs::current_path(ignored), folder_.path()}) {
+    fs::path path = folder / (id + wire::kRecordingExtension);
+    std::ofstream out(path, std::ios::binary);
+    formats::write_recording(out, rest.hello, rest.batches, rest.end);
+    out.close();
+    if (out && sync_to_disk(path)) {
+      if (folder == folder_.path()) folder_.keep();
+      return path;
+    }
+    fs::remove(path, ignored);
+  }
+  return {};
+}
+
+std::optional<Recorded> SpoolDrain::drain(const Spool& spool, const Ending& ending) {
+  std::ifstream in(spool.file, std::ios::binary);
+  std::optional<formats::SpoolHead> head;
+  try {
+    head = formats::read_spool_head(in);
+    if (!head && spool.recording) throw formats::FormatError("it was removed or overwritten");
+  } catch (const formats::FormatError& error) {
+    tell("cannot read the spool " + spool.file.filename().string() + ": " + error.what() +
+         "; the server keeps what it had been sent");
+    lost_any_ = true;
+  }
+  if (!head) return {};
+
+  Recorded recorded;
+  recorded.id = *formats::recording_id(head->hello);
+  recorded.ending = ending(static_cast<pid_t>(head->hello->body_as_Hello()->process_id()),
+                           head->header.state != wire::SpoolState::kRecording);
+  formats::SpooledBatches spooled = formats::read_spool_batches(in, head->header);
+  if (spooled.damaged) {
+    tell("the spool of " + recorded.id + " is damaged; keeping what comes before the damage");
+  }
+  const Rest rest{std::move(head->hello), std::move(spooled.batches),
+                  formats::Message::end(recorded.ending)};
+
+  const auto obstacle = deliver(rest);
+  recorded.stored = !obstacle;
+  if (recorded.stored) {
+    tell("stored " + recorded.id + " (" + recorded.ending + ")");
+    return recorded;
+  }
+  tell("cannot store " + recorded.id + ": " + *obstacle);
+  recorded.file = save(rest, recorded.id);
+  if (recorded.file.empty()) {
+    tell("cannot save it to a file either, here or in " + folder_.path().parent_path().string());
+    lost_any_ = true;
+  } else {
+    tell("saved what the server lacks to " + recorded.file.string());
+    tell("to store it: framescope import " + connection_.location().as_flag() + " " +
+         shell_quoted(recorded.file.string()));
+  }
+  return recorded;
+}
+
+}  // namespace framescope::cli

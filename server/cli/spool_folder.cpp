@@ -1,0 +1,82 @@
+// Watches spool files for recordings that begin, reach their frame limit, or lose their process.
+#include "cli/spool_folder.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <system_error>
+
+#include "formats/spool_file.h"
+
+namespace framescope::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_locked(const fs::path& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return false;
+  const bool locked = flock(file, LOCK_SH | LOCK_NB) != 0;
+  close(file);
+  return locked;
+}
+
+void look_at(Spool& spool) {
+  spool.released = !is_locked(spool.file);
+  try {
+    std::ifstream in(spool.file, std::ios::binary);
+    const auto head = formats::read_spool_head(in);
+    if (head) {
+      spool.recording = formats::recording_id(head->hello);
+      spool.at_frame_limit = head->header.state == wire::SpoolState::kFrameLimit;
+    }
+    // A script that runs hundreds of programs would otherwise fill the disk with empty rings.
+    if (spool.released && (!head || formats::ring_is_empty(head->header))) {
+      std::error_code ignored;
+      fs::resize_file(spool.file, formats::kRingOffset, ignored);
+    }
+  } catch (const formats::FormatError&) {
+    // Reported once, when the spool is delivered.
+  }
+}
+
+}  // namespace
+
+SpoolFolder::SpoolFolder() {
+  const char* temporary = std::getenv("TMPDIR");
+  const fs::path parent = temporary != nullptr && *temporary != 0 ? temporary : "/tmp";
+  std::string name = fs::absolute(parent / "framescope-run-XXXXXX");
+  if (mkdtemp(name.data()) == nullptr) {
+    throw std::system_error(errno, std::generic_category(),
+                            "cannot make a folder for the spool in " + parent.string());
+  }
+  path_ = name;
+}
+
+SpoolFolder::~SpoolFolder() {
+  std::error_code ignored;
+  if (!kept_) fs::remove_all(path_, ignored);
+}
+
+std::vector<std::string> SpoolFolder::scan() {
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(path_, ignored)) {
+    if (entry.path().extension() == wire::kSpoolExtension && entry.is_regular_file(ignored) &&
+        found_.insert(entry.path().native()).second) {
+      spools_.emplace_back().file = entry.path();
+    }
+  }
+  std::vector<std::string> begun;
+  for (Spool& spool : spools_) {
+    if (spool.released) continue;
+    const bool known = spool.recording.has_value();
+    look_at(spool);
+    if (!known && spool.recording) begun.push_back(*spool.recording);
+  }
+  return begun;
+}
+
+}  // namespace framescope::cli

@@ -1,0 +1,144 @@
+// Measures, escapes and lays out text for a UTF-8 terminal.
+#include "cli/terminal.h"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <clocale>
+#include <cmath>
+#include <cstdio>
+#include <cwchar>
+#include <limits>
+#include <system_error>
+
+namespace framescope::cli {
+namespace {
+
+constexpr int kWidestCell = 48;
+constexpr int kUnlimited = std::numeric_limits<int>::max();
+
+template <typename... Values>
+std::string format(const char* pattern, Values... values) {
+  std::array<char, 384> buffer{};
+  std::snprintf(buffer.data(), buffer.size(), pattern, values...);
+  return buffer.data();
+}
+
+struct Shown {
+  std::string text;
+  /// In terminal columns.
+  int width = 0;
+};
+
+/// Takes one character, or one invalid byte, off the front of `rest`.
+Shown take_character(std::string_view& rest) {
+  // The process stays in the C locale, so that numbers never follow the user's.
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t before = uselocale(utf8);
+  std::mbstate_t state{};
+  wchar_t code = 0;
+  const std::size_t read = std::mbrtowc(&code, rest.data(), rest.size(), &state);
+  const bool valid = read >= 1 && read <= rest.size();
+  const int width = valid ? wcwidth(code) : -1;
+  uselocale(before);
+
+  const std::string_view bytes = rest.substr(0, valid ? read : 1);
+  rest.remove_prefix(bytes.size());
+  const bool turns_text = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+  if (width >= 0 && !turns_text) return {std::string(bytes), width};
+  std::string escape = bytes.size() == 1
+                           ? format("\\x%02x", static_cast<unsigned char>(bytes.front()))
+                           : format("\\u%04x", static_cast<unsigned>(code));
+  const auto escape_width = static_cast<int>(escape.size());
+  return {std::move(escape), escape_width};
+}
+
+Shown show(std::string_view text, int widest) {
+  Shown shown;
+  while (!text.empty()) {
+    const Shown next = take_character(text);
+    if (shown.width + next.width > (text.empty() ? widest : widest - 1)) {
+      return {shown.text + "…", shown.width + 1};
+    }
+    shown.text += next.text;
+    shown.width += next.width;
+  }
+  return shown;
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) { return show(text, kUnlimited).text; }
+
+std::string shell_quoted(std::string_view text) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_";
+  if (!text.empty() && text.find_first_not_of(kPlain) == std::string_view::npos) {
+    return std::string(text);
+  }
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+std::string fixed(std::optional<double> number, int decimals) {
+  return number ? format("%.*f", decimals, *number) : kUnknown;
+}
+
+std::string counted(std::optional<double> number) {
+  std::string digits = fixed(number, 0);
+  if (!number || !std::isfinite(*number) || *number < 0) return digits;
+  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
+  return digits;
+}
+
+std::string duration(std::optional<double> milliseconds) {
+  if (!milliseconds) return kUnknown;
+  if (*milliseconds < 995) return format("%.2f s", *milliseconds / 1000);
+  if (*milliseconds < 59'950) return format("%.1f s", *milliseconds / 1000);
+  const long long seconds = std::llround(*milliseconds / 1000);
+  return seconds < 3600 ? format("%lld min %02lld s", seconds / 60, seconds % 60)
+                        : format("%lld h %02lld min", seconds / 3600, seconds / 60 % 60);
+}
+
+std::string table(const std::vector<Column>& columns, const std::vector<Row>& rows) {
+  std::vector<std::vector<Shown>> lines;
+  std::vector<int> widths(columns.size());
+  const auto add = [&](const Row& row) {
+    std::vector<Shown>& line = lines.emplace_back();
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      line.push_back(show(row.at(i), i + 1 == columns.size() ? kUnlimited : kWidestCell));
+      widths[i] = std::max(widths[i], line.back().width);
+    }
+  };
+  Row headings;
+  for (const Column& column : columns) headings.push_back(column.heading);
+  if (headings != Row(columns.size())) add(headings);
+  for (const Row& row : rows) add(row);
+
+  std::string text;
+  for (const auto& cells : lines) {
+    std::string line;
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      const std::string padding(static_cast<std::size_t>(widths[i] - cells[i].width), ' ');
+      line +=
+          columns[i].align == Column::kRight ? padding + cells[i].text : cells[i].text + padding;
+      line += "  ";
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+    text += line + '\n';
+  }
+  return text;
+}
+
+void tell(std::string_view message) {
+  std::fputs(("framescope: " + printable(message) + "\n").c_str(), stderr);
+}
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write to stdout");
+  }
+}
+
+}  // namespace framescope::cli

@@ -1,0 +1,249 @@
+// The tables of `list` and `show`. A field that is null or missing prints as unknown.
+#include "cli/views.h"
+
+#include <boost/json.hpp>
+#include <stdexcept>
+
+#include "cli/terminal.h"
+
+namespace framescope::cli {
+namespace {
+
+namespace json = boost::json;
+
+/// For a label that nobody gave, as against a figure that nobody could measure.
+constexpr const char* kNone = "-";
+
+[[noreturn]] void malformed() {
+  throw std::runtime_error("the server's answer is not the JSON of a Framescope server");
+}
+
+json::value parse(std::string_view text) {
+  json::error_code error;
+  json::value value = json::parse(text, error);
+  if (error || !value.is_object()) malformed();
+  return value;
+}
+
+const json::value& field(const json::value& object, std::string_view key) {
+  static const json::value missing;
+  const json::value* found = object.is_object() ? object.get_object().if_contains(key) : nullptr;
+  return found != nullptr ? *found : missing;
+}
+
+std::string text(const json::value& value, const char* otherwise = kUnknown) {
+  return value.is_string() ? std::string(value.get_string()) : otherwise;
+}
+
+std::optional<double> number(const json::value& value) {
+  if (!value.is_number()) return {};
+  return value.to_number<double>();
+}
+
+const json::array& items(const json::value& value) {
+  static const json::array none;
+  return value.is_array() ? value.get_array() : none;
+}
+
+template <typename Show>
+std::string joined(const json::value& list, const char* separator, Show show) {
+  std::string all;
+  for (const json::value& item : items(list)) all += (all.empty() ? "" : separator) + show(item);
+  return all;
+}
+
+std::string started(const json::value& recording) {
+  constexpr std::size_t kDate = 10;
+  constexpr std::size_t kThroughSeconds = 19;
+  std::string time = text(field(recording, "started")).substr(0, kThroughSeconds);
+  if (time.size() > kDate) time[kDate] = ' ';
+  return time;
+}
+
+double over_streams(const json::value& recording, const char* key) {
+  double sum = 0;
+  for (const auto& stream : items(field(recording, "streams"))) {
+    sum += number(field(stream, key)).value_or(0);
+  }
+  return sum;
+}
+
+std::string recordings_table(const std::vector<RecordingJson>& recordings) {
+  std::vector<Row> rows;
+  for (const RecordingJson& each : recordings) {
+    const json::value recording = parse(each.text);
+    const auto label = [&](const char* key) { return text(field(recording, key), kNone); };
+    rows.push_back({each.id, started(recording), label("app"), label("build"), label("scenario"),
+                    label("device"), counted(over_streams(recording, "frames")),
+                    counted(over_streams(recording, "lost_frames")),
+                    duration(number(field(recording, "duration_ms"))), label("state")});
+  }
+  return table({{"ID"},
+                {"STARTED (UTC)"},
+                {"APP"},
+                {"BUILD"},
+                {"SCENARIO"},
+                {"DEVICE"},
+                {"FRAMES", Column::kRight},
+                {"LOST", Column::kRight},
+                {"LENGTH", Column::kRight},
+                {"STATE"}},
+               rows);
+}
+
+std::string description(const json::value& recording, const Address& server) {
+  std::vector<Row> rows;
+  const auto add = [&](const char* heading, const std::string& value) {
+    if (!value.empty()) rows.push_back({heading, value});
+  };
+  const auto of = [&](const char* key, const char* otherwise = "") {
+    return text(field(recording, key), otherwise);
+  };
+  const auto with_note = [&](const char* key, const char* note) {
+    return of(key) + (of(note).empty() ? "" : ": " + of(note));
+  };
+  add("Recording", of("id"));
+  add("App", of("app"));
+  add("Build", of("build"));
+  add("Branch", of("branch"));
+  add("Scenario", of("scenario"));
+  add("Device", of("device"));
+  add("GPU", of("gpu", kUnknown));
+  add("Driver", of("driver", kUnknown));
+  add("OS", of("os"));
+  add("Backend", with_note("backend", "backend_reason"));
+  add("Quality", of("quality"));
+  if (const auto scale = number(field(recording, "render_scale"))) {
+    add("Render scale", fixed(scale, 2));
+  }
+  add("Command", joined(field(recording, "command_line"), " ",
+                        [](const json::value& word) { return shell_quoted(text(word)); }));
+  add("Started", started(recording) + " UTC");
+  add("Length", duration(number(field(recording, "duration_ms"))));
+  add("State", with_note("state", "ending"));
+  add("Link", server.link(of("id")));
+  return table({{}, {}}, rows);
+}
+
+std::string times_table(const json::value& stream) {
+  std::vector<Row> rows;
+  const auto add = [&](const char* heading, const char* key) {
+    Row& row = rows.emplace_back(1, heading);
+    for (const char* statistic : {"mean", "p50", "p95", "p99", "max"}) {
+      row.push_back(fixed(number(field(field(stream, key), statistic)), 2));
+    }
+  };
+  add("Frame", "frame_ms");
+  add("CPU", "cpu_ms");
+  add("GPU", "gpu_ms");
+  return table({{"TIME (ms)"},
+                {"MEAN", Column::kRight},
+                {"P50", Column::kRight},
+                {"P95", Column::kRight},
+                {"P99", Column::kRight},
+                {"MAX", Column::kRight}},
+               rows);
+}
+
+std::string passes_table(const json::value& stream) {
+  std::vector<Row> rows;
+  for (const json::value& pass : items(field(stream, "passes"))) {
+    const auto of = [&](const char* key) { return number(field(pass, key)); };
+    const std::string size = of("width") && of("height")
+                                 ? fixed(of("width"), 0) + "x" + fixed(of("height"), 0)
+                                 : kUnknown;
+    rows.push_back(
+        {text(field(pass, "name")), text(field(pass, "target")), size, counted(of("draws")),
+         counted(of("vertices")), fixed(of("gpu_ms"), 3), fixed(of("cpu_ms"), 3),
+         joined(field(pass, "reads"), ", ", [](const auto& read) { return text(read); })});
+  }
+  if (rows.empty()) return "No passes were recorded.\n";
+  return table({{"PASS"},
+                {"TARGET"},
+                {"SIZE", Column::kRight},
+                {"DRAWS", Column::kRight},
+                {"VERTICES", Column::kRight},
+                {"GPU (ms)", Column::kRight},
+                {"CPU (ms)", Column::kRight},
+                {"READS"}},
+               rows);
+}
+
+std::string stream_view(const json::value& stream) {
+  const auto median = [&](const char* key) {
+    return key + (" " + counted(number(field(field(stream, "per_frame"), key))));
+  };
+  std::vector<Row> facts = {
+      {"Stream", text(field(stream, "name"), "unnamed") + " (" + text(field(stream, "api")) + ")"},
+      {"Renderer", text(field(stream, "renderer"))},
+      {"Frames", counted(number(field(stream, "frames"))) + " stored, " +
+                     counted(number(field(stream, "lost_frames"))) + " lost"},
+      {"Per frame", median("passes") + ", " + median("draws") + ", " + median("vertices") + ", " +
+                        median("clears") + " (medians)"}};
+  for (const json::value& finding : items(field(stream, "diagnosis"))) {
+    facts.push_back({"Diagnosis", text(field(finding, "text"))});
+  }
+  return table({{}, {}}, facts) + "\n" + times_table(stream) + "\n" + passes_table(stream);
+}
+
+}  // namespace
+
+RecordingJson read_recording(std::string_view source) {
+  const json::value recording = parse(source);
+  if (!field(recording, "id").is_string()) malformed();
+  return {text(field(recording, "id")), text(field(recording, "app"), ""),
+          text(field(recording, "build"), ""), std::string(source)};
+}
+
+std::vector<RecordingJson> read_recordings(std::string_view array) {
+  const auto take = [&](char wanted) {
+    array.remove_prefix(std::min(array.size(), array.find_first_not_of(" \t\r\n")));
+    const bool found = array.starts_with(wanted);
+    if (found) array.remove_prefix(1);
+    return found;
+  };
+  std::vector<RecordingJson> recordings;
+  if (!take('[')) malformed();
+  if (take(']')) return recordings;
+  do {
+    // The parser stops at the end of one value, which tells where that element's text ends.
+    json::error_code error;
+    const std::size_t length = json::parser().write_some(array, error);
+    if (error) malformed();
+    recordings.push_back(read_recording(array.substr(0, length)));
+    array.remove_prefix(length);
+  } while (take(','));
+  if (!take(']')) malformed();
+  return recordings;
+}
+
+std::string recordings_view(const std::vector<RecordingJson>& recordings, bool as_json) {
+  if (!as_json) return recordings.empty() ? "" : recordings_table(recordings);
+  std::string array = "[";
+  for (const RecordingJson& recording : recordings) {
+    array += (array.size() == 1 ? "" : ",\n") + recording.text;
+  }
+  return array + "]\n";
+}
+
+std::string summary_view(std::string_view summary, std::string_view recording,
+                         const Address& server) {
+  std::string view = description(parse(recording), server);
+  const json::value parsed = parse(summary);
+  const json::array& streams = items(field(parsed, "streams"));
+  for (const json::value& stream : streams) view += "\n" + stream_view(stream);
+  return streams.empty() ? view + "\nNo frames were presented.\n" : view;
+}
+
+std::optional<std::string> error_reason(std::string_view body) {
+  json::error_code error;
+  const json::value value = json::parse(body, error);
+  if (!field(value, "error").is_string()) return {};
+  return text(field(value, "error"));
+}
+
+std::string json_string(std::string_view source) {
+  return json::serialize(json::string_view(printable(source)));
+}
+
+}  // namespace framescope::cli

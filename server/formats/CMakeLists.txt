@@ -1,0 +1,2 @@
+framescope_library(framescope_formats message.cpp recording_file.cpp spool_file.cpp)
+target_link_libraries(framescope_formats PUBLIC framescope_schema)
