@@ -1,0 +1,165 @@
+// Everything that a view shows, as a value, and that value's URL.
+
+export interface Interval {
+  from: number;
+  to: number;
+}
+
+export const AXES = ['gpu', 'cpu', 'order'] as const;
+export type Axis = (typeof AXES)[number];
+
+/** In seconds. 0 is the frame's own readings. */
+export const SMOOTHINGS = [0, 0.25, 1, 3, 10] as const;
+export type Smoothing = (typeof SMOOTHINGS)[number];
+
+export const TABS = ['passes', 'draws', 'targets', 'spans', 'events', 'statistics', 'recording'] as const;
+export type Tab = (typeof TABS)[number];
+
+export interface StreamState {
+  /** Null follows the newest frame. */
+  frame: number | null;
+  smooth: Smoothing;
+  /** Sets `smooth` aside while a frame is open, since smoothing would hide the spike it was opened for. */
+  exact: boolean;
+  axis: Axis;
+  /** The scope's zoom, in the axis's units. */
+  zoom: Interval | null;
+  pass: string | null;
+  /** An index into the selected pass's draws. */
+  draw: number | null;
+  /** Keys of folded debug groups. */
+  folded: string[];
+  /** The time plot's zoom, and the range selected in it, in ms from the recording's start. */
+  plot: Interval | null;
+  range: Interval | null;
+  tab: Tab;
+}
+
+export const DEFAULT_STATE: StreamState = {
+  frame: null,
+  smooth: 3,
+  exact: false,
+  axis: 'gpu',
+  zoom: null,
+  pass: null,
+  draw: null,
+  folded: [],
+  plot: null,
+  range: null,
+  tab: 'passes',
+};
+
+export interface ListAddress {
+  page: 'list';
+  filter: string;
+  liveOnly: boolean;
+}
+
+export interface RecordingAddress {
+  page: 'recording';
+  recording: string;
+  stream: string | null;
+  /** The scope by itself, as in its own window. Needs a stream. */
+  scopeOnly: boolean;
+  state: StreamState;
+}
+
+export type Address = ListAddress | RecordingAddress;
+
+export const LIST: ListAddress = { page: 'list', filter: '', liveOnly: false };
+
+export function recordingAddress(recording: string, stream: string | null = null): RecordingAddress {
+  return { page: 'recording', recording, stream, scopeOnly: false, state: DEFAULT_STATE };
+}
+
+export function smoothingInEffect(state: StreamState): Smoothing {
+  return state.exact && state.frame !== null ? 0 : state.smooth;
+}
+
+function oneOf<T>(choices: readonly T[], text: string | null, fallback: T): T {
+  return choices.find((choice) => String(choice) === text) ?? fallback;
+}
+
+function parseIndex(text: string | null): number | null {
+  return text !== null && /^\d{1,15}$/.test(text) ? Number(text) : null;
+}
+
+function parseInterval(text: string | null): Interval | null {
+  const [from = NaN, to = NaN] = (text ?? '').split('_').map(parseFloat);
+  return Number.isFinite(to - from) && from < to ? { from, to } : null;
+}
+
+/** Keeps the digits that place each end within a ten-thousandth of the interval. */
+function formatInterval(interval: Interval | null): string | null {
+  if (!interval) return null;
+  const decimals = Math.min(20, Math.max(0, 4 - Math.floor(Math.log10(interval.to - interval.from))));
+  return [interval.from, interval.to].map((end) => Number(end.toFixed(decimals))).join('_');
+}
+
+function parseState(query: URLSearchParams): StreamState {
+  return {
+    frame: parseIndex(query.get('frame')),
+    smooth: oneOf(SMOOTHINGS, query.get('smooth'), DEFAULT_STATE.smooth),
+    exact: query.has('exact'),
+    axis: oneOf(AXES, query.get('axis'), DEFAULT_STATE.axis),
+    zoom: parseInterval(query.get('zoom')),
+    pass: query.get('pass'),
+    draw: parseIndex(query.get('draw')),
+    folded: query.getAll('fold'),
+    plot: parseInterval(query.get('plot')),
+    range: parseInterval(query.get('range')),
+    tab: oneOf(TABS, query.get('tab'), DEFAULT_STATE.tab),
+  };
+}
+
+/** Null when the path names no view. A parameter that makes no sense takes its default. */
+export function parseAddress(path: string, search: string): Address | null {
+  const query = new URLSearchParams(search);
+  if (/^\/(recordings\/?)?$/.test(path)) {
+    return { page: 'list', filter: query.get('filter') ?? '', liveOnly: query.has('live') };
+  }
+  const [, recording, stream, scope] =
+    /^\/recordings\/([\w-]+)(?:\/streams\/([\w-]+)(\/scope)?)?\/?$/.exec(path) ?? [];
+  if (!recording) return null;
+  return {
+    page: 'recording',
+    recording,
+    stream: stream ?? null,
+    scopeOnly: !!scope,
+    state: parseState(query),
+  };
+}
+
+function withQuery(path: string, entries: [string, string | number | null][]): string {
+  const query = new URLSearchParams();
+  for (const [name, value] of entries) if (value !== null) query.append(name, String(value));
+  const text = query.toString();
+  return text ? `${path}?${text}` : path;
+}
+
+/** Leaves out whatever has its default value. */
+export function formatAddress(address: Address): string {
+  if (address.page === 'list') {
+    return withQuery('/', [
+      ['filter', address.filter || null],
+      ['live', address.liveOnly ? 1 : null],
+    ]);
+  }
+  const { recording, stream, scopeOnly, state } = address;
+  const changed = (name: 'smooth' | 'axis' | 'tab') =>
+    state[name] === DEFAULT_STATE[name] ? null : state[name];
+  const rest = stream === null ? '' : `/streams/${stream}${scopeOnly ? '/scope' : ''}`;
+  return withQuery(`/recordings/${recording}${rest}`, [
+    ['frame', state.frame],
+    ['exact', state.exact ? 1 : null],
+    ['smooth', changed('smooth')],
+    ['axis', changed('axis')],
+    ['zoom', formatInterval(state.zoom)],
+    ['pass', state.pass],
+    ['draw', state.draw],
+    ...state.folded.map((key): [string, string] => ['fold', key]),
+    ['plot', formatInterval(state.plot)],
+    ['range', formatInterval(state.range)],
+    ['tab', changed('tab')],
+  ]);
+}

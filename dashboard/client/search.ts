@@ -1,0 +1,10 @@
+// The one rule by which the recordings list and the command palette are filtered.
+
+/** Whether every word of the query is somewhere in the texts, in any case. */
+export function matches(query: string, texts: (string | null | undefined)[]): boolean {
+  const haystack = texts.join('\n').toLowerCase();
+  return query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => haystack.includes(word));
+}

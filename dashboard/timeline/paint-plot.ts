@@ -1,0 +1,173 @@
+// Paints the time plot. Each line follows the longest frame of each bucket, so no spike is averaged away.
+import type { Interval } from '../client/address';
+import { formatClock, formatMs, plural } from '../client/format';
+import type { Plot, PlotSeries } from '../client/types';
+import { bucketInterval, bucketsIn, plotCeiling, unbrokenRuns, worstOf } from './plot-reading';
+import type { Surface } from './surface';
+import { clockStep, decimalsFor, ticks } from './ticks';
+import { clamp, lengthOf } from './viewport';
+
+const TOP_PX = 14;
+const RULER_PX = 18;
+const TICK_SPACING_PX = 80;
+
+export function plotPixels(width: number): { left: number; width: number } {
+  return { left: 56, width: Math.max(1, width - 56 - 12) };
+}
+
+export interface PlotPicture {
+  plot: Plot;
+  view: Interval;
+  range: Interval | null;
+  /** The time of the frame that the scope has open. */
+  cursor: Interval | null;
+  hoveredBucket: number | null;
+}
+
+interface Space {
+  x(atMs: number): number;
+  y(ms: number): number;
+  left: number;
+  right: number;
+  bottom: number;
+  ceilingMs: number;
+}
+
+/** Traces steps: a frame is as wide as it is long, so a stall shows as a block and not as a slope. */
+function traceRun(path: Path2D, plot: Plot, run: number[], values: (number | null)[], space: Space): void {
+  let left = space.x(bucketInterval(plot, run[0]!).from);
+  for (const bucket of run) {
+    const [right, y] = [space.x(plot.at_ms[bucket]!), space.y(values[bucket] ?? 0)];
+    if (right - left > 4 || run.length === 1) {
+      path.lineTo(Math.min(left, right - 1), y);
+      path.lineTo(right, y);
+    } else path.lineTo((left + right) / 2, y);
+    left = right;
+  }
+}
+
+function paintSeries(surface: Surface, plot: Plot, buckets: number[], space: Space): void {
+  const { context, theme } = surface;
+  const stroke = (series: PlotSeries, colour: string, width: number, dash: number[], filled: boolean) => {
+    for (const run of unbrokenRuns(plot, buckets, series.max)) {
+      const line = new Path2D();
+      traceRun(line, plot, run, series.max, space);
+      if (filled) {
+        const area = new Path2D(line);
+        area.lineTo(space.x(plot.at_ms[run.at(-1)!]!), space.bottom);
+        area.lineTo(space.x(bucketInterval(plot, run[0]!).from), space.bottom);
+        context.globalAlpha = 0.18;
+        context.fillStyle = colour;
+        context.fill(area);
+        context.globalAlpha = 1;
+      }
+      context.strokeStyle = colour;
+      context.lineWidth = width;
+      context.setLineDash(dash);
+      context.stroke(line);
+    }
+  };
+  context.lineJoin = 'round';
+  stroke(plot.frame_ms, theme.frame, 1, [], true);
+  stroke(plot.gpu_ms, theme.gpu, 1.25, [], false);
+  stroke(plot.cpu_ms, theme.cpu, 1, [3, 1.5], false);
+  context.setLineDash([]);
+}
+
+function paintGaps(surface: Surface, plot: Plot, space: Space): void {
+  const { theme } = surface;
+  const height = space.bottom - TOP_PX;
+  for (const gap of plot.gaps) {
+    const left = space.x(gap.begin_at_ms);
+    const width = Math.max(2, space.x(gap.end_at_ms) - left);
+    surface.fill(surface.texture('hatch', theme.error), left, TOP_PX, width, height, 0.3);
+    surface.fill(theme.error, left, space.bottom - 2, width, 2);
+    const label = `${plural(gap.frames, 'frame')} lost`;
+    const labelWidth = surface.measure(label);
+    if (labelWidth + 16 > width) continue;
+    const [x, y] = [left + (width - labelWidth) / 2, TOP_PX + height / 2];
+    surface.fill(theme.surface, x - 4, y - 8, labelWidth + 8, 16);
+    surface.write(label, x, y, theme.text);
+  }
+}
+
+/** Marks each frame that is too long for the scale, and labels the longest that have room. */
+function paintOverruns(surface: Surface, plot: Plot, buckets: number[], space: Space): void {
+  const { context, theme } = surface;
+  const labelled: Interval[] = [];
+  const overruns = buckets
+    .map((bucket) => ({ ...bucketInterval(plot, bucket), ms: worstOf(plot, bucket).ms }))
+    .filter(({ ms }) => ms > space.ceilingMs)
+    .sort((a, b) => b.ms - a.ms);
+  for (const { from, to, ms } of overruns) {
+    const x = clamp(space.x((from + to) / 2), space.left + 4, space.right);
+    context.fillStyle = theme.trouble;
+    context.fill(new Path2D(`M${x} ${TOP_PX - 10}l4 7h-8Z`));
+    const width = surface.measure(formatMs(ms));
+    const left = x + 7 + width < space.right ? x + 7 : x - 7 - width;
+    if (labelled.some((other) => left - 12 < other.to && left + width + 12 > other.from)) continue;
+    labelled.push({ from: left, to: left + width });
+    surface.write(formatMs(ms), left, TOP_PX - 6, theme.trouble);
+  }
+}
+
+function paintRulers(surface: Surface, view: Interval, space: Space): void {
+  const { theme } = surface;
+  const { left, right, bottom, ceilingMs } = space;
+  for (const ms of [0, ceilingMs / 2, ceilingMs]) {
+    const label = ms ? formatMs(ms).replace(/\.0+ /, ' ') : '0';
+    surface.fill(ms ? theme.grid : theme.border, left, Math.round(space.y(ms)), right - left, 1);
+    surface.write(label, left - 6 - surface.measure(label), space.y(ms), theme.muted);
+  }
+  const step = clockStep((lengthOf(view) * TICK_SPACING_PX) / (right - left));
+  for (const atMs of ticks(view, step)) {
+    const [x, label] = [Math.round(space.x(atMs)), formatClock(atMs, decimalsFor(step / 1000))];
+    surface.fill(theme.grid, x, TOP_PX, 1, bottom - TOP_PX + 4);
+    if (x + surface.measure(label) / 2 < surface.width) {
+      surface.write(label, x - surface.measure(label) / 2, bottom + 11, theme.muted);
+    }
+  }
+}
+
+export function paintPlot(
+  surface: Surface,
+  { plot, view: target, range, cursor, hoveredBucket }: PlotPicture,
+): void {
+  const { context, motion, theme } = surface;
+  const { left, width } = plotPixels(surface.width);
+  const bottom = surface.height - RULER_PX;
+  const nearMs = lengthOf(target) / width / 2;
+  const view = { from: motion.ease('from', target.from, nearMs), to: motion.ease('to', target.to, nearMs) };
+  const buckets = bucketsIn(plot, view);
+  const ceiling = plotCeiling(plot, bucketsIn(plot, target));
+  const ceilingMs = motion.ease('ceiling', ceiling, ceiling / 100);
+  const space: Space = {
+    x: (atMs) => left + clamp((atMs - view.from) / lengthOf(view), -0.1, 1.1) * width,
+    y: (ms) => bottom - Math.min(ms / ceilingMs, 1) * (bottom - TOP_PX),
+    left,
+    right: left + width,
+    bottom,
+    ceilingMs,
+  };
+  const column = (interval: Interval, colour: string, alpha: number, edges: boolean) => {
+    const from = Math.round(space.x(interval.from));
+    const across = Math.max(2, Math.round(space.x(interval.to)) - from);
+    surface.fill(colour, from, TOP_PX, across, bottom - TOP_PX, alpha);
+    if (edges) for (const x of [from, from + across - 1]) surface.fill(colour, x, TOP_PX, 1, bottom - TOP_PX);
+  };
+
+  surface.setFont(10);
+  paintRulers(surface, view, space);
+  surface.clipped(left, 0, width + 4, bottom + 1, () => {
+    if (range) column(range, theme.accent, 0.16, true);
+    paintSeries(surface, plot, buckets, space);
+    paintGaps(surface, plot, space);
+    paintOverruns(surface, plot, buckets, space);
+    for (const { at_ms, severity } of plot.events) {
+      context.fillStyle = { note: theme.text, warning: theme.trouble, error: theme.error }[severity];
+      context.fill(new Path2D(`M${space.x(at_ms)} ${bottom - 8}l4 4l-4 4l-4 -4Z`));
+    }
+    if (hoveredBucket !== null) column(bucketInterval(plot, hoveredBucket), theme.text, 0.3, false);
+    if (cursor) column(cursor, theme.text, 0.2, true);
+  });
+}

@@ -1,0 +1,66 @@
+// What to read from the time plot's buckets: the height of its scale, its breaks, and the frame at a point.
+import type { Interval } from '../client/address';
+import type { Plot } from '../client/types';
+import { roundSpan } from './axis';
+
+export const SERIES = ['frame_ms', 'gpu_ms', 'cpu_ms'] as const;
+
+/** Spikes up to this many times the usual frame are drawn to scale. Taller ones get a mark with their time. */
+const TALLEST_TO_SCALE = 3;
+
+/** The longest reading of any series in a bucket, and its frame. */
+export function worstOf(plot: Plot, bucket: number): { ms: number; frame: number | null } {
+  let worst: { ms: number; frame: number | null } = { ms: -Infinity, frame: null };
+  for (const name of SERIES) {
+    const ms = plot[name].max[bucket] ?? null;
+    if (ms !== null && ms > worst.ms) worst = { ms, frame: plot[name].max_frame[bucket] ?? null };
+  }
+  return worst;
+}
+
+/** The time that a bucket's frames cover. They run back from the end of the last one. */
+export function bucketInterval(plot: Plot, bucket: number): Interval {
+  const to = plot.at_ms[bucket]!;
+  return { from: to - (plot.frame_ms.mean[bucket] ?? 0) * plot.frames[bucket]!, to };
+}
+
+export function bucketsIn(plot: Plot, view: Interval): number[] {
+  return [...plot.at_ms.keys()].filter((bucket) => {
+    const { from, to } = bucketInterval(plot, bucket);
+    return to >= view.from && from <= view.to;
+  });
+}
+
+/** The milliseconds at the top of the plot. */
+export function plotCeiling(plot: Plot, buckets: number[]): number {
+  const heights = buckets.map((bucket) => worstOf(plot, bucket).ms).sort((a, b) => a - b);
+  const usual = heights[Math.floor((heights.length - 1) * 0.9)] ?? 1000 / 60;
+  return roundSpan(Math.min(heights.at(-1) ?? usual, usual * TALLEST_TO_SCALE) * 1.05);
+}
+
+/** The worst bucket within `reachMs` of a time, so that a spike one pixel wide is easy to click. */
+export function bucketNear(plot: Plot, atMs: number, reachMs: number): number | null {
+  return bucketsIn(plot, { from: atMs - reachMs, to: atMs + reachMs }).reduce<number | null>(
+    (best, next) => (best !== null && worstOf(plot, best).ms >= worstOf(plot, next).ms ? best : next),
+    null,
+  );
+}
+
+/** Splits buckets into runs that have readings and no gap between them. A line never joins two runs. */
+export function unbrokenRuns(plot: Plot, buckets: number[], values: (number | null)[]): number[][] {
+  const runs: number[][] = [];
+  let previous: number | null = null;
+  for (const bucket of buckets) {
+    if (values[bucket] == null) {
+      previous = null;
+      continue;
+    }
+    const [after, before] = [previous === null ? NaN : plot.at_ms[previous]!, plot.at_ms[bucket]!];
+    const broken =
+      previous === null || plot.gaps.some((gap) => gap.end_at_ms > after && gap.end_at_ms < before);
+    if (broken) runs.push([]);
+    runs.at(-1)!.push(bucket);
+    previous = bucket;
+  }
+  return runs;
+}

@@ -1,0 +1,139 @@
+// The time plot: takes buckets and input, and paints outside React's render loop.
+import type { Interval } from '../client/address';
+import type { Gap, Plot, RecordedEvent } from '../client/types';
+import { attachGestures, type Point } from './gestures';
+import { paintPlot, plotPixels } from './paint-plot';
+import { bucketNear, worstOf } from './plot-reading';
+import { Surface } from './surface';
+import { clamp, lengthOf, Viewport } from './viewport';
+
+const DEEPEST_ZOOM_MS = 5;
+const REACH_PX = 3;
+
+export interface PlotContent {
+  whole: Plot | null;
+  /** Finer buckets for the zoom. Until they come, `whole` is stretched. */
+  detail: Plot | null;
+  range: Interval | null;
+  cursor: Interval | null;
+}
+
+export interface PlotHover {
+  /** In the window's coordinates. */
+  at: Point;
+  plot: Plot;
+  bucket: number | null;
+  gap: Gap | null;
+  events: RecordedEvent[];
+}
+
+export interface PlotListener {
+  hover(hover: PlotHover | null): void;
+  openFrame(frame: number): void;
+  selectRange(range: Interval): void;
+}
+
+export class TimePlot {
+  readonly viewport = new Viewport(DEEPEST_ZOOM_MS);
+  private readonly surface: Surface;
+  private readonly lifetime = new AbortController();
+  private content: PlotContent = { whole: null, detail: null, range: null, cursor: null };
+  private pointer: Point | null = null;
+  private drag: { anchorMs: number; range: Interval } | null = null;
+
+  constructor(
+    frame: HTMLElement,
+    private readonly canvas: HTMLCanvasElement,
+    private readonly listener: PlotListener,
+  ) {
+    const { signal } = this.lifetime;
+    this.surface = new Surface(canvas, frame, () => this.paint(), signal);
+    this.viewport.changed.subscribe((direct) => this.surface.invalidate(direct));
+    attachGestures(
+      canvas,
+      {
+        viewport: this.viewport,
+        axisPixels: () => plotPixels(this.surface.width),
+        hover: (point) => this.point(point),
+        tap: (point) => {
+          const { plot, bucket = null } = this.read(point) ?? {};
+          const worst = plot && bucket !== null ? worstOf(plot, bucket).frame : null;
+          if (worst !== null) listener.openFrame(worst);
+        },
+        select: (start, end, finished) => {
+          // The anchor is kept as a time, since a live plot moves under the pointer.
+          const anchorMs = this.drag?.anchorMs ?? this.timeAt(start.x);
+          const endMs = this.timeAt(end.x);
+          const range = { from: Math.min(anchorMs, endMs), to: Math.max(anchorMs, endMs) };
+          this.drag = finished ? null : { anchorMs, range };
+          this.point(null);
+          if (finished && start.x !== end.x && lengthOf(range) > 0) listener.selectRange(range);
+        },
+      },
+      signal,
+    );
+  }
+
+  dispose(): void {
+    this.lifetime.abort();
+  }
+
+  show(content: PlotContent): void {
+    const { whole } = content;
+    // A plot that grows takes one step: easing it would repaint for half of every second.
+    const grew = whole !== this.content.whole;
+    this.content = content;
+    if (whole && whole.to_at_ms > whole.from_at_ms) {
+      this.viewport.setExtent({ from: whole.from_at_ms, to: whole.to_at_ms });
+    }
+    this.surface.invalidate(grew);
+  }
+
+  private point(point: Point | null): void {
+    this.pointer = point;
+    if (!point) this.listener.hover(null);
+    this.surface.invalidate();
+  }
+
+  private timeAt(x: number): number {
+    const { left, width } = plotPixels(this.surface.width);
+    const { view } = this.viewport.state;
+    return view.from + clamp((x - left) / width, 0, 1) * lengthOf(view);
+  }
+
+  private finestPlot(): Plot | null {
+    const { whole, detail } = this.content;
+    const { zoom } = this.viewport.state;
+    return zoom && detail && detail.from_at_ms <= zoom.from && detail.to_at_ms >= zoom.to ? detail : whole;
+  }
+
+  private read(point: Point): PlotHover | null {
+    const plot = this.finestPlot();
+    if (!plot) return null;
+    const atMs = this.timeAt(point.x);
+    const reachMs = (lengthOf(this.viewport.state.view) * REACH_PX) / plotPixels(this.surface.width).width;
+    const box = this.canvas.getBoundingClientRect();
+    return {
+      at: { x: box.left + point.x, y: box.bottom - 12 },
+      plot,
+      bucket: bucketNear(plot, atMs, reachMs),
+      gap:
+        plot.gaps.find((gap) => atMs > gap.begin_at_ms - reachMs && atMs < gap.end_at_ms + reachMs) ?? null,
+      events: plot.events.filter((event) => Math.abs(event.at_ms - atMs) <= 2 * reachMs),
+    };
+  }
+
+  private paint(): void {
+    const plot = this.finestPlot();
+    if (!plot) return;
+    const hover = this.pointer && this.read(this.pointer);
+    paintPlot(this.surface, {
+      plot,
+      view: this.viewport.state.view,
+      range: this.drag?.range ?? this.content.range,
+      cursor: this.content.cursor,
+      hoveredBucket: hover?.bucket ?? null,
+    });
+    if (hover) this.listener.hover(hover);
+  }
+}

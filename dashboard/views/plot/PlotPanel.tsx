@@ -1,0 +1,187 @@
+// The time plot of the whole stream, with its key, keys and tooltip.
+import { useEffect, useRef, useState, type ReactNode } from 'react';
+import type { Interval, StreamState } from '../../client/address';
+import { formatClock, formatMs, plural, sentence } from '../../client/format';
+import type { Stream } from '../../client/types';
+import { bucketsIn, SERIES, worstOf } from '../../timeline/plot-reading';
+import { TimePlot, type PlotHover } from '../../timeline/time-plot';
+import { Icon } from '../controls/Icon';
+import { Progress } from '../controls/Message';
+import { Tooltip } from '../controls/Tooltip';
+import { PositionBar, useZoomInAddress, zoomActions, ZoomButtons } from '../controls/Zoom';
+import { useActions } from '../shell/actions';
+import { openFrame, update } from '../shell/navigation';
+import type { Playback } from '../stream/playback';
+import { usePlotData } from './plot-data';
+
+export const SERIES_NAMES = { frame_ms: 'Frame', gpu_ms: 'GPU', cpu_ms: 'CPU' };
+const EVENTS_SHOWN = 4;
+
+const selectRange = (range: Interval) => update({ range, tab: 'statistics' });
+
+function PlotTooltip({ hover: { at, plot, bucket, gap, events } }: { hover: PlotHover }): ReactNode {
+  if (bucket === null && !gap && events.length === 0) return null;
+  const frames = bucket === null ? 0 : plot.frames[bucket]!;
+  return (
+    <Tooltip at={at}>
+      {bucket !== null && (
+        <section>
+          <h3>
+            Frame {worstOf(plot, bucket).frame}
+            <small>
+              {frames > 1 && `the worst of ${frames}, `}at {formatClock(plot.at_ms[bucket]!, 3)}
+            </small>
+          </h3>
+          <table className="figures">
+            {frames > 1 && (
+              <thead>
+                <tr>
+                  <td />
+                  <th>Longest</th>
+                  <th>Mean</th>
+                  <th>Shortest</th>
+                </tr>
+              </thead>
+            )}
+            <tbody>
+              {SERIES.map((name) => (
+                <tr key={name}>
+                  <th>
+                    <i className={`mark ${name}`} /> {SERIES_NAMES[name]}
+                  </th>
+                  {(frames > 1 ? (['max', 'mean', 'min'] as const) : (['max'] as const)).map((figure) => (
+                    <td key={figure}>{formatMs(plot[name][figure][bucket] ?? null)}</td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+          <p className="muted">Click to open it. Drag for statistics.</p>
+        </section>
+      )}
+      {gap && (
+        <section>
+          <h3>
+            {plural(gap.frames, 'frame')} lost <small>from frame {gap.first_frame}</small>
+          </h3>
+          <p>{sentence(gap.reason)}</p>
+        </section>
+      )}
+      {events.slice(0, EVENTS_SHOWN).map((event, index) => (
+        <section key={index}>
+          <h3>
+            {event.name} <small>{event.severity}</small>
+          </h3>
+          {event.text && <p>{event.text}</p>}
+        </section>
+      ))}
+    </Tooltip>
+  );
+}
+
+interface PlotPanelProps {
+  stream: Stream;
+  state: StreamState;
+  playback: Playback;
+}
+
+export function PlotPanel({ stream, state, playback }: PlotPanelProps): ReactNode {
+  const frame = useRef<HTMLDivElement>(null);
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const [plot, setPlot] = useState<TimePlot>();
+  const [hover, setHover] = useState<PlotHover | null>(null);
+  const { whole, detail, loading, error } = usePlotData(playback, state.plot);
+  const opened = playback.stored?.frame;
+  const [openedFrom, openedTo] = opened
+    ? [opened.begin_at_ms, opened.begin_at_ms + (opened.frame_ms.now ?? 0)]
+    : [];
+
+  useEffect(() => {
+    const created = new TimePlot(frame.current!, canvas.current!, {
+      hover: setHover,
+      openFrame,
+      selectRange,
+    });
+    setPlot(created);
+    return () => created.dispose();
+  }, []);
+  useEffect(() => {
+    const cursor =
+      openedFrom === undefined || openedTo === undefined ? null : { from: openedFrom, to: openedTo };
+    plot?.show({ whole, detail, range: state.range, cursor });
+  }, [plot, whole, detail, state.range, openedFrom, openedTo]);
+  useZoomInAddress(plot?.viewport, 'plot', state.plot);
+
+  const fit = () => plot?.viewport.show(null);
+  const openWorst = () => {
+    const source = state.plot ? detail : whole;
+    if (!source || !plot) return;
+    const worst = bucketsIn(source, plot.viewport.state.view).map((bucket) => worstOf(source, bucket));
+    const number = worst.sort((a, b) => b.ms - a.ms)[0]?.frame;
+    if (number != null) openFrame(number);
+  };
+  /** Moves one end of the range to the frame on view. The other stays, unless that would cross them. */
+  const markRange = (end: 'from' | 'to') => {
+    const shown = playback.current();
+    if (!shown || !whole) return;
+    // A range holds the frames that end in it, so each mark goes half a frame clear of an end.
+    const at = shown.begin_at_ms + (shown.frame_ms.now ?? 0) * (end === 'from' ? 0.5 : 1.01);
+    const [all, moved] = [
+      { from: whole.from_at_ms, to: Math.max(whole.to_at_ms, at + 1), [end]: at },
+      state.range && { ...state.range, [end]: at },
+    ];
+    selectRange(moved && moved.from < moved.to ? moved : all);
+  };
+  useActions([
+    ...zoomActions('Time plot', plot?.viewport, fit),
+    { group: 'Time plot', label: 'Open the slowest frame on view', keys: ['X'], run: openWorst },
+    { group: 'Time plot', label: 'Start the range at this frame', keys: ['['], run: () => markRange('from') },
+    { group: 'Time plot', label: 'End the range at this frame', keys: [']'], run: () => markRange('to') },
+    {
+      group: 'Time plot',
+      label: 'Zoom to the range',
+      keys: ['Shift+Z'],
+      disabled: !state.range,
+      run: () => plot?.viewport.show(state.range),
+    },
+  ]);
+
+  return (
+    <section className="plot panel" aria-label="Time plot">
+      <div className="toolbar slim">
+        <h2>Time plot</h2>
+        <ul className="legend" aria-label="Key" title="Each line follows the longest frame at that point">
+          {SERIES.map((name) => (
+            <li key={name}>
+              <i className={`mark ${name}`} /> {SERIES_NAMES[name]}
+            </li>
+          ))}
+        </ul>
+        <span className="spacer" />
+        {error ? (
+          <span className="trouble clip">
+            <Icon name="warning" /> {sentence(error.message)}
+          </span>
+        ) : (
+          <span className="muted wide-only">{plural(stream.frames, 'frame')}</span>
+        )}
+        <div className="cluster">
+          <ZoomButtons name="plot" viewport={plot?.viewport} fit={fit} />
+        </div>
+      </div>
+      <div
+        ref={frame}
+        className="graph"
+        data-graph="Time plot"
+        tabIndex={0}
+        role="img"
+        aria-label="Frame, GPU and CPU time over the recording. The Statistics tab sums it up."
+      >
+        {loading && <Progress label="Loading the plot" />}
+        <canvas ref={canvas} />
+      </div>
+      {plot && <PositionBar label="Position in the recording" viewport={plot.viewport} />}
+      {hover && <PlotTooltip hover={hover} />}
+    </section>
+  );
+}

@@ -1,0 +1,56 @@
+// Fetches the time plot's buckets: for the whole stream, and finer ones for a zoom.
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import type { Interval } from '../../client/address';
+import { getPlot } from '../../client/api';
+import type { Plot } from '../../client/types';
+import { lengthOf } from '../../timeline/viewport';
+import type { Playback } from '../stream/playback';
+
+const REFRESH_MS = 1000;
+/** GPU readings and a reconnected agent's frames come late, so buckets this recent may still change. */
+const UNSETTLED_MS = 5000;
+const BUCKETS = 640;
+
+export interface PlotData {
+  whole: Plot | null;
+  detail: Plot | null;
+  loading: boolean;
+  error: Error | null;
+}
+
+export function useWholePlot({ key, open }: Playback): Pick<PlotData, 'whole' | 'error'> {
+  const { data, error } = useQuery({
+    // With `open` in the key, the end of the recording asks once more.
+    queryKey: ['plot', key, open],
+    queryFn: ({ signal }) => getPlot(key, null, BUCKETS, signal),
+    placeholderData: keepPreviousData,
+    // In a long recording, one second moves nothing on view.
+    refetchInterval: ({ state }) =>
+      open &&
+      Math.max(REFRESH_MS, state.data ? (state.data.to_at_ms - state.data.from_at_ms) / BUCKETS / 2 : 0),
+  });
+  return { whole: data ?? null, error };
+}
+
+export function usePlotData(playback: Playback, zoom: Interval | null): PlotData {
+  const { whole, error } = useWholePlot(playback);
+  // Half a view more on each side, so that a pan has detail to move into.
+  const range = zoom && {
+    from: Math.max(0, zoom.from - lengthOf(zoom) / 2),
+    to: zoom.to + lengthOf(zoom) / 2,
+  };
+  const growing = playback.open && !!range && range.to > (whole?.to_at_ms ?? 0) - UNSETTLED_MS;
+  const detail = useQuery({
+    queryKey: ['plot', playback.key, range, growing],
+    queryFn: ({ signal }) => getPlot(playback.key, range, 2 * BUCKETS, signal),
+    enabled: range !== null,
+    placeholderData: keepPreviousData,
+    refetchInterval: growing && REFRESH_MS,
+  });
+  return {
+    whole,
+    detail: detail.data ?? null,
+    loading: (!whole && !error) || (detail.isFetching && (detail.isPlaceholderData || !detail.data)),
+    error: error ?? detail.error,
+  };
+}

@@ -1,0 +1,217 @@
+// The list of live and past recordings.
+import { useInfiniteQuery } from '@tanstack/react-query';
+import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
+import { Link } from 'wouter';
+import { formatAddress, LIST, recordingAddress, type ListAddress } from '../../client/address';
+import { getRecordings } from '../../client/api';
+import { formatClock, formatCount, formatDate, plural, sentence, UNKNOWN } from '../../client/format';
+import { busiestStream } from '../../client/preferences';
+import { matches } from '../../client/search';
+import type { Recording } from '../../client/types';
+import { Choice } from '../controls/Choice';
+import { Icon } from '../controls/Icon';
+import { Command, Message, Progress } from '../controls/Message';
+import { Table, type Column } from '../controls/Table';
+import { useActions } from '../shell/actions';
+import { go, useTitle } from '../shell/navigation';
+import { TopBar } from '../shell/TopBar';
+import { StateBadge } from './StateBadge';
+
+const PAGE = 200;
+const REFRESH_MS = 2000;
+
+const LABELS = ['build', 'branch', 'scenario', 'device', 'gpu'] as const;
+
+const total = ({ streams }: Recording, count: 'frames' | 'lost_frames') =>
+  streams.reduce((sum, stream) => sum + stream[count], 0);
+
+const labelColumn = (title: string, label: (typeof LABELS)[number], grow = 1): Column<Recording> => ({
+  title,
+  width: 90,
+  grow,
+  cell: (recording) => recording[label] ?? <span className="dim">{UNKNOWN}</span>,
+});
+
+const COLUMNS: Column<Recording>[] = [
+  {
+    title: 'App',
+    width: 150,
+    grow: 1.5,
+    cell: ({ id, app }) => (
+      <Link href={formatAddress(recordingAddress(id))} className="row-link" tabIndex={-1}>
+        {app || id}
+      </Link>
+    ),
+  },
+  { title: 'State', width: 116, cell: (recording) => <StateBadge recording={recording} /> },
+  { title: 'Started', width: 150, cell: ({ started }) => formatDate(started) },
+  labelColumn('Build', 'build'),
+  labelColumn('Branch', 'branch'),
+  labelColumn('Scenario', 'scenario'),
+  labelColumn('Device', 'device'),
+  labelColumn('GPU', 'gpu', 2),
+  { title: 'Length', width: 76, numeric: true, cell: ({ duration_ms }) => formatClock(duration_ms) },
+  {
+    title: 'Frames',
+    about: 'Of all its streams',
+    width: 86,
+    numeric: true,
+    cell: (recording) => formatCount(total(recording, 'frames')),
+  },
+  {
+    title: 'Lost',
+    about: 'Frames that never reached the server',
+    width: 64,
+    numeric: true,
+    cell: (recording) => formatCount(total(recording, 'lost_frames')),
+  },
+  {
+    title: 'Avg FPS',
+    about: 'Frames over their time, in the stream with the most frames',
+    width: 84,
+    numeric: true,
+    cell: ({ streams }) => busiestStream(streams)?.average_fps?.toFixed(1) ?? UNKNOWN,
+  },
+];
+
+function useRecordings() {
+  const query = useInfiniteQuery({
+    queryKey: ['recordings'],
+    queryFn: ({ pageParam, signal }) => getRecordings(pageParam, PAGE, signal),
+    initialPageParam: 0,
+    getNextPageParam: (page, _, offset) => (page.length === PAGE ? offset + PAGE : undefined),
+    // Each refresh asks for every page again, so a long list is refreshed less often.
+    refetchInterval: ({ state }) => REFRESH_MS * (state.data?.pages.length ?? 1),
+  });
+  const { data, error, hasNextPage, isFetching, fetchNextPage } = query;
+  // A new recording pushes one from the end of each page to the start of the next.
+  const recordings = useMemo(
+    () => data && [...new Map(data.pages.flat().map((one) => [one.id, one])).values()],
+    [data],
+  );
+  const loadMore = hasNextPage && !isFetching && !error ? () => void fetchNextPage() : undefined;
+  return { recordings, error, hasNextPage, loadMore };
+}
+
+export function RecordingList({ address }: { address: ListAddress }): ReactNode {
+  const { recordings, error, hasNextPage, loadMore } = useRecordings();
+  const [selectedId, setSelectedId] = useState<string | null>(null);
+  const filter = useRef<HTMLInputElement>(null);
+  const rows = (recordings ?? []).filter(
+    (one) =>
+      (!address.liveOnly || one.state === 'live') &&
+      matches(address.filter, [one.id, one.app, ...LABELS.map((label) => one[label])]),
+  );
+  const selected = rows.findIndex(({ id }) => id === selectedId);
+  const move = (step: number) => setSelectedId(rows[Math.max(0, selected + step)]?.id ?? selectedId);
+  const open = (recording: Recording) => go(recordingAddress(recording.id));
+  const openSelected = () => rows.length > 0 && open(rows[Math.max(0, selected)]!);
+
+  useTitle('Recordings');
+  useEffect(() => {
+    if (rows.length === 0) loadMore?.();
+  });
+  useActions([
+    { group: 'Recordings', label: 'Filter', keys: ['/'], run: () => filter.current?.select() },
+    {
+      group: 'Recordings',
+      label: 'Show only live ones, or all',
+      keys: ['L'],
+      run: () => go({ ...address, liveOnly: !address.liveOnly }),
+    },
+    { group: 'Recordings', label: 'Select the next', keys: ['↓'], repeats: true, run: () => move(1) },
+    { group: 'Recordings', label: 'Select the previous', keys: ['↑'], repeats: true, run: () => move(-1) },
+    { group: 'Recordings', label: 'Open the selected one', keys: ['Enter'], run: openSelected },
+  ]);
+
+  let content: ReactNode;
+  if (!recordings) {
+    content = error && (
+      <Message title="The recordings could not be listed">
+        <p>{sentence(error.message)}</p>
+      </Message>
+    );
+  } else if (recordings.length === 0) {
+    content = (
+      <Message title="No recordings yet">
+        <p>
+          Run any OpenGL or GLES program under Framescope, unmodified. It appears here as soon as it draws.
+        </p>
+        <Command text={`framescope run --server ${location.origin} -- glxgears`} />
+        <p>An engine that uses the C API needs only this in its environment:</p>
+        <Command text={`export FRAMESCOPE_SERVER=${location.origin}`} />
+      </Message>
+    );
+  } else if (rows.length === 0) {
+    content = (
+      <Message
+        title={
+          hasNextPage
+            ? 'Searching older recordings…'
+            : `No ${address.liveOnly ? 'live ' : ''}recording matches`
+        }
+      >
+        <Link href={formatAddress(LIST)}>Show them all</Link>
+      </Message>
+    );
+  } else {
+    content = (
+      <Table
+        label="Recordings"
+        rows={rows}
+        columns={COLUMNS}
+        rowHeight={34}
+        selected={selected}
+        onSelect={({ id }) => setSelectedId(id)}
+        onOpen={open}
+        onEndReached={loadMore}
+      />
+    );
+  }
+
+  return (
+    <>
+      <TopBar />
+      <main className="recordings panel">
+        <div className="toolbar">
+          <h1>Recordings</h1>
+          {recordings && (
+            <span className="muted">
+              {hasNextPage ? `${formatCount(rows.length)} so far` : plural(rows.length, 'recording')}
+            </span>
+          )}
+          <span className="spacer" />
+          <label className="filter">
+            <Icon name="search" />
+            <input
+              ref={filter}
+              type="search"
+              aria-label="Filter the recordings"
+              placeholder="Filter by app, build, branch, device…"
+              spellCheck={false}
+              value={address.filter}
+              onChange={(event) => go({ ...address, filter: event.target.value }, address.filter !== '')}
+              onKeyDown={(event) => {
+                if (event.key === 'Enter') openSelected();
+                if (event.key === 'ArrowDown') move(1);
+                if (event.key === 'ArrowUp') move(-1);
+                if (event.key === 'Escape') event.currentTarget.blur();
+              }}
+            />
+          </label>
+          <Choice
+            label="Which recordings"
+            value={address.liveOnly}
+            options={[
+              { value: false, text: 'All' },
+              { value: true, text: 'Live' },
+            ]}
+            onChange={(liveOnly) => go({ ...address, liveOnly })}
+          />
+        </div>
+        {!recordings && !error && <Progress label="Loading the recordings" />}
+        {content}
+      </main>
+    </>
+  );
+}

@@ -1,0 +1,245 @@
+// Tells what is under the pointer in the scope.
+import { useEffect, useState, type ReactNode } from 'react';
+import { readDraw, readNames, targetName, UNTIMED_REASONS } from '../../client/describe';
+import {
+  describeLane,
+  formatBytes,
+  formatCount,
+  formatMs,
+  formatPartial,
+  formatSize,
+  plural,
+} from '../../client/format';
+import type { Signal } from '../../client/signal';
+import type { Draws, Frame, Pass, Timed } from '../../client/types';
+import type { Group } from '../../timeline/folding';
+import { sumKnown } from '../../timeline/layout';
+import type { ScopeHover } from '../../timeline/scope';
+import type { Hit } from '../../timeline/scope-scene';
+import { Facts, Tooltip } from '../controls/Tooltip';
+import { KindMark, Program } from './marks';
+
+const NAMES_SHOWN = 8;
+
+function listNames(names: string[]): string {
+  const more = names.length - NAMES_SHOWN;
+  return names.slice(0, NAMES_SHOWN).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
+
+function describeWork(passes: Pass[]): string {
+  const total = (count: (pass: Pass) => number | null) => sumKnown(passes.map(count)) ?? 0;
+  const [draws, clears, dispatches] = [
+    total((pass) => pass.draw_count),
+    total((pass) => pass.clears),
+    total((pass) => pass.dispatches),
+  ];
+  const vertices = formatPartial(
+    total((pass) => pass.vertices),
+    total((pass) => pass.unknown_draws),
+  );
+  return [
+    draws && `${plural(draws, 'draw')}, ${vertices} vertices`,
+    clears && plural(clears, 'clear'),
+    dispatches && plural(dispatches, 'dispatch', 'dispatches'),
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+/** One pass's times, or the sums of several. Their longest times were in different frames, and are not summed. */
+function Times({ passes }: { passes: Pass[] }): ReactNode {
+  const columns: [keyof Timed, string][] = [
+    ['typical', 'Typical'],
+    ['now', 'This frame'],
+  ];
+  if (passes.length === 1) columns.push(['longest', 'Recent longest']);
+  const cell = (values: (number | null)[]) => {
+    const sum = sumKnown(values);
+    return (sum !== null && values.includes(null) ? '≥ ' : '') + formatMs(sum);
+  };
+  return (
+    <table className="figures">
+      <thead>
+        <tr>
+          <td />
+          {columns.map(([field, title]) => (
+            <th key={field}>{title}</th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {(['gpu_ms', 'cpu_ms'] as const).map((clock) => (
+          <tr key={clock}>
+            <th>{clock === 'gpu_ms' ? 'GPU' : 'CPU'}</th>
+            {columns.map(([field]) => (
+              <td key={field}>{cell(passes.map((pass) => pass[clock][field]))}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function DrawCard({ frame, draws, index }: { frame: Frame; draws: Draws; index: number }): ReactNode {
+  const { kind, label, program, mode, vertices, instances, reads } = readDraw(frame, draws, index);
+  const size = vertices === null ? 'unknown' : formatCount(vertices);
+  return (
+    <section>
+      <h3>
+        {label || { draw: 'Draw', clear: 'Clear', dispatch: 'Dispatch' }[kind]}
+        <small>
+          {index + 1} of {formatCount(draws.kind.length)}
+        </small>
+      </h3>
+      <Facts
+        rows={[
+          ['Program', kind !== 'clear' && program && <Program name={program} />],
+          ['Mode', mode],
+          [
+            'Vertices',
+            kind === 'draw' && size + (instances === 1 ? '' : ` × ${plural(instances, 'instance')}`),
+          ],
+          ['Groups', kind === 'dispatch' && size],
+          ['Samples', listNames(reads)],
+        ]}
+      />
+      {kind === 'draw' && <p className="muted">Its width is an estimate, from vertices × instances.</p>}
+    </section>
+  );
+}
+
+function PassCard({ frame, pass, draw }: { frame: Frame; pass: Pass; draw: number | null }): ReactNode {
+  const notes = [
+    pass.untimed && UNTIMED_REASONS[pass.untimed],
+    pass.stale && 'Its GPU time is stale: it has yet to be timed again.',
+    frame.timer.method === 'differenced' &&
+      'Its GPU time is the difference between two runs of passes, so no one frame has a reading.',
+    pass.shared && 'Done by a context that does not present, perhaps for other streams too.',
+    pass.kind === 'mipmaps' && 'Making mipmaps is timed work, and does not count as a pass.',
+    !pass.draws && pass.draw_count > 0 && 'Its draws were not kept.',
+  ];
+  return (
+    <>
+      <section>
+        <h3>
+          <KindMark kind={pass.kind} /> {pass.name} <small>{pass.kind}</small>
+        </h3>
+        <Times passes={[pass]} />
+        <Facts
+          rows={[
+            ['Group', pass.groups.join(' › ')],
+            [
+              'Targets',
+              pass.targets.map((target, index) => (
+                <div key={index}>
+                  {targetName(frame, target)} <span className="muted">{target.slot}</span>
+                </div>
+              )),
+            ],
+            ['Size', pass.width !== null && formatSize(pass)],
+            ['Work', describeWork([pass])],
+            ['Reads', listNames(readNames(pass)) || 'nothing'],
+          ]}
+        />
+        {notes.map(
+          (note) =>
+            note && (
+              <p key={note} className="muted">
+                {note}
+              </p>
+            ),
+        )}
+      </section>
+      {pass.draws && draw !== null && <DrawCard frame={frame} draws={pass.draws} index={draw} />}
+    </>
+  );
+}
+
+function GroupCard({ group, passes }: { group: Group; passes: Pass[] }): ReactNode {
+  return (
+    <section>
+      <h3>
+        <KindMark kind="group" /> {group.name} <small>debug group</small>
+      </h3>
+      <Times passes={passes} />
+      <Facts
+        rows={[
+          ['Passes', listNames(passes.map((pass) => pass.name))],
+          ['Work', describeWork(passes)],
+        ]}
+      />
+      <p className="muted">
+        Times are the sums of its passes. Click to {group.folded ? 'unfold' : 'fold'} it.
+      </p>
+    </section>
+  );
+}
+
+function Card({ frame, hit }: { frame: Frame; hit: Hit }): ReactNode {
+  switch (hit.what) {
+    case 'block': {
+      const { group, passes } = hit.block;
+      return group ? (
+        <GroupCard group={group} passes={passes} />
+      ) : (
+        <PassCard frame={frame} pass={passes[0]!} draw={hit.draw} />
+      );
+    }
+    case 'group':
+      return <GroupCard group={hit.group} passes={hit.blocks.flatMap((block) => block.passes)} />;
+    case 'lane': {
+      const { lane } = hit;
+      return (
+        <section>
+          <h3>
+            {lane.name} <small>{lane.kind === 'none' ? 'no known target' : lane.kind}</small>
+          </h3>
+          <Facts
+            rows={[
+              ['Holds', describeLane(lane)],
+              ['Memory', lane.bytes !== null && `about ${formatBytes(lane.bytes)}`],
+              ['Unused for', lane.idle_ms > 0 && formatMs(lane.idle_ms)],
+            ]}
+          />
+        </section>
+      );
+    }
+    case 'span':
+      return (
+        <section>
+          <h3>
+            {hit.span.name} <small>CPU span</small>
+          </h3>
+          <Facts
+            rows={[
+              ['This frame', formatMs(hit.span.duration_ms)],
+              ['Begins at', formatMs(hit.span.offset_ms)],
+              ['Context', hit.span.context],
+            ]}
+          />
+        </section>
+      );
+    case 'spike':
+      return (
+        <section>
+          <h3>
+            Frame {hit.spike.frame} took {formatMs(hit.spike.ms)}
+          </h3>
+          <p className="muted">That runs off the axis. Click to open it with its own times.</p>
+        </section>
+      );
+  }
+}
+
+export function ScopeTooltip({ hovers }: { hovers: Signal<[ScopeHover | null]> }): ReactNode {
+  const [hover, setHover] = useState<ScopeHover | null>(null);
+  useEffect(() => hovers.subscribe(setHover), [hovers]);
+  return (
+    hover?.hit && (
+      <Tooltip at={hover.at}>
+        <Card frame={hover.frame} hit={hover.hit} />
+      </Tooltip>
+    )
+  );
+}

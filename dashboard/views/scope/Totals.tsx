@@ -1,0 +1,59 @@
+// The frame's totals, above the scope.
+import type { ReactNode } from 'react';
+import { smoothingInEffect, type StreamState } from '../../client/address';
+import { formatClock, formatCount, formatMs, formatPartial, formatShortCount } from '../../client/format';
+import type { Timed } from '../../client/types';
+import type { Playback } from '../stream/playback';
+import { smoothingText } from './ScopeControls';
+
+function Total({ name, value, about }: { name: string; value: string; about?: string }): ReactNode {
+  return (
+    <div title={about}>
+      <dt>{name}</dt>
+      <dd>{value}</dd>
+    </div>
+  );
+}
+
+export function Totals({ playback, state }: { playback: Playback; state: StreamState }): ReactNode {
+  const { frame, following, pointing } = playback;
+  const smooth = smoothingInEffect(state);
+  const time = (name: string, meaning: string, timed: Timed | undefined) => (
+    <Total
+      name={name}
+      value={formatMs(timed?.smoothed ?? null)}
+      about={`${meaning}\nThis frame ${formatMs(timed?.now ?? null)}, typical ${formatMs(timed?.typical ?? null)}, recent longest ${formatMs(timed?.longest ?? null)}`}
+    />
+  );
+  const totals = frame?.totals;
+  const unknownDraws = totals?.unknown_draws ?? 0;
+  const sized = (count: number | null | undefined) =>
+    formatPartial(count ?? null, unknownDraws, formatShortCount);
+  const leftOut = unknownDraws ? `Leaves out ${formatCount(unknownDraws)} draws of unknown size` : undefined;
+  return (
+    <div className="totals">
+      <dl aria-label="Frame totals">
+        {time('Frame', 'From one present to the next.', frame?.frame_ms)}
+        {time('GPU', "The time that the GPU was busy with the frame's passes.", frame?.gpu_ms)}
+        {time('CPU', "From the start of the frame's work to the present call.", frame?.cpu_ms)}
+        <Total name="Passes" value={formatCount(totals?.passes ?? null)} />
+        <Total name="Draws" value={formatCount(totals?.draws ?? null)} />
+        <Total name="Vertices" value={sized(totals?.vertices)} about={leftOut} />
+        <Total name="Primitives" value={sized(totals?.primitives)} about={leftOut} />
+        <Total name="Clears" value={formatCount(totals?.clears ?? null)} />
+      </dl>
+      {frame && (
+        <p className="totals-note">
+          <span className={pointing ? 'paused' : undefined}>
+            {pointing
+              ? 'Paused while you point'
+              : following
+                ? 'Newest frame'
+                : `Frame ${frame.number} at ${formatClock(frame.begin_at_ms, 3)}`}
+          </span>
+          <span>{smooth ? `Typical times over ${smoothingText(smooth)}` : 'Its own times'}</span>
+        </p>
+      )}
+    </div>
+  );
+}

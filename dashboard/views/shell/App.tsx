@@ -1,0 +1,84 @@
+// The frame around every view: the choice of page, the dialogs, and word of a lost connection.
+import { Component, useState, useSyncExternalStore, type ReactNode } from 'react';
+import { Link } from 'wouter';
+import { LIST } from '../../client/address';
+import { isReachable, reachabilityChanged } from '../../client/connection';
+import { Message } from '../controls/Message';
+import { RecordingList } from '../recordings/RecordingList';
+import { RecordingPage } from '../stream/RecordingPage';
+import { MODIFIER, useActions, useKeyboard } from './actions';
+import { KeySheet } from './KeySheet';
+import { go, useAddress } from './navigation';
+import { Palette } from './Palette';
+import { switchTheme } from './theme';
+import { copy, Toast } from './Toast';
+import { OpenDialog, TopBar, type DialogName } from './TopBar';
+
+class Failure extends Component<{ children: ReactNode }, { error: Error | null }> {
+  state = { error: null as Error | null };
+
+  static getDerivedStateFromError(error: Error) {
+    return { error };
+  }
+
+  render() {
+    if (!this.state.error) return this.props.children;
+    return (
+      <Message title="The dashboard failed to draw this view">
+        <p>{this.state.error.message}</p>
+        <a href="/">Back to the recordings</a>
+      </Message>
+    );
+  }
+}
+
+export function App(): ReactNode {
+  const address = useAddress();
+  const reachable = useSyncExternalStore(reachabilityChanged.subscribe, isReachable);
+  const [dialog, setDialog] = useState<DialogName | null>(null);
+  const close = () => setDialog(null);
+
+  useKeyboard();
+  useActions([
+    {
+      group: 'General',
+      label: 'Open the command palette',
+      keys: [`${MODIFIER}+K`],
+      run: () => setDialog(dialog === 'palette' ? null : 'palette'),
+    },
+    { group: 'General', label: 'List the keys', keys: ['?'], run: () => setDialog('keys') },
+    {
+      group: 'General',
+      label: 'Copy a link to this view',
+      keys: ['Y'],
+      run: () => copy(location.href, 'Link'),
+    },
+    { group: 'General', label: 'Switch between dark and light', keys: ['T'], run: switchTheme },
+    { group: 'General', label: 'Go to the recordings', keys: ['H'], run: () => go(LIST) },
+  ]);
+
+  return (
+    <OpenDialog value={setDialog}>
+      {!reachable && (
+        <div className="banner" role="alert">
+          <strong>Connection lost.</strong> The server does not answer. Trying again every second.
+        </div>
+      )}
+      <Failure>
+        {address?.page === 'list' && <RecordingList address={address} />}
+        {address?.page === 'recording' && <RecordingPage key={address.recording} address={address} />}
+        {!address && (
+          <>
+            <TopBar />
+            <Message title="Nothing is at this address">
+              <Link href="/">See the recordings</Link>
+            </Message>
+          </>
+        )}
+      </Failure>
+      {dialog === 'palette' && <Palette onClose={close} />}
+      {dialog === 'keys' && <KeySheet onClose={close} />}
+      <Toast />
+    </OpenDialog>
+  );
+}

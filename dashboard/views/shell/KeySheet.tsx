@@ -1,0 +1,51 @@
+// The sheet that lists every key and gesture.
+import type { ReactNode } from 'react';
+import { Dialog, Keys } from '../controls/Dialog';
+import { IconButton } from '../controls/Icon';
+import { currentActions } from './actions';
+
+const GESTURES = [
+  ['Zoom', 'Wheel, or pinch'],
+  ['Pan', 'Shift+drag, or swipe sideways'],
+  ['Scope: pan and scroll', 'Drag'],
+  ['Scope: zoom to a pass', 'Double-click'],
+  ['Plot: open a frame', 'Click'],
+  ['Plot: select a range', 'Drag'],
+];
+
+export function KeySheet({ onClose }: { onClose(): void }): ReactNode {
+  const actions = currentActions().filter((action) => action.keys);
+  const groups = [...new Set(actions.map((action) => action.group))];
+  return (
+    <Dialog label="Keys" className="key-sheet" onClose={onClose}>
+      <header>
+        <h2>Keys</h2>
+        <IconButton icon="close" label="Close" shortcut="Esc" onClick={onClose} />
+      </header>
+      <div className="key-columns">
+        {groups.map((group) => (
+          <section key={group}>
+            <h3>{group}</h3>
+            {actions
+              .filter((action) => action.group === group)
+              .map((action) => (
+                <p key={action.label}>
+                  {action.label} <Keys keys={action.keys} />
+                </p>
+              ))}
+          </section>
+        ))}
+        {groups.includes('Scope') && (
+          <section>
+            <h3>Pointer</h3>
+            {GESTURES.map(([what, how]) => (
+              <p key={what}>
+                {what} <span className="muted">{how}</span>
+              </p>
+            ))}
+          </section>
+        )}
+      </div>
+    </Dialog>
+  );
+}

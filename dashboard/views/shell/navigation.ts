@@ -1,0 +1,41 @@
+// The address bar as the one home of what is on view.
+import { useEffect, useMemo } from 'react';
+import { navigate, usePathname, useSearch } from 'wouter/use-browser-location';
+import { formatAddress, parseAddress, type Address, type StreamState } from '../../client/address';
+
+/** A change made within this long of the last of its kind takes its place in the history. */
+const BURST_MS = 700;
+
+export function useAddress(): Address | null {
+  const [path, search] = [usePathname(), useSearch()];
+  return useMemo(() => parseAddress(path, search), [path, search]);
+}
+
+export function go(address: Address, replace = false): void {
+  const url = formatAddress(address);
+  if (url !== location.pathname + location.search) navigate(url, { replace });
+}
+
+let last = { burst: '', atMs: 0, url: '' };
+
+/** Changes the stream on view. Name a `burst` for a change that repeats, so that Back undoes the whole run. */
+export function update(change: Partial<StreamState>, burst = ''): void {
+  const address = parseAddress(location.pathname, location.search);
+  if (address?.page !== 'recording') return;
+  const atMs = performance.now();
+  const continues =
+    burst !== '' && burst === last.burst && atMs - last.atMs < BURST_MS && last.url === location.href;
+  go({ ...address, state: { ...address.state, ...change } }, continues);
+  last = { burst, atMs, url: location.href };
+}
+
+/** Opens a frame with its own times, as one that was picked for being slow needs. */
+export function openFrame(frame: number): void {
+  update({ frame, exact: true, draw: null });
+}
+
+export function useTitle(title: string): void {
+  useEffect(() => {
+    document.title = `${title} · Framescope`;
+  }, [title]);
+}

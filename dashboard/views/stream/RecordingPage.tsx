@@ -1,0 +1,140 @@
+// One recording: its heading, the choice of stream, and that stream's view.
+import { useQuery } from '@tanstack/react-query';
+import { useEffect, type ReactNode } from 'react';
+import { Link } from 'wouter';
+import { DEFAULT_STATE, formatAddress, recordingAddress, type RecordingAddress } from '../../client/address';
+import { getRecording } from '../../client/api';
+import { plural, sentence } from '../../client/format';
+import { preferredStream, rememberStream } from '../../client/preferences';
+import type { Recording, Stream } from '../../client/types';
+import { Icon } from '../controls/Icon';
+import { Message, Progress } from '../controls/Message';
+import { RecordingFacts } from '../details/RecordingFacts';
+import { StateBadge } from '../recordings/StateBadge';
+import { useActions } from '../shell/actions';
+import { go, update, useTitle } from '../shell/navigation';
+import { TopBar } from '../shell/TopBar';
+import { StreamView } from './StreamView';
+
+const WAITING_POLL_MS = 1000;
+
+interface HeadingProps {
+  recording: Recording;
+  stream: Stream | undefined;
+  onChoose(stream: Stream | undefined): void;
+}
+
+function Heading({ recording, stream, onChoose }: HeadingProps): ReactNode {
+  const { streams } = recording;
+  const labels = (['build', 'branch', 'scenario', 'device', 'gpu'] as const).filter(
+    (label) => recording[label],
+  );
+  return (
+    <>
+      <h1 className="clip">{recording.app || recording.id}</h1>
+      <StateBadge recording={recording} />
+      {stream && streams.length > 1 && (
+        <select
+          aria-label="Stream"
+          value={stream.id}
+          onChange={(event) => onChoose(streams[event.target.selectedIndex])}
+        >
+          {streams.map(({ id, name, api }) => (
+            <option key={id} value={id}>
+              {id}: {name} ({api})
+            </option>
+          ))}
+        </select>
+      )}
+      {!!stream?.lost_frames && (
+        <span className="notice trouble">
+          <Icon name="warning" /> {plural(stream.lost_frames, 'frame')} lost
+        </span>
+      )}
+      <button
+        className="labels clip wide-only"
+        title="Show all about this recording (I)"
+        onClick={() => update({ tab: 'recording' })}
+      >
+        {labels.map((label) => (
+          <span key={label}>
+            <span className="muted">{label === 'gpu' ? 'GPU' : label}</span> {recording[label]}
+          </span>
+        ))}
+      </button>
+    </>
+  );
+}
+
+export function RecordingPage({ address }: { address: RecordingAddress }): ReactNode {
+  const { data: recording, error } = useQuery({
+    queryKey: ['recording', address.recording],
+    queryFn: ({ signal }) => getRecording(address.recording, signal),
+    // Once a stream is on view its live feed brings the changes. A link can come before its recording does.
+    refetchInterval: ({ state: { data } }) =>
+      data?.state === 'ended' || data?.streams.some(({ id }) => id === address.stream)
+        ? false
+        : WAITING_POLL_MS,
+  });
+  const streams = recording?.streams ?? [];
+  const stream = streams.find(({ id }) => id === address.stream);
+  const preferred = recording && address.stream === null ? preferredStream(recording) : undefined;
+
+  const choose = (chosen: Stream | undefined) => {
+    if (!recording || !chosen) return;
+    rememberStream(recording, chosen);
+    const { axis, smooth, tab } = address.state;
+    go({ ...address, stream: chosen.id, state: { ...DEFAULT_STATE, axis, smooth, tab } });
+  };
+
+  useTitle(recording?.app ?? 'Recording');
+  useEffect(() => {
+    if (preferred) go({ ...address, stream: preferred.id }, true);
+  }, [address, preferred]);
+  useActions([
+    {
+      group: 'General',
+      label: 'Go to the next stream',
+      keys: ['N'],
+      disabled: streams.length < 2,
+      run: () => choose(streams[(streams.indexOf(stream!) + 1) % streams.length]),
+    },
+  ]);
+
+  let content: ReactNode = <Progress label="Loading the recording" />;
+  if (recording && stream) {
+    content = <StreamView key={stream.id} recording={recording} stream={stream} address={address} />;
+  } else if (recording && streams.length === 0) {
+    content = (
+      <Message
+        title={
+          recording.state === 'ended' ? 'This program presented no frames' : 'Waiting for the first frame…'
+        }
+      >
+        <RecordingFacts recording={recording} />
+      </Message>
+    );
+  } else if (recording && !preferred) {
+    content = (
+      <Message title={`This recording has no stream ${address.stream}`}>
+        <Link href={formatAddress(recordingAddress(recording.id))}>Open the recording</Link>
+      </Message>
+    );
+  } else if (!recording && error) {
+    content = (
+      <Message title="This recording could not be opened">
+        <p>{sentence(error.message)}</p>
+        <Link href="/">See the recordings</Link>
+      </Message>
+    );
+  }
+
+  return (
+    <>
+      {!(address.scopeOnly && stream) && (
+        <TopBar>{recording && <Heading recording={recording} stream={stream} onChoose={choose} />}</TopBar>
+      )}
+      {content}
+    </>
+  );
+}

@@ -1,0 +1,30 @@
+// One stream: its time plot, scope, details and metrics.
+import type { ReactNode } from 'react';
+import type { RecordingAddress } from '../../client/address';
+import type { Recording, Stream } from '../../client/types';
+import { DetailsPanel } from '../details/DetailsPanel';
+import { MetricsPanel } from '../metrics/MetricsPanel';
+import { PlotPanel } from '../plot/PlotPanel';
+import { ScopePanel } from '../scope/ScopePanel';
+import { usePlayback } from './playback';
+
+interface StreamViewProps {
+  recording: Recording;
+  stream: Stream;
+  address: RecordingAddress;
+}
+
+export function StreamView({ recording, stream, address }: StreamViewProps): ReactNode {
+  const { state, scopeOnly } = address;
+  const playback = usePlayback(recording, stream, state);
+  const scope = <ScopePanel recording={recording} stream={stream} address={address} playback={playback} />;
+  if (scopeOnly) return <main className="scope-only">{scope}</main>;
+  return (
+    <main className="stream">
+      <PlotPanel stream={stream} state={state} playback={playback} />
+      {scope}
+      <MetricsPanel playback={playback} frame={state.frame} />
+      <DetailsPanel recording={recording} stream={stream} state={state} playback={playback} />
+    </main>
+  );
+}
