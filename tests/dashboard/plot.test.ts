@@ -1,0 +1,60 @@
+// The time plot hides no spike and joins no line across a gap.
+import { expect, test } from 'vitest';
+import {
+  bucketNear,
+  bucketsIn,
+  plotCeiling,
+  unbrokenRuns,
+  worstOf,
+} from '../../dashboard/timeline/plot-reading';
+
+/** One frame in each bucket, back to back. */
+function plot(lengths, rest = {}) {
+  let end = 0;
+  const series = (values) => ({
+    min: values,
+    mean: values,
+    max: values,
+    max_frame: values.map((_, index) => index + 1),
+  });
+  const unknown = series(lengths.map(() => null));
+  const at_ms = lengths.map((ms) => (end += ms));
+  return {
+    at_ms,
+    frames: lengths.map(() => 1),
+    frame_ms: series(lengths),
+    cpu_ms: unknown,
+    gpu_ms: unknown,
+    gaps: [],
+    ...rest,
+  };
+}
+const steady = (spike) => plot([...Array(50).fill(10), spike, ...Array(49).fill(10)]);
+const all = (shown) => [...shown.at_ms.keys()];
+
+test('a click beside a spike opens the spike', () => {
+  const shown = steady(40);
+  expect(worstOf(shown, bucketNear(shown, 485, 20))).toEqual({ ms: 40, frame: 51 });
+  expect(bucketNear(shown, 5000, 20)).toBeNull();
+});
+
+test('a modest spike is drawn to scale, and a huge one does not flatten the rest', () => {
+  expect(plotCeiling(steady(25), all(steady(25)))).toBeCloseTo(33.33, 1);
+  expect(plotCeiling(steady(5000), all(steady(5000)))).toBeCloseTo(33.33, 1);
+});
+
+test('a long frame is on view even when it ends beyond the view', () => {
+  expect(bucketsIn(steady(5000), { from: 1000, to: 2000 })).toEqual([50]);
+});
+
+test('lines break at lost frames and at unknown readings', () => {
+  const shown = plot([10, 10, 10, 10, 10], {
+    at_ms: [10, 20, 130, 140, 150],
+    gaps: [{ begin_at_ms: 20, end_at_ms: 120 }],
+  });
+  expect(unbrokenRuns(shown, all(shown), shown.frame_ms.max)).toEqual([
+    [0, 1],
+    [2, 3, 4],
+  ]);
+  expect(unbrokenRuns(shown, all(shown), [1, 1, 1, null, 1])).toEqual([[0, 1], [2], [4]]);
+});
