@@ -7,8 +7,8 @@
 /* A bare 0 would draw a warning wherever a result is ignored. */
 static inline uint8_t framescope_zero(void) { return 0; } /* NOLINT(modernize-*): this is C. */
 
-#define FRAMESCOPE_SKIP(call) (0 ? call : (void)0)
-#define FRAMESCOPE_SKIP_FOR(value, call) (0 ? call : (value))
+#define FRAMESCOPE_SKIP(call) (0 ? (call) : (void)0)
+#define FRAMESCOPE_SKIP_FOR(value, call) (0 ? (call) : (value))
 
 #define framescope_start(...) FRAMESCOPE_SKIP_FOR(NULL, framescope_start(__VA_ARGS__))
 #define framescope_stop(...) FRAMESCOPE_SKIP_FOR(framescope_zero(), framescope_stop(__VA_ARGS__))

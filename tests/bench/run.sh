@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Runs the benchmarks against a real server. tests/run.sh builds them. docs/performance.md has the method.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+data=$(mktemp -d)
+trap 'rm -rf "$data"' EXIT
+build/bin/framescope run --data "$data" -- build/tests/bin/bench_draw_cost
+build/bin/framescope show --data "$data" latest
