@@ -1,13 +1,13 @@
-// Paints the scope's passes: their bands, bodies, draws and labels, and the curves between them.
+// Paints the scope's passes: their bands, bodies, draws and labels.
 import { formatMs, plural } from '../client/format';
 import type { Draws } from '../client/types';
 import { CLEAR, DISPATCH, drawEdges, sliceDraws, type Slice } from './draw-strip';
 import { KIND_GLYPHS, KIND_TOKENS } from './glyphs';
-import type { Block, Link } from './layout';
-import { blockBands, type LaneRow, type PlacedBlock, type Scene } from './scope-scene';
+import type { Block } from './layout';
+import { paintRoutes, routeLinks } from './paint-links';
+import { blockBands, nearView, type LaneRow, type PlacedBlock, type Scene } from './scope-scene';
 import type { Surface } from './surface';
 import { programSlot } from './theme';
-import { clamp } from './viewport';
 
 /** A block that is pointed at or selected, and a draw in it. */
 export interface Mark {
@@ -17,10 +17,8 @@ export interface Mark {
 
 const PADDING_PX = 5;
 const GLYPH_PX = 14;
-/** Shapes are cut off this far outside the view: a canvas is slow and inexact with huge ones. */
-const OVERHANG_PX = 200;
+const SHORTEST_LABEL_PX = 30;
 
-const near = (scene: Scene, x: number) => clamp(x, scene.left - OVERHANG_PX, scene.width + OVERHANG_PX);
 const rowsOnView = (scene: Scene, placed: PlacedBlock) =>
   placed.rows.filter((row) => row.bottom > scene.top && row.top < scene.height);
 
@@ -38,9 +36,9 @@ export function paintGlyph({ context }: Surface, path: string, x: number, y: num
 function paintBackdrop(surface: Surface, scene: Scene, placed: PlacedBlock): void {
   const colour = surface.theme[KIND_TOKENS[placed.block.kind]];
   const [left, right, bandRight] = [
-    near(scene, placed.left),
-    near(scene, placed.right),
-    near(scene, placed.bandRight),
+    nearView(scene, placed.left),
+    nearView(scene, placed.right),
+    nearView(scene, placed.bandRight),
   ];
   if (placed.rows.length > 1) {
     const top = Math.min(...placed.rows.map((row) => blockBands(row).bottom));
@@ -63,11 +61,11 @@ function paintSlices(
   top: number,
   bottom: number,
 ): void {
-  const { context, theme } = surface;
+  const { theme } = surface;
   const height = bottom - top;
   surface.setFont(10, 500);
-  for (const { draw, count, ...slice } of slices) {
-    const [left, right] = [Math.round(near(scene, slice.left)), Math.round(near(scene, slice.right))];
+  for (const [index, { draw, count, ...slice }] of slices.entries()) {
+    const [left, right] = [Math.round(nearView(scene, slice.left)), Math.round(nearView(scene, slice.right))];
     const width = right - left - (count === 1 && right - left > 3 ? 1 : 0);
     if (width <= 0) continue;
     const kind = draws.kind[draw];
@@ -76,8 +74,9 @@ function paintSlices(
       surface.fill(theme.muted, left, top, width, height);
       if (width > 2) surface.fill(theme.surface, left + 1, top + 1, width - 2, height - 2);
     } else {
-      context.fillStyle = theme.programs[programSlot(program)]!;
-      context.fillRect(left, top, width, height);
+      // Slices too thin for a gap alternate in shade, so that many draws do not look like one.
+      const shade = width === right - left && index % 2 ? 0.72 : 1;
+      surface.fill(theme.programs[programSlot(program)]!, left, top, width, height, shade);
       const texture = kind === DISPATCH ? 'dots' : draws.vertices[draw] === null ? 'hatch' : null;
       if (texture) surface.fill(surface.texture(texture, theme['on-program']), left, top, width, height, 0.3);
     }
@@ -93,8 +92,8 @@ function paintSlices(
 function paintBody(surface: Surface, scene: Scene, placed: PlacedBlock): void {
   const { context, theme } = surface;
   const { block } = placed;
-  const left = Math.round(near(scene, placed.left));
-  const width = Math.max(2, Math.round(near(scene, placed.right)) - left - 1);
+  const left = Math.round(nearView(scene, placed.left));
+  const width = Math.max(2, Math.round(nearView(scene, placed.right)) - left - 1);
   const draws = block.group || block.size === null ? null : block.passes[0]?.draws;
   const slices = draws && sliceDraws(draws, placed.left, placed.right, scene.left, scene.width);
   for (const row of rowsOnView(scene, placed)) {
@@ -111,13 +110,15 @@ function paintBody(surface: Surface, scene: Scene, placed: PlacedBlock): void {
     context.roundRect(left, top, width, bottom - top, width > 8 ? [3, 3, 0, 0] : 0);
     context.fill();
     if (block.stale)
-      surface.fill(surface.texture('hatch', theme.surface), left, top, width, bottom - top, 0.6);
+      surface.fill(surface.texture('hatch', theme.surface), left, top, width, bottom - top, 0.45);
     if (draws && slices) paintSlices(surface, scene, draws, slices, strip, bottom);
   }
 }
 
 function sizeLabel(scene: Scene, block: Block): string {
-  const passes = block.group ? `${plural(block.passes.length, 'pass', 'passes')}, ` : '';
+  const passes = block.group
+    ? `${plural(block.passes.filter(({ kind }) => kind !== 'mipmaps').length, 'pass', 'passes')}, `
+    : '';
   if (block.size === null) return `${passes}untimed`;
   if (scene.layout.axis !== 'order') return passes + formatMs(block.size);
   if (block.kind === 'compute') return plural(block.size, 'dispatch', 'dispatches');
@@ -138,25 +139,27 @@ function paintLabels(surface: Surface, scene: Scene, row: LaneRow, blocks: Place
       { x: taken, room: left - taken },
     ] as const;
     taken = Math.max(taken, right);
-    const widest = Math.max(...rooms.map(({ room }) => room));
-    if (widest < 30) return;
+    const [inside, after, before] = rooms;
+    const across = { x: left, room: inside.room + after.room };
+    if (Math.max(across.room, before.room) < SHORTEST_LABEL_PX) return;
 
     const glyph = KIND_GLYPHS[block.kind];
     const size = sizeLabel(scene, block);
     surface.setFont(11, 500);
     const nameWidth = surface.measure(block.name) + (glyph ? GLYPH_PX : 0) + 2 * PADDING_PX;
     const fullWidth = nameWidth + surface.measure(size) + PADDING_PX;
-    // Before the block is the last resort: there a label could be taken for the previous block's.
-    const [inside, after, before] = rooms;
+    // Before its block, a label needs room to spare, or it could be taken for the previous block's.
     const place =
       [inside, after].find(({ room }) => room >= fullWidth) ??
       [inside, after].find(({ room }) => room >= nameWidth) ??
-      (before.room >= nameWidth + 40 ? before : after.room > inside.room ? after : inside);
+      (before.room >= nameWidth + 40 ? before : across);
     const used = Math.min(place.room, place.room >= fullWidth ? fullWidth : nameWidth);
-    if (used < 30) return;
+    if (used < Math.min(nameWidth, SHORTEST_LABEL_PX)) return;
     let x = (place === before ? left - used : place.x) + PADDING_PX;
     const end = x + used - 2 * PADDING_PX;
-    if (place === after) taken = end;
+    taken = Math.max(taken, end);
+    // Curves pass behind a label that stands in the open.
+    if (place === before || place === after) surface.fill(theme.stripe, x - 2, y - 6, end - x + 4, 12, 0.7);
     if (glyph) {
       paintGlyph(surface, glyph, x, y, theme.text);
       x += GLYPH_PX;
@@ -170,42 +173,13 @@ function paintLabels(surface: Surface, scene: Scene, row: LaneRow, blocks: Place
   });
 }
 
-function paintLink(surface: Surface, scene: Scene, link: Link, colour: string): void {
-  const { context } = surface;
-  const writer = link.from === null ? undefined : scene.blocks[link.from];
-  const reader = scene.blocks[link.to];
-  const [source, target] = [scene.rowOfLane.get(link.lane), reader?.rows[0]];
-  if (!reader || !source || !target) return;
-  // Curves keep to the height of the draws, and so clear of the labels above them.
-  const heightIn = (row: LaneRow) => (blockBands(row).strip + blockBands(row).bottom) / 2;
-  const [x0, y0] = [near(scene, writer?.right ?? Math.min(scene.origin, reader.left - 16)), heightIn(source)];
-  const [x1, y1] = [near(scene, reader.left) - 4, heightIn(target)];
-  const bend = clamp(Math.abs(x1 - x0) * 0.25, 16, 56);
-  // A long curve runs along the lane of the texture that it carries, and turns only near its reader.
-  const turn = Math.max(x0, x1 - 2.5 * bend);
-  const sag = source === target && x1 < x0 + 8 ? (source.bottom - source.top) * 0.5 : 0;
-  context.strokeStyle = context.fillStyle = colour;
-  context.setLineDash(link.earlierFrame ? [4, 3] : []);
-  context.beginPath();
-  context.moveTo(x0, y0);
-  context.lineTo(turn, y0);
-  context.bezierCurveTo(turn + bend, y0 + sag, x1 - bend, y1 + sag, x1, y1);
-  context.stroke();
-  context.setLineDash([]);
-  context.beginPath();
-  context.moveTo(x1 + 4, y1);
-  context.lineTo(x1 - 1, y1 - 3);
-  context.lineTo(x1 - 1, y1 + 3);
-  context.fill();
-}
-
 function paintMark(surface: Surface, scene: Scene, mark: Mark, colour: string): void {
   const { context } = surface;
   const placed = scene.blocks.find(({ block }) => block === mark.block);
   if (!placed) return;
   const outline = (from: number, to: number, top: number, bottom: number) => {
-    const left = Math.round(near(scene, from));
-    context.strokeRect(left, top, Math.max(2, Math.round(near(scene, to)) - left - 1), bottom - top);
+    const left = Math.round(nearView(scene, from));
+    context.strokeRect(left, top, Math.max(2, Math.round(nearView(scene, to)) - left - 1), bottom - top);
   };
   const draws = mark.block.group ? null : mark.block.passes[0]?.draws;
   const edges = draws && mark.draw !== null && drawEdges(draws).subarray(mark.draw, mark.draw + 2);
@@ -228,11 +202,12 @@ export function paintBlocks(
   const { context, theme } = surface;
   const onView = scene.blocks.filter(({ left, right }) => right > scene.left && left < scene.width);
   const focus = scene.layout.blocks.indexOf((hovered ?? selected)?.block as Block);
-  const inFocus = (link: Link) => link.from === focus || link.to === focus;
+  const routes = routeLinks(scene);
+  const focused = routes.filter(({ link }) => link.from === focus || link.to === focus);
 
   for (const placed of scene.blocks) paintBackdrop(surface, scene, placed);
   context.globalAlpha = focus < 0 ? 0.8 : 0.35;
-  for (const link of scene.layout.links) if (!inFocus(link)) paintLink(surface, scene, link, theme.link);
+  paintRoutes(surface, routes, theme.link);
   context.globalAlpha = 1;
 
   const byRow = new Map<LaneRow, PlacedBlock[]>();
@@ -242,10 +217,10 @@ export function paintBlocks(
       if (!byRow.get(row)?.push(placed)) byRow.set(row, [placed]);
     }
   }
-  for (const [row, blocks] of byRow) paintLabels(surface, scene, row, blocks);
 
   context.lineWidth = 1.5;
-  for (const link of scene.layout.links) if (inFocus(link)) paintLink(surface, scene, link, theme.accent);
+  paintRoutes(surface, focused, theme.accent);
+  for (const [row, blocks] of byRow) paintLabels(surface, scene, row, blocks);
   context.lineWidth = 2;
   if (selected) paintMark(surface, scene, selected, theme.accent);
   if (hovered) paintMark(surface, scene, hovered, theme.text);

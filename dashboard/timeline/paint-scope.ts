@@ -9,7 +9,7 @@ import { decimalsFor, decimalStep, ticks } from './ticks';
 
 const TICK_SPACING_PX = 72;
 const NAME_INSET_PX = 12;
-const AXIS_NAMES = { gpu: 'GPU time', cpu: 'CPU time', order: 'Pass number' };
+const AXIS_NAMES = { gpu: 'GPU time', cpu: 'CPU time', order: 'Pipeline order' };
 
 interface Tick {
   x: number;

@@ -35,7 +35,7 @@ export function bucketsIn(plot: Plot, view: Interval): number[] {
 export function plotCeiling(plot: Plot, buckets: number[]): number {
   const heights = buckets.map((bucket) => worstOf(plot, bucket).ms).sort((a, b) => a - b);
   const usual = heights[Math.floor((heights.length - 1) * 0.9)] ?? 1000 / 60;
-  return roundSpan(Math.min(heights.at(-1) ?? usual, usual * TALLEST_TO_SCALE) * 1.05);
+  return roundSpan((heights.findLast((ms) => ms <= usual * TALLEST_TO_SCALE) ?? usual) * 1.05);
 }
 
 /** The worst bucket within `reachMs` of a time, so that a spike one pixel wide is easy to click. */

@@ -15,6 +15,7 @@ export const BAR_PX = 18;
 export const BRACKET_ROWS = 4;
 const LANE_PX = { least: 28, most: 60 };
 const RIGHT_MARGIN_PX = 12;
+const OVERHANG_PX = 200;
 const THINNEST_BLOCK_PX = 2;
 const UNTIMED_BLOCK_PX = 7;
 /** How far beside a thin block the pointer still finds it. */
@@ -93,6 +94,10 @@ export function axisPixels(width: number): { left: number; width: number } {
   const left = Math.round(clamp(width * 0.2, 92, 176));
   return { left, width: Math.max(1, width - left - RIGHT_MARGIN_PX) };
 }
+
+/** Brings an x to within reach of the view: a canvas is slow and inexact with huge shapes. */
+export const nearView = (scene: Scene, x: number): number =>
+  clamp(x, scene.left - OVERHANG_PX, scene.width + OVERHANG_PX);
 
 /** The heights in a lane at which a block, its label and its strip of draws lie. */
 export function blockBands(row: LaneRow): { top: number; label: number; strip: number; bottom: number } {

@@ -40,7 +40,7 @@ test('a click beside a spike opens the spike', () => {
 
 test('a modest spike is drawn to scale, and a huge one does not flatten the rest', () => {
   expect(plotCeiling(steady(25), all(steady(25)))).toBeCloseTo(33.33, 1);
-  expect(plotCeiling(steady(5000), all(steady(5000)))).toBeCloseTo(33.33, 1);
+  expect(plotCeiling(steady(5000), all(steady(5000)))).toBeCloseTo(16.67, 1);
 });
 
 test('a long frame is on view even when it ends beyond the view', () => {

@@ -6,17 +6,27 @@ import type { Point } from '../../timeline/gestures';
 const GAP_PX = 16;
 const MARGIN_PX = 6;
 
-/** After the point if there is room, else before it, else as near as the window allows. */
-function place(at: number, size: number, room: number): number {
-  const start = at + GAP_PX + size <= room - MARGIN_PX ? at + GAP_PX : at - GAP_PX - size;
-  return Math.round(Math.max(MARGIN_PX, start));
+/** On the preferred side of the point if there is room, else on the other, else as near as the window allows. */
+function place(at: number, size: number, room: number, preferBefore = false): number {
+  const [before, after] = [at - GAP_PX - size, at + GAP_PX];
+  const fits = (start: number) => start >= MARGIN_PX && start + size <= room - MARGIN_PX;
+  return Math.round(
+    (preferBefore ? [before, after] : [after, before]).find(fits) ??
+      Math.max(MARGIN_PX, room - MARGIN_PX - size),
+  );
 }
 
-export function Tooltip({ at, children }: { at: Point; children: ReactNode }): ReactNode {
+interface TooltipProps {
+  at: Point;
+  preferLeft?: boolean;
+  children: ReactNode;
+}
+
+export function Tooltip({ at, preferLeft, children }: TooltipProps): ReactNode {
   const card = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const { offsetWidth, offsetHeight, style } = card.current!;
-    style.translate = `${place(at.x, offsetWidth, innerWidth)}px ${place(at.y, offsetHeight, innerHeight)}px`;
+    style.translate = `${place(at.x, offsetWidth, innerWidth, preferLeft)}px ${place(at.y, offsetHeight, innerHeight)}px`;
   });
   return createPortal(
     <div ref={card} id="tooltip" className="tooltip" role="tooltip">

@@ -45,7 +45,8 @@ export function PassTable({ frame, state }: { frame: Frame; state: StreamState }
       grow: 2,
       cell: ({ kind, name }) => (
         <>
-          <KindMark kind={kind} /> {name} {kind !== 'render' && <span className="muted">{kind}</span>}
+          <KindMark kind={kind} /> {name}{' '}
+          {kind !== 'render' && !name.toLowerCase().includes(kind) && <span className="muted">{kind}</span>}
         </>
       ),
     },

@@ -3,6 +3,8 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { Interval } from '../../client/address';
 import { getPlot } from '../../client/api';
 import type { Plot } from '../../client/types';
+import { roundSpan } from '../../timeline/axis';
+import { bucketsIn } from '../../timeline/plot-reading';
 import { lengthOf } from '../../timeline/viewport';
 import type { Playback } from '../stream/playback';
 
@@ -32,13 +34,16 @@ export function useWholePlot({ key, open }: Playback): Pick<PlotData, 'whole' | 
   return { whole: data ?? null, error };
 }
 
+/** Adds room to pan into. A frame is sent only if it ends in the range, so the longest on view must fit too. */
+function withMargin(zoom: Interval, whole: Plot): Interval {
+  const longest = Math.max(0, ...bucketsIn(whole, zoom).map((bucket) => whole.frame_ms.max[bucket] ?? 0));
+  const margin = lengthOf(zoom) / 2;
+  return { from: Math.max(0, zoom.from - margin), to: zoom.to + Math.max(margin, roundSpan(longest)) };
+}
+
 export function usePlotData(playback: Playback, zoom: Interval | null): PlotData {
   const { whole, error } = useWholePlot(playback);
-  // Half a view more on each side, so that a pan has detail to move into.
-  const range = zoom && {
-    from: Math.max(0, zoom.from - lengthOf(zoom) / 2),
-    to: zoom.to + lengthOf(zoom) / 2,
-  };
+  const range = zoom && whole && withMargin(zoom, whole);
   const growing = playback.open && !!range && range.to > (whole?.to_at_ms ?? 0) - UNSETTLED_MS;
   const detail = useQuery({
     queryKey: ['plot', playback.key, range, growing],

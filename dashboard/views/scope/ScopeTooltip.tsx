@@ -237,7 +237,8 @@ export function ScopeTooltip({ hovers }: { hovers: Signal<[ScopeHover | null]> }
   useEffect(() => hovers.subscribe(setHover), [hovers]);
   return (
     hover?.hit && (
-      <Tooltip at={hover.at}>
+      // Passes run down and to the right, so the lower left is most often empty.
+      <Tooltip at={hover.at} preferLeft>
         <Card frame={hover.frame} hit={hover.hit} />
       </Tooltip>
     )
