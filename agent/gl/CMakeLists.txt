@@ -1,0 +1,32 @@
+# The OpenGL and GLES interposer, libframescope-gl.so.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_file(FRAMESCOPE_GL_XML gl.xml PATH_SUFFIXES share/khronos-api REQUIRED)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+add_custom_command(
+  OUTPUT ${generated}/gl_api.h ${generated}/hook_table.h ${generated}/hook_bodies.cpp ${generated}/hook_entries.cpp
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/hooks/generate.py ${FRAMESCOPE_GL_XML}
+    ${CMAKE_CURRENT_SOURCE_DIR}/hooks/rules.txt ${generated}
+  DEPENDS hooks/generate.py hooks/rules.txt ${FRAMESCOPE_GL_XML}
+  COMMENT "Generating the GL hooks")
+
+# The parts that make no GL call, which tests link directly.
+framescope_library(framescope_gl_logic formats.cpp timing/plan.cpp timing/timer.cpp ${generated}/gl_api.h)
+target_include_directories(framescope_gl_logic SYSTEM PUBLIC ${generated})
+target_include_directories(framescope_gl_logic PUBLIC ${PROJECT_SOURCE_DIR}/agent/include)
+
+add_library(framescope_gl SHARED
+  driver.cpp
+  hooks/dlsym_entry.cpp hooks/lookup.cpp ${generated}/hook_bodies.cpp ${generated}/hook_entries.cpp
+  state/buffers.cpp state/context.cpp state/framebuffers.cpp state/inspection.cpp state/labels.cpp
+  state/legacy.cpp state/own_queries.cpp state/passes.cpp state/programs.cpp state/surface.cpp
+  state/targets.cpp state/textures.cpp state/transfers.cpp
+  timing/driver_queries.cpp timing/self_test_scene.cpp
+  window_system/egl.cpp window_system/glx.cpp window_system/registry.cpp)
+target_link_libraries(framescope_gl PRIVATE framescope_gl_logic framescope_agent ${CMAKE_DL_LIBS})
+target_compile_options(framescope_gl PRIVATE -ffunction-sections)
+# -Bsymbolic makes a hook's address our own even where the program defines the same name.
+target_link_options(framescope_gl PRIVATE -static-libstdc++
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hooks/exports.map,-Bsymbolic,--gc-sections,--as-needed,-z,defs)
+set_target_properties(framescope_gl PROPERTIES OUTPUT_NAME framescope-gl INSTALL_RPATH $ORIGIN
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/hooks/exports.map)

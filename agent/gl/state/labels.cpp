@@ -1,0 +1,84 @@
+// Gives the program's names to targets, programs, passes and draws.
+#include "gl/state/labels.h"
+
+#include <algorithm>
+#include <array>
+
+#include "gl/state/buffers.h"
+#include "gl/state/textures.h"
+
+namespace framescope::gl {
+namespace {
+
+framescope_name_id intern(const Context& c, std::string_view text) {
+  // A little more than a name can hold, so that the core is the one to cut it, between characters.
+  std::array<char, 1032> terminated;
+  terminated[text.copy(terminated.data(), terminated.size() - 1)] = '\0';
+  return framescope_name(c.recording, terminated.data());
+}
+
+void label_resource(Context& c, Resource* resource, framescope_name_id label) {
+  if (resource == nullptr || resource->label == label) return;
+  resource->label = label;
+  update_target(c, *resource);
+}
+
+/// A draw's label depends on the depth of groups only if its vertex array has one.
+void note_group_change(Context& c) {
+  if (c.vertex_array->label != 0) c.stale |= kProgram;
+}
+
+}  // namespace
+
+std::string_view label_text(const char* text, GLsizei length, bool terminated) {
+  if (text == nullptr) return {};
+  return terminated ? std::string_view(text) : std::string_view(text, std::max(length, 0));
+}
+
+void label_object(Context& c, GLenum kind, GLuint name, std::string_view text) {
+  if (name == 0) return;
+  c.stale |= kProgram;
+  switch (kind) {
+    case GL_TEXTURE:
+      return label_resource(c, named_texture(c, name, 0), intern(c, text));
+    case GL_RENDERBUFFER:
+      return label_resource(c, named_renderbuffer(c, name), intern(c, text));
+    case GL_BUFFER:
+    case GL_BUFFER_OBJECT_EXT:
+      return label_resource(c, named_buffer(c, name), intern(c, text));
+    case GL_FRAMEBUFFER:
+      c.framebuffers.obtain(name).label = intern(c, text);
+      return;
+    case GL_VERTEX_ARRAY:
+    case GL_VERTEX_ARRAY_OBJECT_EXT:
+      c.vertex_arrays.obtain(name).label = intern(c, text);
+      return;
+    case GL_PROGRAM:
+    case GL_PROGRAM_OBJECT_EXT:
+      c.shared->programs.obtain(name).label = intern(c, text);
+      return;
+    case GL_PROGRAM_PIPELINE:
+    case GL_PROGRAM_PIPELINE_OBJECT_EXT:
+      c.pipelines.obtain(name).label = intern(c, text);
+      return;
+    default:
+      return;
+  }
+}
+
+void push_group(Context& c, std::string_view text) {
+  framescope_group_push(c.out, intern(c, text));
+  ++c.group_depth;
+  c.group_is_new = true;
+  note_group_change(c);
+}
+
+void pop_group(Context& c) {
+  if (c.group_depth == 0) return;
+  framescope_group_pop(c.out);
+  c.pass_group_depth = std::min(c.pass_group_depth, --c.group_depth);
+  c.group_is_new = false;
+  note_group_change(c);
+}
+
+}  // namespace framescope::gl

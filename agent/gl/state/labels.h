@@ -1,0 +1,17 @@
+// Object labels and debug groups, from KHR_debug, EXT_debug_label and EXT_debug_marker.
+#pragma once
+
+#include <string_view>
+
+#include "gl/state/context.h"
+
+namespace framescope::gl {
+
+/// The extensions differ in which length means that the text is `terminated` by a NUL.
+std::string_view label_text(const char* text, GLsizei length, bool terminated);
+
+void label_object(Context& c, GLenum kind, GLuint name, std::string_view text);
+void push_group(Context& c, std::string_view text);
+void pop_group(Context& c);
+
+}  // namespace framescope::gl

@@ -1,0 +1,133 @@
+// What we remember of each kind of GL object.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <vector>
+
+#include "gl/formats.h"
+#include "gl/state/object_table.h"
+
+namespace framescope::gl {
+
+struct Context;
+
+/// The binding points of a texture unit. The first five are in rising order of their precedence
+/// under fixed-function texturing.
+enum class TextureType : std::uint8_t {
+  k1D,
+  k2D,
+  kRectangle,
+  k3D,
+  kCube,
+  k1DArray,
+  k2DArray,
+  kCubeArray,
+  kMultisample,
+  kMultisampleArray,
+  kBuffer,
+  kExternal,
+  kNone
+};
+inline constexpr std::size_t kTextureTypes = static_cast<std::size_t>(TextureType::kNone);
+
+/// A texture, renderbuffer or buffer.
+struct Resource : Object {
+  framescope_target_kind kind = FRAMESCOPE_TARGET_TEXTURE;
+  TextureType type = TextureType::kNone;
+  bool has_storage = false;
+  bool immutable = false;
+  /// 0 if unknown, as is the extent of an EGLImage.
+  GLenum format = 0;
+  /// Of level 0, with layers and faces as depth.
+  Extent extent;
+  GLsizei levels = 1;
+  GLsizei samples = 1;
+  std::uint64_t bytes = 0;
+  /// Whose storage a texture view or buffer texture shows.
+  Ref<Resource> viewed;
+  /// 0 until a pass first writes or reads it.
+  framescope_target_id target = 0;
+  framescope_target_id replaces = 0;
+};
+
+struct Attachment {
+  Ref<Resource> resource;
+  std::uint16_t layer = 0;
+  std::uint8_t level = 0;
+  bool multiview = false;
+  bool operator==(const Attachment&) const = default;
+};
+
+inline constexpr std::size_t kColorSlots = FRAMESCOPE_SLOT_DEPTH;
+
+/// Name 0 is the surface's.
+struct Framebuffer : Object {
+  /// By slot: the colours, then depth, then stencil.
+  std::array<Attachment, kColorSlots + 2> attachments{};
+  /// Bit i is set if colour attachment i is drawn to.
+  std::uint32_t draw_buffers = 1;
+  GLenum read_buffer = GL_COLOR_ATTACHMENT0;
+};
+
+struct VertexArray : Object {
+  Ref<Resource> elements;
+};
+
+struct Program : Object {
+  /// A sampler or image uniform, or one element of an array of them.
+  struct UnitUniform {
+    GLint location = -1;
+    GLuint unit = 0;
+    /// kNone for an image.
+    TextureType type = TextureType::kNone;
+    /// How many elements of its array follow it.
+    std::uint32_t following = 0;
+  };
+
+  /// Whether the fields below have been read from the driver since the last link.
+  bool inspected = false;
+  std::vector<UnitUniform> units;
+  std::vector<GLuint> storage_bindings;
+
+  framescope_name_id default_name = 0;
+  /// GL keeps a deleted program for as long as it is in use.
+  bool deleted = false;
+  bool in_pipeline = false;
+  /// How many contexts have it current.
+  std::uint32_t users = 0;
+};
+
+struct Pipeline : Object {
+  /// In the order of the GL_*_SHADER_BIT values, which ends with compute.
+  std::array<Ref<Program>, 6> stages{};
+  Ref<Program> active;
+  framescope_name_id default_name = 0;
+};
+
+struct DisplayList : Object {
+  /// The changes of state that calling it makes.
+  std::vector<std::function<void(Context&)>> steps;
+  /// How many of them come before its first draw, if it has one.
+  std::size_t steps_before_draw = SIZE_MAX;
+};
+
+/// The objects that contexts share.
+struct ShareGroup {
+  ObjectTable<Resource> textures;
+  ObjectTable<Resource> renderbuffers;
+  ObjectTable<Resource> buffers;
+  ObjectTable<Program> programs;
+  ObjectTable<DisplayList> lists;
+  /// Bytes, by framescope_target_kind.
+  std::array<std::atomic<std::uint64_t>, 4> memory{};
+  /// Shaders may read textures that are bound to no unit.
+  std::atomic<bool> bindless = false;
+  /// Held to give a resource its target, or to inspect a program.
+  std::mutex first_use;
+};
+
+}  // namespace framescope::gl
