@@ -9,6 +9,9 @@ echo "ShellCheck"
 sources '*.sh' .ci/run | xargs -0 shellcheck
 echo "clang-format"
 sources '*.c' '*.cpp' '*.h' '*.hpp' | xargs -0 clang-format --dry-run --Werror
+echo "flake8 and mypy"
+sources '*.py' | xargs -0 flake8
+sources '*.py' | xargs -0 mypy --strict --cache-dir=/dev/null --no-error-summary
 echo "Prettier"
 sources '*.ts' '*.tsx' '*.js' '*.css' | xargs -0 tests/node_modules/.bin/prettier --log-level warn --check
 echo "ESLint"
