@@ -1,0 +1,56 @@
+// A pass's time is the median of the runs that end with it, less that of the runs one shorter.
+#include "analysis/differences.h"
+
+#include <algorithm>
+
+namespace framescope::analysis {
+
+std::vector<Measured> Differences::update(const Frame& frame) {
+  constexpr std::size_t kMaxRuns = 1U << 14;
+  if (frame.timer.sweep != std::exchange(sweep_, frame.timer.sweep) || runs_.size() > kMaxRuns) {
+    runs_.clear();
+  }
+  const Run& run = frame.run;
+  std::vector<std::uint64_t> keys;
+  Hash hash;
+  for (const std::uint32_t index : run.parts) {
+    hash.add(index == Run::kElsewhere ? 0 : static_cast<std::uint64_t>(frame.passes[index].id));
+    keys.push_back(hash.value());
+  }
+
+  if (run.length != 0 && run.length <= keys.size()) {
+    Timed& timed = runs_[keys[run.length - 1]];
+    // The whole frame goes on being timed after the sweep. Were those readings kept, any change in
+    // the scene since would be put down to the last pass.
+    bool in_sweep = run.length < keys.size() || keys.size() == 1;
+    if (!in_sweep) {
+      const auto shorter = runs_.find(keys[run.length - 2]);
+      in_sweep = shorter != runs_.end() && timed.count < shorter->second.count;
+    }
+    if (in_sweep) {
+      timed.readings.add(run.duration);
+      ++timed.count;
+    }
+  }
+
+  std::vector<Measured> times(frame.passes.size());
+  std::vector<bool> incomplete(frame.passes.size());
+  Measured before = Nanoseconds(0);
+  for (std::size_t part = 0; part < keys.size(); ++part) {
+    const auto found = runs_.find(keys[part]);
+    const Measured through = found == runs_.end() ? std::nullopt : found->second.readings.median();
+    if (const std::uint32_t index = run.parts[part]; index != Run::kElsewhere) {
+      if (before && through && !incomplete[index]) {
+        const Nanoseconds own = std::max(*through - *before, Nanoseconds(0));
+        times[index] = std::min(times[index].value_or(Nanoseconds(0)) + own, kMaxTime);
+      } else {
+        incomplete[index] = true;
+        times[index] = std::nullopt;
+      }
+    }
+    before = through;
+  }
+  return times;
+}
+
+}  // namespace framescope::analysis

@@ -1,0 +1,203 @@
+// An assembled frame. The Assembler makes it, and its stream's Tracker adds what needs a past.
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "analysis/facts.h"
+
+namespace framescope::analysis {
+
+using TargetRef = std::shared_ptr<const Target>;
+
+/// The target's label, or else its size and format.
+std::string name_of(const Target& target);
+
+inline constexpr std::uint8_t kFirstDepthSlot = 16;
+inline constexpr std::uint8_t kStorageSlot = 19;
+
+struct Write {
+  TargetRef target;
+  std::uint16_t layer = 0;
+  std::uint8_t level = 0;
+  std::uint8_t slot = 0;
+};
+
+/// A PassForm with its ids looked up. Targets that were never defined are left out.
+struct PassShape {
+  wire::PassKind kind{};
+  /// Its label, else its innermost group, else its first target's name.
+  Text name;
+  std::vector<Text> groups;
+  std::vector<Write> writes;
+  std::vector<TargetRef> reads;
+  bool reads_undefined = false;
+  /// Whether the program gave it a key, a label or a group.
+  bool named = false;
+  /// Of its key; else of its label path and kind; else of its kind and its first target's format.
+  std::uint64_t name_hash = 0;
+
+  /// Of the first target, at the level written.
+  [[nodiscard]] std::optional<std::uint32_t> width() const;
+  [[nodiscard]] std::optional<std::uint32_t> height() const;
+};
+
+/// A raw reading, and what is typical of the last few up to it.
+struct Sample {
+  Measured now;
+  Measured typical;
+};
+
+struct Pass {
+  std::shared_ptr<const PassShape> shape;
+  PassId id{};
+  bool shared = false;
+  bool draws_shed = false;
+  bool reads_unknown = false;
+  /// Its typical GPU time is a difference of runs.
+  bool differenced = false;
+  bool stale = false;
+  /// Why it has no GPU reading; Good when it has one, or the reason is unknown.
+  wire::Reading untimed{};
+  Nanoseconds begin{};
+  Sample cpu;
+  Sample gpu;
+  Measured gpu_offset;
+  PassCounts counts;
+  DrawRows draws;
+  /// The draws of its resumed parts.
+  std::vector<DrawRows> more_draws;
+
+  [[nodiscard]] bool counts_as_pass() const { return shape->kind != wire::PassKind::Mipmaps; }
+};
+
+/// Null when there are draws and none has a known size.
+std::optional<std::uint64_t> known_vertices(const PassCounts& counts);
+
+struct Span {
+  Text name;
+  Text context;
+  Nanoseconds begin{};
+  Nanoseconds duration{};
+  std::uint8_t depth = 0;
+};
+
+struct Timer {
+  wire::TimerMethod method{};
+  Text reason;
+  std::uint32_t sweep = 0;
+  std::uint32_t passes_left = 0;
+  /// This frame's readings that were disjoint or impossible.
+  std::uint32_t discarded = 0;
+  std::uint32_t held = 0;
+};
+
+/// What differencing needs of a frame.
+struct Run {
+  static constexpr std::uint32_t kElsewhere = UINT32_MAX;
+
+  /// For each pass that the presenting context began, in order, its index in Frame::passes. A
+  /// resumed pass appears twice, and one that went to another stream is kElsewhere.
+  std::vector<std::uint32_t> parts;
+  /// The reading covers this many of them; 0 when there is none.
+  std::size_t length = 0;
+  Nanoseconds duration{};
+};
+
+enum class Loss : std::uint8_t { kUnknown, kBufferFull, kSpoolFilling, kSpoolOverflow };
+
+/// Such as "the agent's spool overflowed", to follow "because".
+std::string_view explain(Loss loss);
+
+struct Lane {
+  LaneId id{};
+  /// The latest target behind it. Null for the lane of passes that write no known target.
+  TargetRef target;
+  /// When a pass last used it, unless this frame does.
+  Measured idle_since;
+};
+
+struct LaneTable {
+  /// The lane of passes that write no known target.
+  static constexpr LaneId kNone{0};
+
+  /// In display order.
+  std::vector<Lane> lanes;
+  std::map<TargetId, LaneId> by_target;
+};
+
+/// The latest value of each counter, by name.
+using Counters = std::map<std::string, double, std::less<>>;
+
+struct Frame {
+  StreamId stream{};
+  FrameNumber number = 0;
+  /// The segment that holds its present.
+  SegmentNumber segment = 0;
+  /// Assembling it again takes the batches from the first of these to the last.
+  Sequence first_sequence = 0;
+  Sequence last_sequence = 0;
+
+  Nanoseconds end{};
+  Nanoseconds present{};
+  Sample time;
+  Sample cpu;
+  Sample gpu;
+  Timer timer;
+  Run run;
+
+  bool times_only = false;
+  /// Passes that were begun and whose rows never came.
+  std::uint64_t lost_passes = 0;
+  /// The likely cause of whatever is missing in it or just before it.
+  Loss loss{};
+
+  std::shared_ptr<const Tallies> tallies;
+  std::vector<Pass> passes;
+  std::vector<Span> spans;
+  std::vector<Event> events;
+  /// The Tracker takes these two away.
+  std::vector<std::pair<Text, double>> counted;
+  std::vector<TargetId> deleted;
+
+  /// The stream's previous stored frame and its end; 0 and the recording's start for the first.
+  FrameNumber previous = 0;
+  Nanoseconds previous_end{};
+  std::shared_ptr<const LaneTable> lanes;
+  std::shared_ptr<const Counters> counters;
+  /// The tallies that have been above zero in the stream so far, as bits.
+  std::uint64_t tallies_seen = 0;
+
+  [[nodiscard]] Nanoseconds begin() const { return end - *time.now; }
+  [[nodiscard]] Nanoseconds cpu_begin() const { return end - present - *cpu.now; }
+  [[nodiscard]] bool has_every_pass() const { return !times_only && lost_passes == 0; }
+  [[nodiscard]] std::optional<std::uint64_t> tally(wire::Tally which) const {
+    return tallies ? tallies->get(which) : std::nullopt;
+  }
+};
+
+struct Totals {
+  std::optional<std::uint64_t> passes;
+  std::optional<std::uint64_t> draws;
+  std::optional<std::uint64_t> unknown_draws;
+  std::optional<std::uint64_t> vertices;
+  std::optional<std::uint64_t> primitives;
+  std::optional<std::uint64_t> clears;
+};
+
+/// From the frame's tallies, or from its passes when it has none.
+Totals totals_of(const Frame& frame);
+
+/// Consecutive stored frames of one stream, never changed once made.
+using FrameBlock = std::shared_ptr<const std::vector<Frame>>;
+
+/// A frame, last, after the stream's frames that lead up to it.
+using Window = std::span<const Frame* const>;
+
+/// How far back any view of a frame looks.
+inline constexpr Nanoseconds kLongestWindow = std::chrono::seconds(10);
+
+/// The frames that ended less than `length` before the last one did; always the last itself.
+Window recent(Window window, Nanoseconds length);
+
+}  // namespace framescope::analysis

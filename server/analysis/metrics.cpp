@@ -1,0 +1,179 @@
+// Reads each catalogued metric from every frame of the window, and looks for trouble in the last 2
+// s.
+#include "analysis/metrics.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace framescope::analysis {
+namespace {
+
+using wire::Tally;
+using Source = MetricKind::Source;
+using Value = std::optional<double>;
+
+constexpr Nanoseconds kTroubleWindow = std::chrono::seconds(2);
+
+Value milliseconds(Measured time) {
+  return time ? Value(static_cast<double>(time->count()) / 1e6) : std::nullopt;
+}
+
+Value number(std::optional<std::uint64_t> count) {
+  return count ? Value(static_cast<double>(*count)) : std::nullopt;
+}
+
+Value value_in(const Frame& frame, const MetricKind& kind) {
+  switch (kind.source) {
+    case Source::kFrameTime:
+      return milliseconds(frame.time.now);
+    case Source::kCpuTime:
+      return milliseconds(frame.cpu.now);
+    case Source::kGpuTime:
+      return milliseconds(frame.gpu.now);
+    case Source::kMemoryTotal: {
+      Value total;
+      for (const Tally part : {Tally::MemoryTextures, Tally::MemoryBuffers,
+                               Tally::MemoryRenderbuffers, Tally::MemoryScreen}) {
+        if (const Value bytes = number(frame.tally(part))) total = total.value_or(0) + *bytes;
+      }
+      return total;
+    }
+    case Source::kTally:
+      break;
+  }
+  if (kind.tally == Tally::Vertices) return number(totals_of(frame).vertices);
+  if (kind.tally == Tally::Primitives) return number(totals_of(frame).primitives);
+  const Value value = number(frame.tally(kind.tally));
+  return value && kind.unit == Unit::kMilliseconds ? *value / 1e6 : value;
+}
+
+void widen(Metric& metric, double value) {
+  metric.min = std::min(metric.min.value_or(value), value);
+  metric.max = std::max(metric.max.value_or(value), value);
+}
+
+std::optional<std::string> trouble_with(Tally tally, Window window) {
+  const char* what = nullptr;
+  switch (tally) {
+    case Tally::StallingQueries:
+      what = " made calls that can wait for the GPU.";
+      break;
+    case Tally::Readbacks:
+      what = " read back from the GPU, which can stall the pipeline.";
+      break;
+    case Tally::Compiles:
+    case Tally::MidFrameCompiles:
+      what = " compiled or linked shaders in the middle of drawing.";
+      tally = Tally::MidFrameCompiles;
+      break;
+    case Tally::ResourcesMade:
+    case Tally::ResourcesDeleted:
+      what = " made resources that are being deleted as fast; they could be reused.";
+      break;
+    default:
+      return std::nullopt;
+  }
+  const auto frames_with = [&](Tally counted) {
+    // A program's first frame loads it, and is no sign of how it runs.
+    return static_cast<std::size_t>(std::count_if(window.begin(), window.end(), [&](auto* frame) {
+      return frame->number != 1 && frame->tally(counted) > 0U;
+    }));
+  };
+  std::size_t frames = frames_with(tally);
+  if (tally == Tally::ResourcesMade || tally == Tally::ResourcesDeleted) {
+    frames = frames_with(Tally::ResourcesMade);
+    const std::size_t churning = std::min(frames, frames_with(Tally::ResourcesDeleted));
+    if (churning < 3 || 2 * churning < window.size()) return std::nullopt;
+  }
+  if (frames == 0) return std::nullopt;
+  return std::to_string(frames) + " of the last " + std::to_string(window.size()) + " frames" +
+         what;
+}
+
+/// `distinct` leaves out the frames whose tallies are the frame's before, as most frames' are.
+Metric measure(const MetricKind& kind, Window window, Window distinct, Nanoseconds period) {
+  Metric metric;
+  metric.id = kind.id;
+  metric.label = kind.label;
+  metric.meaning = kind.meaning;
+  metric.unit = kind.unit;
+  metric.estimate = (kind.traits & MetricKind::kEstimate) != 0;
+  const bool tallied = kind.source == Source::kTally || kind.source == Source::kMemoryTotal;
+  for (const Frame* frame : tallied ? distinct : window) {
+    if (const Value value = value_in(*frame, kind)) widen(metric, *value);
+  }
+
+  double sum = 0;
+  double count = 0;
+  for (const Frame* frame : recent(window, period)) {
+    const Value value = value_in(*frame, kind);
+    if (!value) continue;
+    sum += *value;
+    metric.value = (kind.traits & MetricKind::kLevel) != 0 ? *value : sum / ++count;
+  }
+  // During a sweep few frames are timed whole, and the cell would flicker.
+  if (!metric.value && kind.source == Source::kGpuTime && period > Nanoseconds(0) &&
+      window.back()->timer.method == wire::TimerMethod::Differenced) {
+    metric.value = milliseconds(window.back()->gpu.typical);
+    metric.estimate = metric.value.has_value();
+  }
+  if (kind.source == Source::kTally) {
+    metric.trouble = trouble_with(kind.tally, recent(window, kTroubleWindow));
+  }
+  return metric;
+}
+
+std::vector<Metric> counters_of(Window window) {
+  std::vector<Metric> metrics;
+  if (!window.back()->counters) return metrics;
+  const Counters& latest = *window.back()->counters;
+  for (const auto& counter : latest) {
+    Metric& metric = metrics.emplace_back();
+    metric.id = "counter:" + counter.first;
+    metric.label = counter.first;
+    metric.meaning = "A counter that the program reports.";
+    metric.unit = Unit::kNumber;
+    if (std::isfinite(counter.second)) metric.value = counter.second;
+  }
+  const Counters* previous = nullptr;
+  for (const Frame* frame : window) {
+    if (frame->counters.get() == std::exchange(previous, frame->counters.get()) || !previous) {
+      continue;
+    }
+    // Both are in order of name, and counters are only ever added.
+    auto metric = metrics.begin();
+    for (const auto& counter : *previous) {
+      while (metric != metrics.end() && metric->label != counter.first) ++metric;
+      if (metric != metrics.end() && std::isfinite(counter.second)) widen(*metric, counter.second);
+    }
+  }
+  return metrics;
+}
+
+}  // namespace
+
+std::vector<MetricGroup> metrics_of(Window window, Nanoseconds period) {
+  window = recent(window, kLongestWindow);
+  std::vector<const Frame*> distinct;
+  for (const Frame* frame : window) {
+    if (distinct.empty() || !frame->tallies || frame->tallies != distinct.back()->tallies) {
+      distinct.push_back(frame);
+    }
+  }
+  std::vector<MetricGroup> groups;
+  for (const MetricGroupKind& group_kind : metric_group_kinds()) {
+    MetricGroup group{group_kind, {}};
+    if (group_kind.id == "counters") group.metrics = counters_of(window);
+    for (const MetricKind& kind : metric_kinds()) {
+      const bool hidden = (kind.traits & MetricKind::kRare) != 0 &&
+                          (window.back()->tallies_seen & Tallies::bit(kind.tally)) == 0;
+      if (kind.group == group_kind.id && !hidden) {
+        group.metrics.push_back(measure(kind, window, distinct, period));
+      }
+    }
+    if (!group.metrics.empty()) groups.push_back(std::move(group));
+  }
+  return groups;
+}
+
+}  // namespace framescope::analysis

@@ -1,0 +1,50 @@
+// A frame falls in the bucket where it ends.
+#include "analysis/plot.h"
+
+#include <algorithm>
+
+namespace framescope::analysis {
+
+std::size_t Plot::bucket_of(Nanoseconds time) const {
+  const auto span = static_cast<double>((range_.to - range_.from).count()) + 1;
+  const auto offset = static_cast<double>((std::max(time, range_.from) - range_.from).count());
+  const double place = offset / span * static_cast<double>(buckets_.size());
+  return static_cast<std::size_t>(std::min(place, static_cast<double>(buckets_.size() - 1)));
+}
+
+bool Plot::add_whole(const Overview& overview) {
+  const Nanoseconds last = overview.totals.end;
+  if (!range_.holds(overview.first_end) || !range_.holds(last) ||
+      bucket_of(overview.first_end) != bucket_of(last)) {
+    return false;
+  }
+  Bucket& bucket = buckets_[bucket_of(last)];
+  bucket.end = last;
+  bucket.time.add(overview.time);
+  bucket.cpu.add(overview.cpu);
+  bucket.gpu.add(overview.gpu);
+  return true;
+}
+
+void Plot::add(const FrameColumns& columns) {
+  columns.each([&](const FrameColumns::Row& row) {
+    if (!range_.holds(row.end)) return;
+    Bucket& bucket = buckets_[bucket_of(row.end)];
+    bucket.end = row.end;
+    bucket.time.add(row.number, row.time);
+    bucket.cpu.add(row.number, row.cpu);
+    bucket.gpu.add(row.number, row.gpu);
+  });
+}
+
+void Plot::add(const Gap& gap) {
+  if (!range_.meets(gap)) return;
+  if (gaps_.size() >= buckets_.size() && bucket_of(gaps_.back().end) == bucket_of(gap.begin)) {
+    gaps_.back().end = gap.end;
+    gaps_.back().frames += gap.frames;
+  } else {
+    gaps_.push_back(gap);
+  }
+}
+
+}  // namespace framescope::analysis

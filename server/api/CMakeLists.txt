@@ -1,0 +1,24 @@
+find_package(spdlog REQUIRED)
+
+set(dist ${PROJECT_BINARY_DIR}/dashboard/dist)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/dashboard_files.cpp)
+add_custom_command(
+  OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} -DDIST=${dist} -DOUTPUT=${embedded}
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_dashboard.cmake
+  DEPENDS embed_dashboard.cmake framescope_dashboard_build ${dist}.stamp
+  COMMENT "Embedding the dashboard"
+  VERBATIM)
+# A target of its own, so that the rest compiles while the dashboard builds.
+add_library(framescope_dashboard_files STATIC ${embedded})
+target_include_directories(framescope_dashboard_files PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/..)
+
+framescope_library(framescope_api
+  dashboard.cpp frame_document.cpp json.cpp log.cpp network.cpp recording_document.cpp request.cpp
+  routes.cpp series_documents.cpp server.cpp service.cpp viewer.cpp)
+target_link_libraries(framescope_api
+  PRIVATE framescope_ingest framescope_live spdlog::spdlog Boost::headers
+  INTERFACE framescope_dashboard_files)
+
+# It only moves bytes, and takes the longest of all files to compile.
+set_source_files_properties(network.cpp PROPERTIES COMPILE_OPTIONS -O1)

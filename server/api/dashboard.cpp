@@ -1,0 +1,47 @@
+// Picks a built-in file for a path, with its type and how long it may be cached.
+#include "api/dashboard.h"
+
+namespace framescope::api {
+namespace {
+
+std::string_view content_type(std::string_view path) {
+  constexpr std::pair<std::string_view, std::string_view> kTypes[] = {
+      {".html", "text/html; charset=utf-8"},
+      {".js", "text/javascript; charset=utf-8"},
+      {".css", "text/css; charset=utf-8"},
+      {".txt", "text/plain; charset=utf-8"},
+      {".json", "application/json"},
+      {".map", "application/json"},
+      {".svg", "image/svg+xml"},
+      {".png", "image/png"},
+      {".ico", "image/x-icon"},
+      {".woff2", "font/woff2"},
+  };
+  for (const auto& type : kTypes) {
+    if (path.ends_with(type.first)) return type.second;
+  }
+  return "application/octet-stream";
+}
+
+const DashboardFile* find(std::string_view path) {
+  for (const DashboardFile& file : dashboard_files()) {
+    if (file.path == path) return &file;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Response serve_dashboard(const Request& request) {
+  std::string path;
+  for (const std::string& segment : request.path) path += "/" + segment;
+  const DashboardFile* file = find(path);
+  if (!file) file = find("/index.html");
+  if (!file) return error_response(404, "this program was built without the dashboard");
+  // Vite puts a hash of their content in these files' names.
+  const bool hashed = file->path.starts_with("/assets/");
+  return {200, std::string(file->bytes), content_type(file->path),
+          hashed ? "public, max-age=31536000, immutable" : "no-cache"};
+}
+
+}  // namespace framescope::api

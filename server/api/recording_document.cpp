@@ -1,0 +1,132 @@
+// A recording, with or without its streams' summaries.
+#include <cmath>
+#include <ctime>
+
+#include "api/documents.h"
+#include "schema/wire_generated.h"
+
+namespace framescope::api {
+namespace {
+
+using analysis::Nanoseconds;
+
+std::string iso_8601(std::int64_t unix_ns) {
+  const auto time = std::chrono::floor<std::chrono::milliseconds>(Nanoseconds(unix_ns));
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
+  const std::time_t whole = seconds.count();
+  std::tm parts{};
+  gmtime_r(&whole, &parts);
+  char text[32];
+  const std::size_t length = std::strftime(text, sizeof text, "%FT%T.", &parts);
+  return std::string(text, length) + std::to_string(1000 + (time - seconds).count()).substr(1) +
+         "Z";
+}
+
+void write_properties(Json& json, std::map<std::string, std::string> properties) {
+  for (const char* key : {"gpu", "driver", "backend", "backend_reason", "quality"}) {
+    const auto known = properties.extract(key);
+    json.field(key, known ? if_any(known.mapped()) : std::nullopt);
+  }
+  std::optional<double> scale;
+  if (const auto found = properties.find("render_scale"); found != properties.end()) {
+    const std::string& text = found->second;
+    double number = 0;
+    const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (parsed.ec == std::errc() && parsed.ptr == text.data() + text.size() &&
+        std::isfinite(number)) {
+      scale = number;
+      properties.erase(found);
+    }
+  }
+  json.field("render_scale", scale);
+  json.key("properties").object([&] {
+    for (const auto& property : properties) json.field(property.first, property.second);
+  });
+}
+
+void write_stream(Json& json, const storage::StreamRow& stream) {
+  const storage::FrameTotals& totals = stream.totals;
+  const auto time = [&](std::int64_t ns) {
+    return totals.frames == 0 ? std::nullopt : analysis::Measured(ns);
+  };
+  json.field("id", std::to_string(stream.id))
+      .field("name", stream.name.empty() ? "stream " + std::to_string(stream.id) : stream.name)
+      .field("api", stream.api.empty() ? "unknown" : stream.api)
+      .field("renderer", if_any(stream.renderer))
+      .field("frames", totals.frames)
+      .field("lost_frames", std::max(stream.presented, totals.last_frame) - totals.frames)
+      .field("first_frame", if_any(totals.first_frame))
+      .field("last_frame", if_any(totals.last_frame))
+      .field("begin_at_ms", time(totals.begin_ns))
+      .field("end_at_ms", time(totals.end_ns))
+      .field("average_fps",
+             rounded(analysis::average_fps(totals.frames, static_cast<double>(totals.covered_ns))));
+}
+
+void write_summary(Json& json, const StreamSummary& summary) {
+  const analysis::Statistics& statistics = summary.statistics;
+  write_distribution(json.key("frame_ms"), statistics.time);
+  write_distribution(json.key("cpu_ms"), statistics.cpu);
+  write_distribution(json.key("gpu_ms"), statistics.gpu);
+  json.key("timer").object([&] {
+    json.field("method", name_of(summary.common.method()))
+        .field("reason", if_any(summary.common.reason()));
+  });
+  json.key("per_frame").object([&] {
+    json.field("passes", statistics.passes.median())
+        .field("draws", statistics.draws.median())
+        .field("vertices", statistics.vertices.median())
+        .field("clears", statistics.clears.median());
+  });
+  json.key("passes").objects(summary.common.passes(), [&](const analysis::PassSummary& pass) {
+    json.field("name", pass.name)
+        .field("kind", name_of(pass.kind))
+        .field("target", pass.target)
+        .field("width", pass.width)
+        .field("height", pass.height)
+        .field("draws", pass.draws)
+        .field("vertices", pass.vertices)
+        .field("gpu_ms", pass.gpu)
+        .field("cpu_ms", pass.cpu)
+        .field("reads", pass.reads);
+  });
+  json.key("diagnosis").array([] {});
+}
+
+}  // namespace
+
+void write_recording(Json& json, const RecordingView& recording,
+                     std::span<const StreamSummary> summaries) {
+  const storage::RecordingRow& row = recording.row;
+  const storage::Labels& labels = row.labels;
+  const bool watched =
+      (labels.capabilities & static_cast<std::int64_t>(wire::Capability::DetailWhenWatched)) != 0;
+  json.object([&] {
+    json.field("id", labels.id)
+        .field("app", labels.app)
+        .field("build", labels.build)
+        .field("branch", labels.branch)
+        .field("scenario", labels.scenario)
+        .field("device", labels.device)
+        .field("os", labels.os)
+        .field("command_line", labels.command_line);
+    write_properties(json, recording.properties);
+    json.field("started", iso_8601(labels.started_unix_ns))
+        .field("duration_ms", Nanoseconds(row.position.duration_ns))
+        .field("state", row.ended()           ? "ended"
+                        : recording.connected ? "live"
+                                              : "disconnected")
+        .field("ending", row.ending ? if_any(*row.ending) : std::nullopt)
+        .field("detail", watched ? "watched" : "always")
+        .field("never_presented_passes", row.position.never_presented)
+        .field("lost_batches", recording.lost_batches);
+    json.key("captures").array([] {});
+    std::size_t index = 0;
+    json.key("streams").objects(recording.streams, [&](const storage::StreamRow& stream) {
+      write_stream(json, stream);
+      if (index < summaries.size()) write_summary(json, summaries[index++]);
+    });
+  });
+}
+
+}  // namespace framescope::api

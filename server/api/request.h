@@ -1,0 +1,55 @@
+// Requests and responses as plain values, and the checks that keep other web sites out.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace framescope::api {
+
+/// Becomes a response with this status and message.
+class HttpError : public std::runtime_error {
+ public:
+  HttpError(unsigned code, const std::string& message)
+      : std::runtime_error(message), status(code) {}
+  unsigned status;
+};
+
+struct Request {
+  std::string method;
+  /// Decoded, without empty segments.
+  std::vector<std::string> path;
+  std::map<std::string, std::string, std::less<>> query;
+
+  [[nodiscard]] std::optional<std::string> text(std::string_view name) const;
+  /// These throw a 400 for a value that is not a number from `low` to `high`.
+  [[nodiscard]] std::optional<double> number(std::string_view name, double low, double high) const;
+  [[nodiscard]] std::optional<std::int64_t> integer(std::string_view name, std::int64_t low,
+                                                    std::int64_t high) const;
+};
+
+/// Throws a 400 if `target` is not a path with an optional query.
+Request parse_request(std::string_view method, std::string_view target);
+std::optional<std::int64_t> parse_integer(std::string_view text);
+
+struct Response {
+  unsigned status = 200;
+  std::string body;
+  std::string_view content_type = "application/json";
+  std::string_view cache_control = "no-store";
+  /// The methods that a 405 offers instead.
+  std::string_view allow = {};
+};
+
+Response error_response(unsigned status, std::string_view message);
+
+/// Whether `host`, with no port, is "localhost" or a loopback address, IPv6 being in brackets.
+bool is_loopback(std::string_view host);
+
+/// Throws a 403 unless Host names this machine, which defeats DNS rebinding, and any Origin is this
+/// server's own. Any port will do, so that a tunnel works.
+void check_caller(std::string_view host, std::optional<std::string_view> origin);
+
+}  // namespace framescope::api

@@ -1,0 +1,217 @@
+// The table of routes, and a function for each.
+#include "api/routes.h"
+
+#include <cmath>
+
+#include "api/dashboard.h"
+#include "api/log.h"
+
+namespace framescope::api {
+namespace {
+
+using analysis::Nanoseconds;
+
+// Places in /api/v1/recordings/{id}/streams/{stream}/frames/{number}.
+constexpr std::size_t kId = 3;
+constexpr std::size_t kStream = 5;
+constexpr std::size_t kFrame = 7;
+
+constexpr std::int64_t kDefaultPage = 1000;
+constexpr std::int64_t kMaxPage = 10000;
+constexpr std::int64_t kDefaultBuckets = 1000;
+constexpr std::size_t kMaxPlotEvents = 200;
+
+/// In `pattern`, * stands for any one segment.
+bool matches(const Request& request, std::string_view pattern) {
+  for (const std::string& segment : request.path) {
+    if (pattern.empty()) return false;
+    const std::string_view wanted = pattern.substr(1, pattern.find('/', 1) - 1);
+    if (wanted != "*" && wanted != segment) return false;
+    pattern.remove_prefix(wanted.size() + 1);
+  }
+  return pattern.empty();
+}
+
+live::StreamRef stream_of(Service& service, const Request& request) {
+  return service.find_stream(request.path[kId], request.path[kStream]);
+}
+
+live::FrameWindow window_at(Service& service, const live::StreamRef& ref,
+                            const std::string& frame) {
+  if (frame == "latest") return service.history.window(ref, service.history.latest(ref));
+  const std::optional<std::int64_t> number = parse_integer(frame);
+  if (!number || *number < 0 || *number > analysis::kMaxNumber) {
+    throw HttpError(400, "a frame is a number or \"latest\", not " + quote(frame));
+  }
+  return service.history.window(ref, *number);
+}
+
+analysis::TimeRange range_of(const Request& request, analysis::TimeRange whole) {
+  const auto time = [&](const char* name) -> analysis::Measured {
+    constexpr double kLimit = 1e11;
+    const std::optional<double> ms = request.number(name, -kLimit, kLimit);
+    return ms ? analysis::Measured(std::llround(*ms * 1e6)) : std::nullopt;
+  };
+  const analysis::Measured from = time("from");
+  const analysis::Measured to = time("to");
+  if (from && to && *from > *to) throw HttpError(400, "from must not be after to");
+  // Times are sent rounded, and one that is sent back must still include its frame.
+  return {from ? *from - Nanoseconds(50) : std::min(whole.from, to.value_or(whole.from)),
+          to ? *to + Nanoseconds(49) : std::max(whole.to, from.value_or(whole.to))};
+}
+
+void health(Service&, const Request&, Json& json) {
+  json.object([&] { json.field("status", "ok").field("version", FRAMESCOPE_VERSION); });
+}
+
+void recordings(Service& service, const Request& request, Json& json) {
+  const storage::RecordingFilter filter{
+      request.text("app"), request.text("build"),
+      request.integer("limit", 0, kMaxPage).value_or(kDefaultPage),
+      request.integer("offset", 0, analysis::kMaxNumber).value_or(0)};
+  const auto rows = storage::list_recordings(*service.archive.reader(), filter);
+  json.array(rows, [&](const auto& row) { write_recording(json, service.view(row)); });
+}
+
+void recording(Service& service, const Request& request, Json& json) {
+  write_recording(json, service.view(service.find_recording(request.path[kId])));
+}
+
+void summary(Service& service, const Request& request, Json& json) {
+  const RecordingView view = service.view(service.find_recording(request.path[kId]));
+  std::vector<StreamSummary> summaries;
+  for (const storage::StreamRow& stream : view.streams) {
+    const live::StreamRef ref{view.row, stream};
+    // A live stream moves on meanwhile, and the figures must be of the frames that were counted.
+    const analysis::TimeRange counted{-analysis::kMaxTime, Nanoseconds(stream.totals.end_ns)};
+    summaries.push_back(
+        {service.history.statistics(ref, counted), service.history.common_frame(ref)});
+  }
+  write_recording(json, view, summaries);
+}
+
+void retime(Service& service, const Request& request, Json& json) {
+  const storage::RecordingRow row = service.find_recording(request.path[kId]);
+  if (row.ended() || !service.ingest.retime(row.labels.id)) {
+    throw HttpError(409, "recording " + row.labels.id + " is not live, so it cannot be re-timed");
+  }
+  json.object([] {});
+}
+
+void frame(Service& service, const Request& request, Json& json) {
+  const Nanoseconds smoothing = smoothing_of(request);
+  const live::StreamRef ref = stream_of(service, request);
+  const live::FrameWindow window = window_at(service, ref, request.path[kFrame]);
+  write_frame(json, window, service.history.draws(ref, window), smoothing);
+}
+
+void metrics(Service& service, const Request& request, Json& json) {
+  const std::optional<std::string> number = request.text("frame");
+  const live::FrameWindow window =
+      window_at(service, stream_of(service, request), number.value_or("latest"));
+  write_metrics(json, window.frames, number ? Nanoseconds(0) : analysis::kMetricsPeriod);
+}
+
+void plot(Service& service, const Request& request, Json& json) {
+  const live::StreamRef ref = stream_of(service, request);
+  const storage::FrameTotals& totals = ref.stream.totals;
+  const std::int64_t duration_ns = ref.recording.position.duration_ns;
+  // The whole stream takes in the frames lost before its first and after its last.
+  const analysis::TimeRange range = range_of(
+      request,
+      {Nanoseconds(totals.first_frame > 1 ? std::min<std::int64_t>(totals.begin_ns, 0)
+                                          : totals.begin_ns),
+       Nanoseconds(ref.stream.presented > totals.last_frame ? std::max(totals.end_ns, duration_ns)
+                                                            : totals.end_ns)});
+  const auto buckets = static_cast<std::size_t>(
+      request.integer("buckets", 1, analysis::Plot::kMaxBuckets).value_or(kDefaultBuckets));
+  // With no range, so do events from before the first frame and after the last.
+  const analysis::TimeRange events = range_of(request, {});
+  const auto rows = events_between(*service.archive.reader(), ref.recording.key,
+                                   events.from.count(), events.to.count(), kMaxPlotEvents);
+  write_plot(json, service.history.plot(ref, range, buckets), rows);
+}
+
+void statistics(Service& service, const Request& request, Json& json) {
+  write_statistics(json,
+                   service.history.statistics(stream_of(service, request), range_of(request, {})));
+}
+
+struct Route {
+  std::string_view pattern;
+  void (*write)(Service&, const Request&, Json&);
+  bool post = false;
+};
+
+constexpr Route kRoutes[] = {
+    {"/healthz", health},
+    {"/api/v1/recordings", recordings},
+    {"/api/v1/recordings/*", recording},
+    {"/api/v1/recordings/*/summary", summary},
+    {"/api/v1/recordings/*/retime", retime, true},
+    {"/api/v1/recordings/*/streams/*/frames/*", frame},
+    {"/api/v1/recordings/*/streams/*/metrics", metrics},
+    {"/api/v1/recordings/*/streams/*/plot", plot},
+    {"/api/v1/recordings/*/streams/*/statistics", statistics},
+};
+
+Response wrong_method(std::string_view allowed) {
+  Response response = error_response(405, "this route takes " + std::string(allowed));
+  response.allow = allowed;
+  return response;
+}
+
+Response route(Service& service, const Request& request) {
+  const bool reads = request.method == "GET" || request.method == "HEAD";
+  for (const Route& each : kRoutes) {
+    if (!matches(request, each.pattern)) continue;
+    if (each.post ? request.method != "POST" : !reads) {
+      return wrong_method(each.post ? "POST" : "GET, HEAD");
+    }
+    Json json;
+    each.write(service, request, json);
+    return {each.post ? 202U : 200U, json.take()};
+  }
+  if (socket_at(request) != Socket::kNone) throw HttpError(400, "this route is a WebSocket");
+  if (!is_instant(request)) throw HttpError(404, "there is no such route");
+  return reads ? serve_dashboard(request) : wrong_method("GET, HEAD");
+}
+
+}  // namespace
+
+Socket socket_at(const Request& request) {
+  if (matches(request, "/api/v1/ingest")) return Socket::kIngest;
+  if (matches(request, "/api/v1/hold")) return Socket::kHold;
+  if (matches(request, "/api/v1/recordings/*/streams/*/live")) return Socket::kLive;
+  return Socket::kNone;
+}
+
+bool is_instant(const Request& request) { return request.path.empty() || request.path[0] != "api"; }
+
+Nanoseconds smoothing_of(const Request& request) {
+  const double longest = std::chrono::duration<double>(analysis::kLongestWindow).count();
+  return Nanoseconds(std::llround(request.number("smooth", 0, longest).value_or(3) * 1e9));
+}
+
+Response failure_response() {
+  try {
+    throw;
+  } catch (const HttpError& error) {
+    return error_response(error.status, error.what());
+  } catch (const live::NotFound& error) {
+    return error_response(404, error.what());
+  } catch (const std::exception& error) {
+    log(Level::kError, "a request failed: " + quote(error.what()));
+    return error_response(500, error.what());
+  }
+}
+
+Response answer(Service& service, const Request& request) {
+  try {
+    return route(service, request);
+  } catch (const std::exception&) {
+    return failure_response();
+  }
+}
+
+}  // namespace framescope::api

@@ -1,0 +1,77 @@
+// Passes what ingest reports on to the feed and the log, and looks recordings up for the routes.
+#include "api/service.h"
+
+#include "api/log.h"
+
+namespace framescope::api {
+
+Service::Service(const std::filesystem::path& data)
+    : archive(data), history(archive, feed), ingest(archive, *this) {}
+
+storage::RecordingRow Service::find_recording(const std::string& id) {
+  const auto database = archive.reader();
+  if (id == "latest") {
+    auto newest = storage::list_recordings(*database, {std::nullopt, std::nullopt, 1, 0});
+    if (newest.empty()) throw live::NotFound("there are no recordings yet");
+    return std::move(newest[0]);
+  }
+  std::optional<storage::RecordingRow> row = storage::find_recording(*database, id);
+  if (!row) throw live::NotFound("there is no recording " + quote(id));
+  return std::move(*row);
+}
+
+live::StreamRef Service::find_stream(const std::string& id, const std::string& stream) {
+  storage::RecordingRow recording = find_recording(id);
+  for (storage::StreamRow& row : storage::streams_of(*archive.reader(), recording.key)) {
+    if (std::to_string(row.id) == stream) return {std::move(recording), std::move(row)};
+  }
+  throw live::NotFound("recording " + recording.labels.id + " has no stream " + quote(stream));
+}
+
+RecordingView Service::view(storage::RecordingRow row) {
+  const auto database = archive.reader();
+  RecordingView view{std::move(row), {}, {}, 0, false};
+  view.connected = feed.connected(view.row.labels.id);
+  // An agent that has just left may have ended the recording since the row was read.
+  database->transaction([&] {
+    view.row = storage::find_recording(*database, view.row.labels.id).value();
+    view.properties = storage::properties_of(*database, view.row.key);
+    view.streams = storage::streams_of(*database, view.row.key);
+    view.lost_batches = storage::lost_batches(*database, view.row.key);
+  });
+  return view;
+}
+
+void Service::add_viewer(const std::string& id) {
+  const std::lock_guard lock(viewers_mutex_);
+  if (feed.add_viewer(id) == 1) ingest.set_watched(id, true);
+}
+
+void Service::remove_viewer(const std::string& id) {
+  const std::lock_guard lock(viewers_mutex_);
+  if (feed.remove_viewer(id) == 0) ingest.set_watched(id, false);
+}
+
+void Service::connected(const storage::RecordingRow& recording) {
+  feed.set_connected(recording.labels.id, true);
+  log(Level::kInfo, "recording " + recording.labels.id + " of " + quote(recording.labels.app) +
+                        (recording.position.acknowledged == 0 ? " connected" : " reconnected"));
+}
+
+void Service::disconnected(const std::string& id) {
+  feed.set_connected(id, false);
+  log(Level::kInfo, "recording " + id + " disconnected");
+}
+
+void Service::new_frames(const std::string& id, analysis::StreamId stream,
+                         std::shared_ptr<const analysis::RecentFrames> frames) {
+  feed.publish(id, stream, std::move(frames));
+}
+
+void Service::stored(const std::string& id, bool ended) { feed.touch(id, ended); }
+
+void Service::problem(const std::string& id, const std::string& what) {
+  log(Level::kWarning, "recording " + id + ": " + what);
+}
+
+}  // namespace framescope::api

@@ -1,0 +1,39 @@
+// Everything behind the sockets, wired together: the archive, ingest, the feed and the history.
+#pragma once
+
+#include "api/documents.h"
+#include "ingest/ingest.h"
+
+namespace framescope::api {
+
+/// Safe from any thread.
+class Service : private ingest::Observer {
+ public:
+  explicit Service(const std::filesystem::path& data);
+
+  /// These read the disk, and throw live::NotFound. The id "latest" is the newest recording.
+  storage::RecordingRow find_recording(const std::string& id);
+  live::StreamRef find_stream(const std::string& id, const std::string& stream);
+  RecordingView view(storage::RecordingRow row);
+
+  /// These never wait. A recording is watched while it has a viewer.
+  void add_viewer(const std::string& id);
+  void remove_viewer(const std::string& id);
+
+  storage::Archive archive;
+  live::Feed feed;
+  live::History history;
+  ingest::Ingest ingest;
+
+ private:
+  void connected(const storage::RecordingRow& recording) override;
+  void disconnected(const std::string& id) override;
+  void new_frames(const std::string& id, analysis::StreamId stream,
+                  std::shared_ptr<const analysis::RecentFrames> frames) override;
+  void stored(const std::string& id, bool ended) override;
+  void problem(const std::string& id, const std::string& what) override;
+
+  std::mutex viewers_mutex_;
+};
+
+}  // namespace framescope::api

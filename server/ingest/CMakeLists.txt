@@ -1,0 +1,2 @@
+framescope_library(framescope_ingest ingest.cpp messages.cpp recorder.cpp)
+target_link_libraries(framescope_ingest PUBLIC framescope_analysis framescope_storage)

@@ -1,0 +1,181 @@
+// A recording has one slot, and the session that said Hello last owns it. A new owner always starts
+// from what is on disk, so a reconnect, a takeover and a restart are all the same case.
+#include "ingest/ingest.h"
+
+#include "ingest/recorder.h"
+#include "schema/protocol.h"
+
+namespace framescope::ingest {
+
+struct Slot {
+  std::string id;
+  /// Held while a message is handled.
+  std::mutex mutex;
+  std::shared_ptr<Link> owner;
+  std::optional<Recorder> recorder;
+  Ingest::Clock::time_point last_message;
+};
+
+namespace {
+
+/// A failure loses nothing that was acknowledged: the summaries are made again at the next start.
+void try_to_summarise(Recorder& recorder, const std::string& id, Observer& observer) {
+  try {
+    recorder.summarise();
+  } catch (const std::exception& error) {
+    observer.problem(id, std::string("its last frames could not be summarised: ") + error.what());
+  }
+}
+
+/// Each write reports its own failure.
+void wait_for_writes(storage::Archive& archive) {
+  try {
+    archive.writer().commit();
+  } catch (const storage::StorageError&) {
+  }
+}
+
+}  // namespace
+
+Ingest::Ingest(storage::Archive& archive, Observer& observer)
+    : archive_(archive), observer_(observer) {
+  for (const storage::RecordingRow& row : storage::unsummarised_recordings(*archive.reader())) {
+    Recorder recorder(archive, observer, row, nullptr);
+    try_to_summarise(recorder, row.labels.id, observer);
+  }
+  wait_for_writes(archive_);
+}
+
+Ingest::~Ingest() { wait_for_writes(archive_); }
+
+std::shared_ptr<Slot> Ingest::slot(const std::string& id) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(slots_, [](const auto& item) { return item.second.expired(); });
+  std::shared_ptr<Slot> found = slots_[id].lock();
+  if (!found) {
+    slots_[id] = found = std::make_shared<Slot>();
+    found->id = id;
+  }
+  return found;
+}
+
+void Ingest::set_watched(const std::string& id, bool watched) {
+  const std::lock_guard lock(mutex_);
+  const bool changed = watched ? watched_.insert(id).second : watched_.erase(id) != 0;
+  if (const auto link = links_.find(id); changed && link != links_.end()) {
+    link->second->send(watch(watched));
+  }
+}
+
+bool Ingest::retime(const std::string& id) {
+  const std::lock_guard lock(mutex_);
+  const auto link = links_.find(id);
+  if (link != links_.end()) link->second->send(ingest::retime());
+  return link != links_.end();
+}
+
+void Ingest::summarise_silent(Clock::time_point now) {
+  std::vector<std::shared_ptr<Slot>> slots;
+  {
+    const std::lock_guard lock(mutex_);
+    for (const auto& item : slots_) {
+      if (std::shared_ptr<Slot> alive = item.second.lock()) slots.push_back(std::move(alive));
+    }
+  }
+  for (const std::shared_ptr<Slot>& each : slots) {
+    const std::unique_lock lock(each->mutex, std::try_to_lock);
+    if (lock && each->recorder && now - each->last_message >= kSilence) {
+      try_to_summarise(*each->recorder, each->id, observer_);
+    }
+  }
+}
+
+Session::Session(Ingest& ingest, std::shared_ptr<Link> link)
+    : ingest_(ingest), link_(std::move(link)) {}
+
+Session::~Session() { close(); }
+
+std::size_t Session::message_limit() const {
+  return slot_ ? wire::kMaxMessageBytes : wire::kMaxHelloBytes;
+}
+
+void Session::release() {
+  {
+    const std::lock_guard lock(ingest_.mutex_);
+    ingest_.links_.erase(id_);
+  }
+  try_to_summarise(*slot_->recorder, id_, ingest_.observer_);
+  wait_for_writes(ingest_.archive_);
+  slot_->recorder.reset();
+  slot_->owner = nullptr;
+  ingest_.observer_.disconnected(id_);
+}
+
+void Session::greet(const storage::Labels& labels) {
+  if (slot_) throw analysis::Malformed("a second Hello came on one connection");
+  id_ = labels.id;
+  slot_ = ingest_.slot(id_);
+  const std::lock_guard lock(slot_->mutex);
+  storage::Archive& archive = ingest_.archive_;
+
+  const auto known = storage::find_recording(*archive.reader(), id_);
+  if (known && known->labels.started_unix_ns != labels.started_unix_ns) {
+    throw analysis::Malformed("another recording already has the id " + id_);
+  }
+  if (const std::shared_ptr<Link> old = slot_->owner) {
+    release();
+    old->refuse("a newer connection took this recording over", true);
+  }
+  archive.writer().commit([&](storage::Database& database) { add_recording(database, labels); });
+  const storage::RecordingRow row = storage::find_recording(*archive.reader(), id_).value();
+
+  slot_->owner = link_;
+  slot_->recorder.emplace(archive, ingest_.observer_, row, link_);
+  slot_->last_message = Ingest::Clock::now();
+  ingest_.observer_.connected(row);
+  const std::lock_guard links_lock(ingest_.mutex_);
+  ingest_.links_[id_] = link_;
+  link_->send(welcome(row.position.acknowledged, ingest_.watched_.contains(id_)));
+}
+
+bool Session::take(std::string message) {
+  auto bytes = std::make_shared<const std::string>(std::move(message));
+  const Incoming incoming = read_message(*bytes);
+  if (const auto* labels = std::get_if<storage::Labels>(&incoming)) {
+    greet(*labels);
+    return true;
+  }
+  if (!slot_) throw analysis::Malformed("the first message must be a Hello");
+
+  const std::lock_guard lock(slot_->mutex);
+  if (slot_->owner != link_) return false;
+  if (const auto* batch = std::get_if<BatchMessage>(&incoming)) {
+    slot_->recorder->add(*batch, std::move(bytes));
+  } else if (const auto* end = std::get_if<EndMessage>(&incoming)) {
+    slot_->recorder->end(end->how);
+  }
+  slot_->last_message = Ingest::Clock::now();
+  return true;
+}
+
+bool Session::receive(std::string message) {
+  // Closing first lets the acknowledgements of earlier batches go out before the refusal.
+  try {
+    return take(std::move(message));
+  } catch (const analysis::Malformed& error) {
+    close();
+    link_->refuse(error.what(), false);
+  } catch (const std::exception& error) {
+    close();
+    link_->refuse(std::string("the server cannot store the recording: ") + error.what(), true);
+  }
+  return false;
+}
+
+void Session::close() {
+  if (!slot_) return;
+  const std::lock_guard lock(slot_->mutex);
+  if (slot_->owner == link_) release();
+}
+
+}  // namespace framescope::ingest

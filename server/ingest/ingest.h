@@ -1,0 +1,72 @@
+// The agents' side of the server, without the sockets: who is connected, and what they send.
+#pragma once
+
+#include <set>
+
+#include "ingest/link.h"
+#include "storage/archive.h"
+
+namespace framescope::ingest {
+
+class Session;
+struct Slot;
+
+/// Safe from any thread. It must outlive its sessions.
+class Ingest {
+ public:
+  using Clock = std::chrono::steady_clock;
+  /// After this long with no batch, frames stop waiting for their readings before they are shown.
+  static constexpr auto kSilence = std::chrono::milliseconds(2500);
+
+  /// Summarises what a server that was killed left unsummarised.
+  Ingest(storage::Archive& archive, Observer& observer);
+  ~Ingest();
+
+  /// These two never wait. `retime` is false if the recording is not connected.
+  void set_watched(const std::string& id, bool watched);
+  bool retime(const std::string& id);
+
+  /// Call it a few times a second.
+  void summarise_silent(Clock::time_point now);
+
+ private:
+  friend class Session;
+
+  std::shared_ptr<Slot> slot(const std::string& id);
+
+  storage::Archive& archive_;
+  Observer& observer_;
+  std::mutex mutex_;
+  std::map<std::string, std::weak_ptr<Slot>> slots_;
+  std::map<std::string, std::shared_ptr<Link>> links_;
+  std::set<std::string> watched_;
+};
+
+/// One agent's connection, for one thread at a time. Its functions may wait for the disk.
+class Session {
+ public:
+  Session(Ingest& ingest, std::shared_ptr<Link> link);
+  ~Session();
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+
+  /// The most that the next message may hold.
+  [[nodiscard]] std::size_t message_limit() const;
+  /// False once the connection has been refused, or taken over.
+  bool receive(std::string message);
+  /// Returns when all that was received is stored and summarised.
+  void close();
+
+ private:
+  bool take(std::string message);
+  void greet(const storage::Labels& labels);
+  /// The slot is locked.
+  void release();
+
+  Ingest& ingest_;
+  std::shared_ptr<Link> link_;
+  std::string id_;
+  std::shared_ptr<Slot> slot_;
+};
+
+}  // namespace framescope::ingest

@@ -1,0 +1,42 @@
+// Opens the database for durable writes and lends out connections for reading.
+#include "storage/archive.h"
+
+#include "storage/migrations.h"
+
+namespace framescope::storage {
+
+Archive::Archive(const std::filesystem::path& folder)
+    : file_(std::filesystem::absolute(folder / kDatabaseFile)) {
+  const std::string failure = "cannot open the archive " + folder.string() + ": ";
+  try {
+    lock_.emplace(folder);
+    Database database(file_, Database::Access::kWrite);
+    migrate(database);
+    database.script(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
+        "PRAGMA journal_size_limit = 67108864");
+    // The log's files are made by the first read, and a read-only connection may not make them.
+    database.integer("SELECT count(*) FROM sqlite_schema");
+    writer_.emplace(std::move(database));
+  } catch (const Locked& error) {
+    const std::optional<std::string> address = advertised_address(folder);
+    throw Locked(failure + error.what() + (address ? ", at " + *address : ""));
+  } catch (const StorageError& error) {
+    throw StorageError(failure + error.what());
+  }
+}
+
+std::shared_ptr<Database> Archive::reader() {
+  std::unique_ptr<Database> database;
+  if (const std::lock_guard lock(mutex_); !idle_readers_.empty()) {
+    database = std::move(idle_readers_.back());
+    idle_readers_.pop_back();
+  }
+  if (!database) database = std::make_unique<Database>(file_, Database::Access::kRead);
+  return {database.release(), [this](Database* returned) {
+            const std::lock_guard lock(mutex_);
+            idle_readers_.emplace_back(returned);
+          }};
+}
+
+}  // namespace framescope::storage

@@ -1,0 +1,31 @@
+// An open archive: its lock, its writer and its readers.
+#pragma once
+
+#include "storage/lock.h"
+#include "storage/writer.h"
+
+namespace framescope::storage {
+
+inline constexpr const char* kDatabaseFile = "archive.sqlite";
+
+class Archive {
+ public:
+  /// Makes the archive if it is missing. Throws Locked or StorageError, naming the folder.
+  explicit Archive(const std::filesystem::path& folder);
+
+  /// A connection that sees every commit so far and never delays the writer. It goes back to the
+  /// archive when let go.
+  std::shared_ptr<Database> reader();
+  Writer& writer() { return *writer_; }
+  [[nodiscard]] const Lock& lock() const { return *lock_; }
+
+ private:
+  // In this order, so that the readers close before the log is folded in, and the lock goes last.
+  std::optional<Lock> lock_;
+  std::optional<Writer> writer_;
+  std::filesystem::path file_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Database>> idle_readers_;
+};
+
+}  // namespace framescope::storage
