@@ -1,0 +1,35 @@
+# Tests of the GL interposer. tests/e2e/gl-*.test.ts has those that need the server.
+find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+
+add_library(gl_report_log OBJECT report_log.cpp)
+target_include_directories(gl_report_log PUBLIC ${PROJECT_SOURCE_DIR}/agent/include)
+target_compile_options(gl_report_log PRIVATE -O0)
+add_library(gl_scene OBJECT scene.cpp)
+
+framescope_test(gl_logic_test SOURCES formats_test.cpp plan_test.cpp timer_test.cpp
+  LIBRARIES gl_report_log framescope_gl_logic)
+
+# Linking the interposer first puts it where LD_PRELOAD would. libGL exports every alias.
+add_library(gl_spy SHARED spy.cpp)
+target_compile_options(gl_spy PRIVATE -O0)
+target_link_options(gl_spy PRIVATE LINKER:-Bsymbolic)
+framescope_test(gl_mesa_test SOURCES guest_test.cpp passes_test.cpp reads_test.cpp tallies_test.cpp
+  LIBRARIES gl_report_log gl_scene framescope_gl gl_spy OpenGL::EGL GL)
+target_link_options(gl_mesa_test PRIVATE LINKER:--no-as-needed)
+set_property(TEST gl_mesa_test APPEND PROPERTY ENVIRONMENT LIBGL_ALWAYS_SOFTWARE=1)
+
+foreach(number 1 2 3)
+  add_library(stub_driver${number} SHARED stub_driver.cpp)
+  target_compile_definitions(stub_driver${number} PRIVATE STUB_NUMBER=${number})
+  target_link_options(stub_driver${number} PRIVATE LINKER:--no-as-needed)
+  set_target_properties(stub_driver${number} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endforeach()
+target_link_libraries(stub_driver2 PRIVATE stub_driver3)
+framescope_test(gl_loader_test SOURCES loader_test.cpp LIBRARIES gl_report_log framescope_gl)
+set_target_properties(gl_loader_test PROPERTIES BUILD_RPATH ${CMAKE_CURRENT_BINARY_DIR})
+add_dependencies(gl_loader_test stub_driver1 stub_driver2)
+
+add_executable(gl_awkward_program awkward_program.cpp)
+target_link_libraries(gl_awkward_program PRIVATE gl_scene OpenGL::EGL OpenGL::OpenGL Threads::Threads)
+set_target_properties(gl_awkward_program gl_spy PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

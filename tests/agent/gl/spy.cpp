@@ -1,0 +1,90 @@
+// Like any layer, it finds the next library's functions with dlsym(RTLD_NEXT).
+#include "spy.h"
+
+#include <dlfcn.h>
+
+#include <array>
+#include <mutex>
+#include <string_view>
+#include <utility>
+
+#include "scene.h"
+
+using framescope::gl::test::spy;
+
+framescope::gl::test::Spy& framescope::gl::test::spy() {
+  static Spy state;
+  return state;
+}
+
+#define NEXT(name) reinterpret_cast<decltype(&(name))>(dlsym(RTLD_NEXT, #name))
+#define EXPORTED extern "C" [[gnu::visibility("default")]]
+
+namespace {
+
+constexpr GLenum kGpuDisjoint = 0x8FBB;
+
+void note(const std::string& call) {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  ++spy().calls[call];
+}
+
+struct Counted {
+  std::string name;
+  void (*function)();
+};
+std::array<Counted, 96> counted;
+std::mutex counted_mutex;
+
+/// Passes on any function whose arguments are integers and pointers, as all that we are asked for
+/// are.
+template <std::size_t I>
+long count_and_call(long a, long b, long c, long d, long e, long f, long g, long h, long i) {
+  note(counted[I].name);
+  if (counted[I].name.starts_with("glGetQueryObjectui64v")) {
+    GLuint available = GL_FALSE;
+    glGetQueryObjectuiv(a, GL_QUERY_RESULT_AVAILABLE, &available);
+    if (available == GL_FALSE) note("a result that had not come");
+  }
+  return reinterpret_cast<decltype(&count_and_call<I>)>(counted[I].function)(a, b, c, d, e, f, g, h,
+                                                                             i);
+}
+
+template <std::size_t... I>
+auto counter_at(std::size_t index, std::index_sequence<I...>) {
+  return std::array{count_and_call<I>...}.at(index);
+}
+
+}  // namespace
+
+EXPORTED void glGetIntegerv(GLenum name, GLint* value) {
+  NEXT(glGetIntegerv)(name, value);
+  if (name == kGpuDisjoint) *value = std::exchange(spy().disjoint, false);
+}
+
+EXPORTED GLenum glGetGraphicsResetStatus() { return spy().reset_status; }
+
+EXPORTED EGLBoolean eglMakeCurrent(EGLDisplay dpy, EGLSurface draw, EGLSurface read,
+                                   EGLContext ctx) {
+  return NEXT(eglMakeCurrent)(dpy, draw, read, ctx);
+}
+
+EXPORTED EGLBoolean eglQuerySurface(EGLDisplay dpy, EGLSurface surface, EGLint name,
+                                    EGLint* value) {
+  note("eglQuerySurface");
+  const EGLBoolean result = NEXT(eglQuerySurface)(dpy, surface, name, value);
+  if (name == EGL_WIDTH && spy().surface_width != 0) *value = spy().surface_width;
+  return result;
+}
+
+EXPORTED __eglMustCastToProperFunctionPointerType eglGetProcAddress(const char* name) {
+  const std::lock_guard lock(counted_mutex);
+  std::size_t index = 0;
+  while (!counted.at(index).name.empty() && counted[index].name != name) ++index;
+  counted[index] = {name, name == std::string_view("glGetIntegerv")
+                              ? reinterpret_cast<void (*)()>(glGetIntegerv)
+                              : NEXT(eglGetProcAddress)(name)};
+  return reinterpret_cast<void (*)()>(
+      counter_at(index, std::make_index_sequence<counted.size()>()));
+}

@@ -1,0 +1,22 @@
+// A layer between the interposer and Mesa. It sees the calls that the interposer makes for itself,
+// and plays the parts of a driver that Mesa cannot.
+#pragma once
+
+#include <map>
+#include <string>
+
+namespace framescope::gl::test {
+
+struct Spy {
+  /// How often the interposer called each function, or "a result that had not come".
+  std::map<std::string, int> calls;
+
+  bool disjoint = false;
+  unsigned reset_status = 0;
+  /// Replaces every surface's width, if not 0.
+  int surface_width = 0;
+};
+
+[[gnu::visibility("default")]] Spy& spy();
+
+}  // namespace framescope::gl::test
