@@ -116,11 +116,12 @@ class Watch {
 
   bool is_done() {
     if (!tree_.wait_status(tree_.root())) return false;
-    const bool alone = tree_.members().empty();
-    if (limit_) return alone || Clock::now() > limit_time_ + 2 * kTimeToExit;
+    // Looking through every process is dear, and a launcher's child may draw for hours.
+    const auto alone = [&] { return tree_.members().empty(); };
+    if (limit_) return alone() || Clock::now() > limit_time_ + 2 * kTimeToExit;
     const bool drawing = std::any_of(folder_.spools().begin(), folder_.spools().end(),
                                      [](const Spool& spool) { return !spool.released; });
-    if (!drawing && alone) return true;
+    if (!drawing && alone()) return true;
     if (!root_gone_) {
       root_gone_ = Clock::now();
       if (!interrupted_) tell("the program has ended; waiting for what it started");

@@ -3,7 +3,7 @@
 
 #include <future>
 #include <memory>
-#include <thread>
+#include <utility>
 
 #include "api/server.h"
 #include "cli/background.h"

@@ -128,8 +128,8 @@ void upload(GLenum binding, std::span<const Element> elements, GLenum usage) {
 void set_attribute(GLuint location, GLint floats, GLsizei stride, std::size_t offset) {
   glEnableVertexAttribArray(location);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): GL takes a buffer offset as a pointer.
-  glVertexAttribPointer(location, floats, GL_FLOAT, GL_FALSE, stride,
-                        reinterpret_cast<void*>(offset));
+  const auto* start = reinterpret_cast<const void*>(offset);
+  glVertexAttribPointer(location, floats, GL_FLOAT, GL_FALSE, stride, start);
 }
 
 }  // namespace
