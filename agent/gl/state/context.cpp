@@ -133,8 +133,9 @@ void pause_timing(Context& c) {
 
 void submit(Context& c, Flushed flushed) {
   if ((c.stale & kInPrimitive) != 0) return;
-  if (c.draw_surface == nullptr ||
-      framescope_now(c.recording) - c.last_present_ns > kPresentOverdueNs) {
+  const bool off_screen = c.draw_surface == nullptr ||
+                          framescope_now(c.recording) - c.last_present_ns > kPresentOverdueNs;
+  if (off_screen) {
     end_frame(c);
   } else if (!c.has_presented && c.pass && c.pass->framebuffer != &c.framebuffers.obtain(0)) {
     // A worker with a dummy surface may go idle now, and its pass must not stay open until it
@@ -143,7 +144,8 @@ void submit(Context& c, Flushed flushed) {
   }
   hand_over_tallies(c);
   framescope_submit(c.out);
-  c.timer.collect(flushed);
+  // A fence need not flush, and polling after each of a frame's fences would make it.
+  if (flushed == Flushed::kYes || off_screen) c.timer.collect(flushed);
   c.stale |= kTimer;
   follow_detail(c);
 }

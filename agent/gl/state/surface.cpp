@@ -71,14 +71,15 @@ void check_size(Context& c, Surface& surface) {
   if (reach == Extent{} || reach == surface.checked_reach || !surface.ask_size) return;
   const std::int64_t now = framescope_now(c.recording);
   if (now < surface.quiet_until_ns) return;
-  surface.checked_reach = reach;
-  if (reach == surface.size) return;
-
-  const Extent size = surface.ask_size();
+  const Extent size = reach == surface.size ? reach : surface.ask_size();
   if (size == surface.size || size.width <= 0) {
-    surface.quiet_until_ns = now + kQuietNs;
+    // The window manager may have yet to resize the window, so ask a second time.
+    if (reach == size || std::exchange(surface.doubted_reach, reach) == reach)
+      surface.checked_reach = reach;
+    if (reach != size) surface.quiet_until_ns = now + kQuietNs;
     return;
   }
+  surface.checked_reach = reach;
   surface.size = size;
   if (surface.target != 0) {
     framescope_target_delete(c.out, surface.target);

@@ -36,9 +36,11 @@ struct Surface {
   framescope_target_id target = 0;
   framescope_target_id replaces = 0;
 
-  /// How far this frame's viewports reach on the screen, and how far when we last asked its size.
+  /// How far this frame's viewports reach on the screen.
   Extent reach;
+  /// The last reach that is known to go with `size`, and the last to have been a false alarm.
   Extent checked_reach;
+  Extent doubted_reach;
   /// On the recording's clock.
   std::int64_t quiet_until_ns = 0;
 };

@@ -165,7 +165,8 @@ void define_level(Context& c, Resource* texture, GLint level, GLenum internal_fo
   extent = with_layers(*texture, extent);
   if (level == 0) {
     if (texture->has_storage && texture->format == format && texture->extent == extent) return;
-    return reshape(c, *texture, format, extent, 1, 1);
+    // The smaller levels of a new texture may have come first.
+    return reshape(c, *texture, format, extent, texture->has_storage ? 1 : texture->levels, 1);
   }
   if (extent.width > 0) grow_levels(c, *texture, level + 1);
 }

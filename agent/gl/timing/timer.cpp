@@ -204,7 +204,8 @@ std::optional<Timer::Reading> Timer::read(const Measurement& measurement) {
 
 void Timer::report(const Measurement& measurement, const Reading& reading, Nanoseconds now) {
   const framescope_pass_id pass = measurement.pass;
-  if (!audit_.believes(reading.duration_ns, reading.busy_ns, measurement.issued, now) || !audit_.has_ticked()) {
+  if (!audit_.believes(reading.duration_ns, reading.busy_ns, measurement.issued, now) ||
+      !audit_.has_ticked()) {
     last_end_.reset();
     return framescope_gpu_unknown(context_, pass, FRAMESCOPE_READING_IMPOSSIBLE);
   }

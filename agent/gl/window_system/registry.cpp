@@ -176,7 +176,9 @@ void context_created(void* display, void* context, void* share, Recipe recipe) {
   entry->recipe = std::move(recipe);
   if (share != nullptr) entry->group = entry_of(display, share)->group;
   const std::lock_guard lock(registry().mutex);
-  registry().contexts[context] = std::move(entry);
+  // Closing an X display frees its contexts unseen, so the handle may be an old one's.
+  if (const auto old = std::exchange(registry().contexts[context], std::move(entry)))
+    old->destroyed = true;
 }
 
 void destroying_context(void* context) {

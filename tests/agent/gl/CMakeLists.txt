@@ -31,5 +31,7 @@ add_dependencies(gl_loader_test stub_driver1 stub_driver2)
 
 add_executable(gl_awkward_program awkward_program.cpp)
 target_link_libraries(gl_awkward_program PRIVATE gl_scene OpenGL::EGL OpenGL::OpenGL Threads::Threads)
-set_target_properties(gl_awkward_program gl_spy PROPERTIES
+add_executable(gl_resizing_program resizing_program.cpp)
+target_link_libraries(gl_resizing_program PRIVATE GL X11)
+set_target_properties(gl_awkward_program gl_resizing_program gl_spy PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

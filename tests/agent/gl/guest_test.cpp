@@ -114,6 +114,41 @@ TEST_F(Contexts, KeepThePendingErrorOfAProgramThatGetsCallsWrong) {
   EXPECT_EQ(glGetError(), GLenum{GL_INVALID_VALUE});
 }
 
+TEST_F(Contexts, GoOnUnrecordedWhenTheInterposerRunsOutOfMemory) {
+  open(Api::kCompatibility, "elapsed");
+  glClear(GL_COLOR_BUFFER_BIT);
+  starve_interposer(true);
+  const GLuint texture = make_texture("too much");
+  const Window other;
+  starve_interposer(false);
+  EXPECT_EQ(eglGetCurrentContext(), other.context);
+
+  window->make_current();
+  EXPECT_TRUE(glIsTexture(texture));
+  glBeginQuery(GL_TIME_ELAPSED, 1000);
+  make_framebuffer(texture);
+  glClear(GL_COLOR_BUFFER_BIT);
+  glEndQuery(GL_TIME_ELAPSED);
+  EXPECT_EQ(glGetError(), GLenum{GL_NO_ERROR});
+  EXPECT_THAT(pass_targets(), ElementsAre("screen"));
+  EXPECT_THAT(reported().events, ElementsAre(HasSubstr("Out of memory")));
+}
+
+TEST_F(Contexts, NeedNoMemoryForDrawsAndBindsInSteadyState) {
+  const GLuint program =
+      use_program("uniform sampler2D map; void main() { color = texture(map, vec2(0)); }");
+  const std::array textures = {make_texture("a"), make_texture("b")};
+  for (int i = 0; i < 100; ++i) {
+    starve_interposer(i >= 2);
+    glUseProgram(program);
+    glBindTexture(GL_TEXTURE_2D, textures[i % 2]);
+    draw();
+  }
+  starve_interposer(false);
+  EXPECT_EQ(passes().at(0).draws.size(), 100U);
+  EXPECT_THAT(last_draw().reads, ElementsAre("b"));
+}
+
 TEST(SelfTestOnMesa, LeavesTheProgramsContextAsNewAndIsCountedApart) {
   // The test runs once in a process, so this needs a new one.
   testing::FLAGS_gtest_death_test_style = "threadsafe";

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <atomic>
 #include <mutex>
 #include <string_view>
 #include <utility>
@@ -16,6 +17,9 @@ framescope::gl::test::Spy& framescope::gl::test::spy() {
   static Spy state;
   return state;
 }
+
+static std::atomic<bool> starving = false;
+void framescope::gl::test::starve_interposer(bool on) { starving = on; }
 
 #define NEXT(name) reinterpret_cast<decltype(&(name))>(dlsym(RTLD_NEXT, #name))
 #define EXPORTED extern "C" [[gnu::visibility("default")]]
@@ -57,6 +61,17 @@ auto counter_at(std::size_t index, std::index_sequence<I...>) {
 }
 
 }  // namespace
+
+extern "C" void* __libc_malloc(std::size_t bytes);
+
+EXPORTED void* malloc(std::size_t bytes) noexcept {
+  Dl_info caller;
+  if (starving && dladdr(__builtin_return_address(0), &caller) != 0 &&
+      std::string_view(caller.dli_fname).ends_with("libframescope-gl.so")) {
+    return nullptr;
+  }
+  return __libc_malloc(bytes);
+}
 
 EXPORTED void glGetIntegerv(GLenum name, GLint* value) {
   NEXT(glGetIntegerv)(name, value);

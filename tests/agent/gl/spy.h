@@ -19,4 +19,7 @@ struct Spy {
 
 [[gnu::visibility("default")]] Spy& spy();
 
+/// While on, malloc fails for the interposer, and only for it.
+[[gnu::visibility("default")]] void starve_interposer(bool on);
+
 }  // namespace framescope::gl::test

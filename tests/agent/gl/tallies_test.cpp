@@ -131,6 +131,15 @@ TEST_F(Tallies, FollowMemoryAsResourcesComeAndGo) {
   EXPECT_EQ(frame[FRAMESCOPE_TALLY_MEMORY_TEXTURES], 16U * 16 * 8);
 }
 
+TEST_F(Tallies, CountMipLevelsThatAreUploadedSmallestFirst) {
+  glBindTexture(GL_TEXTURE_2D, 1);
+  for (const int level : {2, 1, 0}) {
+    glTexImage2D(GL_TEXTURE_2D, level, GL_R8, 4 >> level, 4 >> level, 0, GL_RED, GL_UNSIGNED_BYTE,
+                 bytes.data());
+  }
+  EXPECT_EQ(of_frame()[FRAMESCOPE_TALLY_MEMORY_TEXTURES], 16U + 4 + 1);
+}
+
 TEST_F(Tallies, KnowThatAnIndexBufferBelongsToItsVertexArray) {
   std::array<GLuint, 2> arrays{};
   glGenVertexArrays(2, arrays.data());
