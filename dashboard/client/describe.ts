@@ -1,5 +1,14 @@
 // Passes and draws in words, for the tooltip and the tables alike.
-import { DRAW_FLAGS, DRAW_KINDS, MODES, type Draws, type Frame, type Pass, type PassTarget } from './types';
+import {
+  DRAW_FLAGS,
+  DRAW_KINDS,
+  MODES,
+  type Draws,
+  type Frame,
+  type Lane,
+  type Pass,
+  type PassTarget,
+} from './types';
 
 export const UNTIMED_REASONS: Record<NonNullable<Pass['untimed']>, string> = {
   disjoint: 'The driver reported a disjoint period, so this reading was dropped.',
@@ -7,6 +16,11 @@ export const UNTIMED_REASONS: Record<NonNullable<Pass['untimed']>, string> = {
   held: "The program's own query holds the timer.",
   'no-query': 'Every timer query was in flight.',
 };
+
+/** Whether the server named it by its size and format, or as the screen, for want of a label. */
+export function isUnlabelled({ kind, name, format }: Lane): boolean {
+  return kind === 'screen' || (format !== null && name.includes(format));
+}
 
 export function targetName(frame: Frame, { lane, level, layer }: PassTarget): string {
   const name = frame.lanes.find(({ id }) => id === lane)?.name ?? lane;

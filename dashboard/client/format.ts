@@ -29,7 +29,7 @@ export function formatCount(count: number | null): string {
 
 /** A count for a narrow cell: 12.3M. */
 export function formatShortCount(count: number | null): string {
-  return count !== null && Math.abs(count) >= 100_000 ? compact(count) : formatCount(count);
+  return count !== null && Math.abs(count) >= 1e6 ? compact(count) : formatCount(count);
 }
 
 export function formatBytes(bytes: number | null): string {

@@ -2,6 +2,7 @@
 import type { Axis, Interval } from '../client/address';
 import type { Frame, Pass, Timed } from '../client/types';
 import { findGroups, foldPasses, type Group, type Run } from './folding';
+import { clamp } from './viewport';
 
 export interface LayoutOptions {
   axis: Axis;
@@ -22,6 +23,8 @@ export interface Block extends Interval {
   lanes: string[];
   /** Its time, or in pipeline order its draws. Null when it has no reading. */
   size: number | null;
+  /** The size that its label gives. A live view lets this lag, so that it can be read. */
+  figure: number | null;
   /** The recent longest time, for a pass on a time axis. */
   longest: number | null;
   stale: boolean;
@@ -60,18 +63,37 @@ export function sumKnown(values: (number | null)[]): number | null {
   return values.reduce((sum, value) => (value === null ? sum : (sum ?? 0) + value), null);
 }
 
-function placeInTime(passes: Pass[], axis: Axis, smoothed: boolean): Interval[] {
+/** Passes lie end to end, but for raw timestamps, which say where each began. */
+function placeOnGpu(passes: Pass[], smoothed: boolean): Interval[] {
   let end = 0;
   return passes.map((pass) => {
-    let from = end;
-    if (axis === 'gpu' && !smoothed) from = pass.gpu_offset_ms ?? end;
-    else if (axis === 'cpu' && !smoothed) from = pass.cpu_offset_ms.now;
-    // Starts and lengths are smoothed apart, which can make neighbours overlap that never did.
-    else if (axis === 'cpu') from = Math.max(pass.cpu_offset_ms.smoothed, pass.shared ? -Infinity : end);
-    const to = from + (timeOn(axis, pass).smoothed ?? 0);
-    if (axis === 'gpu' || !pass.shared) end = Math.max(end, to);
+    const from = smoothed ? end : (pass.gpu_offset_ms ?? end);
+    const to = from + (pass.gpu_ms.smoothed ?? 0);
+    end = Math.max(end, to);
     return { from, to };
   });
+}
+
+/**
+ * Smoothed starts still hold the interruptions that smoothed lengths leave out. So the pauses between
+ * passes shrink until the passes fit the frame's own CPU time, and no two of one context overlap.
+ */
+function placeOnCpu({ passes, cpu_ms }: Frame, smoothed: boolean): Interval[] {
+  let [end, busy] = [0, 0];
+  const places = passes.map((pass) => {
+    const length = pass.cpu_ms.smoothed ?? 0;
+    const start = smoothed ? pass.cpu_offset_ms.smoothed : pass.cpu_offset_ms.now;
+    if (!smoothed || pass.shared) return { from: start, length, paused: 0 };
+    const from = Math.max(start, end);
+    const paused = from - busy;
+    [end, busy] = [from + length, busy + length];
+    return { from, length, paused };
+  });
+  const excess = end > busy ? clamp((end - (cpu_ms.smoothed ?? end)) / (end - busy), 0, 1) : 0;
+  return places.map(({ from, length, paused }) => ({
+    from: from - excess * paused,
+    to: from - excess * paused + length,
+  }));
 }
 
 function placeInOrder(blocks: Block[]): void {
@@ -88,6 +110,11 @@ function makeBlock(frame: Frame, { first, last, group }: Run, axis: Axis, places
   const passes = frame.passes.slice(first, last + 1);
   const lead = passes[0]!;
   const own = places.slice(first, last + 1);
+  const size = sumKnown(
+    passes.map((pass) =>
+      axis === 'order' ? pass.draw_count + pass.dispatches : timeOn(axis, pass).smoothed,
+    ),
+  );
   return {
     id: lead.id,
     name: group?.name ?? lead.name,
@@ -98,11 +125,8 @@ function makeBlock(frame: Frame, { first, last, group }: Run, axis: Axis, places
     lanes: [...new Set(passes.flatMap((pass) => pass.targets.map((target) => target.lane)))],
     from: own.reduce((least, place) => Math.min(least, place.from), Infinity),
     to: own.reduce((most, place) => Math.max(most, place.to), -Infinity),
-    size: sumKnown(
-      passes.map((pass) =>
-        axis === 'order' ? pass.draw_count + pass.dispatches : timeOn(axis, pass).smoothed,
-      ),
-    ),
+    size,
+    figure: size,
     longest: group || axis === 'order' ? null : timeOn(axis, lead).longest,
     stale: axis === 'gpu' && passes.some((pass) => pass.stale),
   };
@@ -114,6 +138,8 @@ function linkBlocks(frame: Frame, blocks: Block[], blockOf: number[]): Link[] {
     const from = edge.from === null ? null : (blockOf[edge.from] ?? null);
     const to = blockOf[edge.to];
     if (to === undefined || (from === to && blocks[to]?.group && !edge.earlier_frame)) continue;
+    // Mipmap work reads the texture that it writes, as its lane already shows.
+    if (blocks[to]?.kind === 'mipmaps' && blocks[to].lanes.includes(edge.lane)) continue;
     const link = { lane: edge.lane, from, to, earlierFrame: edge.earlier_frame };
     links.set(`${from} ${to} ${link.earlierFrame} ${link.lane}`, link);
   }
@@ -123,7 +149,8 @@ function linkBlocks(frame: Frame, blocks: Block[], blockOf: number[]): Link[] {
 export function layOut(frame: Frame, options: LayoutOptions): Layout {
   const axis = axisInEffect(options.axis, frame);
   const groups = findGroups(frame.passes, options.folded);
-  const places = placeInTime(frame.passes, axis, options.smoothed);
+  const places =
+    axis === 'cpu' ? placeOnCpu(frame, options.smoothed) : placeOnGpu(frame.passes, options.smoothed);
   const blocks = foldPasses(frame.passes.length, groups).map((run) => makeBlock(frame, run, axis, places));
   if (axis === 'order') placeInOrder(blocks);
   const blockOf = blocks.flatMap((block, index) => block.passes.map(() => index));

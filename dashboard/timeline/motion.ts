@@ -22,7 +22,7 @@ export class Motion {
   }
 
   /** A new value begins at `start`. Within `near` of the target, it has arrived. */
-  ease(key: string, target: number, near = 0.25, start = target): number {
+  ease(key: string, target: number, near = 0.5, start = target): number {
     const last = this.previous.get(key) ?? start;
     let value = last + (target - last) * this.progress;
     if (Math.abs(target - value) > near) this.moving = true;

@@ -1,4 +1,5 @@
 // Paints the scope's passes: their bands, bodies, draws and labels.
+import { isUnlabelled } from '../client/describe';
 import { formatMs, plural } from '../client/format';
 import type { Draws } from '../client/types';
 import { CLEAR, DISPATCH, drawEdges, sliceDraws, type Slice } from './draw-strip';
@@ -33,7 +34,12 @@ export function paintGlyph({ context }: Surface, path: string, x: number, y: num
 }
 
 /** The band out to the recent longest time, and the column that ties a block's lanes together. */
-function paintBackdrop(surface: Surface, scene: Scene, placed: PlacedBlock): void {
+function paintBackdrop(
+  surface: Surface,
+  scene: Scene,
+  placed: PlacedBlock,
+  banded: Map<LaneRow, number>,
+): void {
   const colour = surface.theme[KIND_TOKENS[placed.block.kind]];
   const [left, right, bandRight] = [
     nearView(scene, placed.left),
@@ -48,7 +54,10 @@ function paintBackdrop(surface: Surface, scene: Scene, placed: PlacedBlock): voi
   if (bandRight <= right + 1) return;
   for (const row of rowsOnView(scene, placed)) {
     const { top, bottom } = blockBands(row);
-    surface.fill(colour, right, top, bandRight - right, bottom - top, 0.18);
+    // Bands laid over one another would add up to the look of a block.
+    const from = Math.max(right, banded.get(row) ?? right);
+    banded.set(row, Math.max(from, bandRight));
+    if (from < bandRight) surface.fill(colour, from, top, bandRight - from, bottom - top, 0.16);
     surface.fill(colour, bandRight - 1, top, 1, bottom - top, 0.55);
   }
 }
@@ -119,10 +128,18 @@ function sizeLabel(scene: Scene, block: Block): string {
   const passes = block.group
     ? `${plural(block.passes.filter(({ kind }) => kind !== 'mipmaps').length, 'pass', 'passes')}, `
     : '';
-  if (block.size === null) return `${passes}untimed`;
-  if (scene.layout.axis !== 'order') return passes + formatMs(block.size);
-  if (block.kind === 'compute') return plural(block.size, 'dispatch', 'dispatches');
-  return block.size || block.group ? passes + plural(block.size, 'draw') : '';
+  if (block.figure === null) return `${passes}untimed`;
+  if (scene.layout.axis !== 'order') return passes + formatMs(block.figure);
+  if (block.kind === 'compute') return plural(block.figure, 'dispatch', 'dispatches');
+  return block.figure || block.group ? passes + plural(block.figure, 'draw') : '';
+}
+
+/** The strong and the faint part of a label. A pass named after its target would only repeat its lane. */
+function labelOf(scene: Scene, { block, rows }: PlacedBlock): [string, string] {
+  const size = sizeLabel(scene, block);
+  if (block.group || !rows.some(({ lane }) => lane.name === block.name && isUnlabelled(lane)))
+    return [block.name, size];
+  return block.kind === 'render' ? [size, ''] : [block.kind, size];
 }
 
 /** Labels a lane's blocks, given from left to right. A label too long for its block goes beside it. */
@@ -144,10 +161,10 @@ function paintLabels(surface: Surface, scene: Scene, row: LaneRow, blocks: Place
     if (Math.max(across.room, before.room) < SHORTEST_LABEL_PX) return;
 
     const glyph = KIND_GLYPHS[block.kind];
-    const size = sizeLabel(scene, block);
+    const [name, size] = labelOf(scene, placed);
     surface.setFont(11, 500);
-    const nameWidth = surface.measure(block.name) + (glyph ? GLYPH_PX : 0) + 2 * PADDING_PX;
-    const fullWidth = nameWidth + surface.measure(size) + PADDING_PX;
+    const nameWidth = surface.measure(name) + (glyph ? GLYPH_PX : 0) + 2 * PADDING_PX;
+    const fullWidth = nameWidth + (size ? surface.measure(size) + PADDING_PX : 0);
     // Before its block, a label needs room to spare, or it could be taken for the previous block's.
     const place =
       [inside, after].find(({ room }) => room >= fullWidth) ??
@@ -164,7 +181,7 @@ function paintLabels(surface: Surface, scene: Scene, row: LaneRow, blocks: Place
       paintGlyph(surface, glyph, x, y, theme.text);
       x += GLYPH_PX;
     }
-    x += surface.write(block.name, x, y, theme.text, end - x + 1) + PADDING_PX;
+    x += surface.write(name, x, y, theme.text, end - x + 1) + PADDING_PX;
     if (used < fullWidth) return;
     surface.setFont(11);
     surface.context.globalAlpha = 0.72;
@@ -205,7 +222,8 @@ export function paintBlocks(
   const routes = routeLinks(scene);
   const focused = routes.filter(({ link }) => link.from === focus || link.to === focus);
 
-  for (const placed of scene.blocks) paintBackdrop(surface, scene, placed);
+  const banded = new Map<LaneRow, number>();
+  for (const placed of scene.blocks) paintBackdrop(surface, scene, placed, banded);
   context.globalAlpha = focus < 0 ? 0.8 : 0.35;
   paintRoutes(surface, routes, theme.link);
   context.globalAlpha = 1;

@@ -1,4 +1,5 @@
 // Paints the scope: its lanes, ruler, brackets, CPU spans and spike mark around the passes.
+import { isUnlabelled } from '../client/describe';
 import { describeLane, formatMs } from '../client/format';
 import { KIND_GLYPHS, OPEN_GROUP_GLYPH } from './glyphs';
 import { sumKnown } from './layout';
@@ -9,6 +10,8 @@ import { decimalsFor, decimalStep, ticks } from './ticks';
 
 const TICK_SPACING_PX = 72;
 const NAME_INSET_PX = 12;
+/** A lane this tall has its size and format under its name. */
+const TWO_LINES_PX = 30;
 const AXIS_NAMES = { gpu: 'GPU time', cpu: 'CPU time', order: 'Pipeline order' };
 
 interface Tick {
@@ -41,14 +44,20 @@ function paintLaneNames(surface: Surface, scene: Scene, hit: Hit | null): void {
     if (bottom < scene.top || top > scene.height) continue;
     const written = hit?.what === 'block' && hit.block.lanes.includes(lane.id);
     if (written) surface.fill(theme.accent, 0, top + 2, 3, bottom - top - 4);
-    // An unlabelled target is already named by its size and format.
-    const about = lane.format && lane.name.includes(lane.format) ? '' : describeLane(lane);
+    const about = isUnlabelled(lane) && lane.kind !== 'screen' ? '' : describeLane(lane);
     const middle = (top + bottom) / 2;
     context.globalAlpha = alpha;
     surface.setFont(11.5, lane.kind === 'screen' ? 650 : 500);
-    surface.write(lane.name, NAME_INSET_PX, about ? middle - 5.5 : middle, theme.text, room);
+    const twoLines = about !== '' && bottom - top >= TWO_LINES_PX;
+    const used = surface.write(lane.name, NAME_INSET_PX, twoLines ? middle - 5.5 : middle, theme.text, room);
     surface.setFont(10);
-    surface.write(about, NAME_INSET_PX, middle + 7, theme.muted, room);
+    if (twoLines) {
+      surface.write(about, NAME_INSET_PX, middle + 7, theme.muted, room);
+    } else if (about) {
+      const brief = [about, describeLane({ ...lane, samples: 1, layers: 1, levels: 1 }), lane.format ?? ''];
+      const fitting = brief.find((text) => used + 8 + surface.measure(text) <= room) ?? '';
+      surface.write(fitting, NAME_INSET_PX + room - surface.measure(fitting), middle + 0.5, theme.muted);
+    }
   }
   context.globalAlpha = 1;
   surface.setFont(10);
@@ -73,9 +82,11 @@ function paintBrackets(surface: Surface, scene: Scene, hit: Hit | null): void {
     const strong = group.folded || (hit?.what === 'group' && hit.group === group);
     const { x, y, room } = paintBar(surface, scene, bracket, theme.group, strong ? 1 : 0.55);
     if (room < 8) continue;
+    if (room < 14 + surface.measure(group.name) && surface.write(group.name, x, y, theme.text, room))
+      continue;
     paintGlyph(surface, group.folded ? KIND_GLYPHS.group! : OPEN_GROUP_GLYPH, x, y, theme.muted);
     const used = 14 + surface.write(group.name, x + 14, y, theme.text, room - 14) + 6;
-    const ms = sumKnown(scene.layout.blocks.slice(group.first, group.last + 1).map((block) => block.size));
+    const ms = sumKnown(scene.layout.blocks.slice(group.first, group.last + 1).map((block) => block.figure));
     if (scene.layout.axis !== 'order' && ms !== null && used + surface.measure(formatMs(ms)) <= room) {
       surface.write(formatMs(ms), x + used, y, theme.muted);
     }
@@ -115,7 +126,7 @@ function paintSpike(surface: Surface, scene: Scene): void {
   if (!scene.spike || !scene.spikeBox) return;
   const { left, right, top, bottom } = scene.spikeBox;
   const middle = (top + bottom) / 2;
-  surface.fill(theme.trouble, scene.width - 2, top, 2, scene.height, 0.8);
+  surface.fill(theme.trouble, scene.width - 2, top, 2, scene.height, 0.45);
   context.fillStyle = theme.trouble;
   context.fill(new Path2D(`M${left} ${top}H${right - 8}L${right} ${middle}L${right - 8} ${bottom}H${left}Z`));
   surface.setFont(10.5, 650);

@@ -13,7 +13,7 @@ export const RULER_PX = 24;
 export const BAR_PX = 18;
 /** Deeper debug groups get no bracket. The tooltip still has the whole path. */
 export const BRACKET_ROWS = 4;
-const LANE_PX = { least: 28, most: 60 };
+const LANE_PX = { least: 21, most: 60 };
 const RIGHT_MARGIN_PX = 12;
 const OVERHANG_PX = 200;
 const THINNEST_BLOCK_PX = 2;
@@ -91,7 +91,7 @@ export type Hit =
   | { what: 'spike'; spike: Spike };
 
 export function axisPixels(width: number): { left: number; width: number } {
-  const left = Math.round(clamp(width * 0.2, 92, 176));
+  const left = Math.round(clamp(width * 0.2, 92, 200));
   return { left, width: Math.max(1, width - left - RIGHT_MARGIN_PX) };
 }
 
@@ -101,9 +101,10 @@ export const nearView = (scene: Scene, x: number): number =>
 
 /** The heights in a lane at which a block, its label and its strip of draws lie. */
 export function blockBands(row: LaneRow): { top: number; label: number; strip: number; bottom: number } {
-  const inset = row.bottom - row.top > 36 ? 4 : 2;
+  const height = row.bottom - row.top;
+  const inset = height > 36 ? 4 : height > 24 ? 2 : 1;
   const [top, bottom] = [Math.round(row.top) + inset, Math.round(row.bottom) - inset];
-  const strip = bottom - Math.round(clamp((bottom - top) * 0.6 - 6, 8, 24));
+  const strip = bottom - Math.round(clamp((bottom - top) * 0.55 - 5, 5, 24));
   return { top, label: (top + strip) / 2 + 0.5, strip, bottom };
 }
 

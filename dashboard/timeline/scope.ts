@@ -20,6 +20,9 @@ import { trackSpike, type SeenSpike } from './spikes';
 import { Surface } from './surface';
 import { lengthOf, Viewport } from './viewport';
 
+/** Text changes no faster than it can be read. Shapes follow every frame. */
+export const TEXT_REFRESH_MS = 250;
+
 const DEEPEST_ZOOM = 1e-5;
 const SPAN_ROWS = 8;
 
@@ -61,6 +64,7 @@ export class Scope {
   private layout: Layout | null = null;
   private axis: SteppedAxis | null = null;
   private spike: SeenSpike | null = null;
+  private figuresAtMs = 0;
   private scene: Scene | null = null;
   private pointer: Point | null = null;
   // Rows above the lanes only grow, so that a group or span that comes and goes does not shake the lanes.
@@ -171,6 +175,7 @@ export class Scope {
       folded: new Set(this.settings.folded),
     });
     const newAxis = layout.axis !== this.layout?.axis;
+    if (newFrame && !newAxis) this.steadyFigures(this.shown, layout);
     this.layout = layout;
     if (newAxis) this.axis = this.spike = null;
 
@@ -182,6 +187,18 @@ export class Scope {
     }
     if (layout.axis === 'order') this.viewport.setExtent({ from: 0, to: 1 });
     else if (newFrame || newAxis) this.moveAxis(this.shown, layout.axis, layout);
+  }
+
+  /** Keeps the last frame's figures in a live, smoothed view until they have been up long enough to read. */
+  private steadyFigures({ frame, smooth, skipped }: ShownFrame, layout: Layout): void {
+    const age = frame.begin_at_ms - this.figuresAtMs;
+    if (!skipped || smooth === 0 || age < 0 || age >= TEXT_REFRESH_MS) {
+      this.figuresAtMs = frame.begin_at_ms;
+      return;
+    }
+    const figures = new Map(this.layout?.blocks.map(({ id, figure }) => [id, figure]));
+    for (const block of layout.blocks)
+      if (block.size !== null) block.figure = figures.get(block.id) ?? block.size;
   }
 
   private moveAxis({ frame, skipped }: ShownFrame, kind: 'gpu' | 'cpu', layout: Layout): void {

@@ -4,7 +4,7 @@ import { findGroups, foldableKeys, groupKey } from '../../dashboard/timeline/fol
 import { layOut } from '../../dashboard/timeline/layout';
 import { Motion } from '../../dashboard/timeline/motion';
 import { buildScene, hitTest } from '../../dashboard/timeline/scope-scene';
-import { between, draws, fc, frame, pass } from './frames';
+import { between, draws, fc, frame, pass, timed } from './frames';
 
 const lay = (shown, { axis = 'gpu', smoothed = true, folded = [] } = {}) =>
   layOut(shown, { axis, smoothed, folded: new Set(folded) });
@@ -28,6 +28,14 @@ describe('placing', () => {
     expect(places(lay(shown, { axis: 'cpu' }))).toEqual([
       [1, 3],
       [7, 8],
+    ]);
+  });
+
+  test("interruptions in smoothed starts do not push passes past the frame's CPU time", () => {
+    const passes = [pass('a', { at: 2, cpu: 2 }), pass('b', { at: 6, cpu: 1 })];
+    expect(places(lay(frame(passes, { cpu_ms: timed(5) }), { axis: 'cpu' }))).toEqual([
+      [1, 3],
+      [4, 5],
     ]);
   });
 
@@ -152,7 +160,7 @@ describe('the scene', () => {
     );
     shown.lanes[1].idle_ms = 2500;
     const { rows, contentHeight } = scene(shown);
-    expect(rows[0].bottom - rows[0].top).toBeGreaterThanOrEqual(24);
+    expect(rows[0].bottom - rows[0].top).toBeGreaterThanOrEqual(20);
     expect(contentHeight).toBe(rows.at(-1).bottom);
     expect(rows.slice(0, 2).map(({ alpha }) => alpha)).toEqual([1, 0.5]);
   });

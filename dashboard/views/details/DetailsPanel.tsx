@@ -22,7 +22,9 @@ const TAB_KEYS: Record<Tab, [title: string, key: string]> = {
   statistics: ['Statistics', '9'],
   recording: ['Recording', 'I'],
 };
-const HEIGHT_PX = { least: 80, usual: 170, keyStep: 24 };
+const HEIGHT_PX = { least: 80, keyStep: 24 };
+/** Until the user sets a height, the scope has first call on the window's. */
+const usualHeight = () => Math.round(clamp((innerHeight - 480) * 0.35, 122, 300));
 
 interface DetailsPanelProps {
   recording: Recording;
@@ -53,7 +55,7 @@ function TabContent({ recording, stream, state, playback }: DetailsPanelProps): 
 
 export function DetailsPanel(props: DetailsPanelProps): ReactNode {
   const { tab, range } = props.state;
-  const [height, setHeight] = useState(() => Number(recall('details-height')) || HEIGHT_PX.usual);
+  const [height, setHeight] = useState(() => Number(recall('details-height')) || usualHeight());
   const [hidden, setHidden] = useState(false);
   const body = useRef<HTMLDivElement>(null);
 

@@ -41,7 +41,7 @@ export function PassTable({ frame, state }: { frame: Frame; state: StreamState }
     figure('#', 40, (_, index) => <span className="muted">{index + 1}</span>),
     {
       title: 'Pass',
-      width: 150,
+      width: 180,
       grow: 2,
       cell: ({ kind, name }) => (
         <>
