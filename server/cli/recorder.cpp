@@ -88,14 +88,14 @@ class Watch {
 
   [[nodiscard]] bool interrupted() const { return interrupted_; }
   [[nodiscard]] int status() const {
-    return limit_ ? 0 : shell_status(*tree_.wait_status(tree_.root()));
+    return root_cut_off_ ? 0 : shell_status(*tree_.wait_status(tree_.root()));
   }
 
   [[nodiscard]] std::string ending(const Spool& spool, pid_t pid, bool stopped) const {
     if (limit_ && std::count(cut_off_.begin(), cut_off_.end(), spool.file) > 0) return *limit_;
     if (const auto status = tree_.wait_status(pid)) return describe_ending(*status);
     return std::string(stopped ? "exited" : "ended abruptly") + "; its launcher " +
-           (limit_ ? "was " + *limit_ : describe_launcher());
+           (root_cut_off_ ? "was " + *limit_ : describe_launcher());
   }
 
  private:
@@ -145,6 +145,7 @@ class Watch {
       return;
     }
     limit_time_ = Clock::now();
+    root_cut_off_ = !tree_.wait_status(tree_.root());
     for (const Spool& spool : spools) {
       if (!spool.released || spool.at_frame_limit) cut_off_.push_back(spool.file);
     }
@@ -175,6 +176,8 @@ class Watch {
   std::optional<std::string> limit_;
   Clock::time_point limit_time_;
   std::vector<fs::path> cut_off_;
+  /// A program that had ended by itself before the limit keeps its own status.
+  bool root_cut_off_ = false;
 };
 
 void warn_if_unreachable(const Endpoint& server) {

@@ -133,7 +133,7 @@ int demo(const Shared& shared, const std::optional<Address>& listen,
   connection.get("recordings?limit=1");
 
   RunOptions options;
-  options.command = {own_folder() / "framescope-demo"};
+  options.command = {own_folder() / "framescope-demo", "--end-with-parent"};
   options.command.insert(options.command.end(), arguments.begin(), arguments.end());
   print_address(shared, connection.endpoint().address.url());
   Launch launch;

@@ -1,6 +1,7 @@
 // The demo's frame loop. It is an ordinary GL program, and does not link the agent.
 #include <dlfcn.h>
 #include <spng.h>
+#include <sys/prctl.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -59,6 +60,7 @@ void write_png(std::FILE* file, const std::vector<std::uint8_t>& rgb, Size size)
 }
 
 void play(const Options& options) {
+  if (options.end_with_parent) prctl(PR_SET_PDEATHSIG, SIGTERM);
   // Opened first, so that a wrong path is reported before a long run and not after it.
   const File screenshot =
       options.screenshot.empty() ? File(nullptr, std::fclose) : create_file(options.screenshot);

@@ -95,6 +95,7 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
       ->capture_default_str();
   app.add_flag("--hash", options.print_hashes, "Print a hash of each frame's pixels");
   app.add_flag("--times", options.print_times, "Print each frame's wall time");
+  app.add_flag("--end-with-parent", options.end_with_parent, "End if what started it is killed");
   app.add_option("--screenshot", options.screenshot, "Save the last frame as a PNG")
       ->type_name("FILE");
   try {

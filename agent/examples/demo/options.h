@@ -24,6 +24,7 @@ struct Options {
   Heaviness heaviness = ordinary_heaviness();
   bool print_hashes = false;
   bool print_times = false;
+  bool end_with_parent = false;
   std::string screenshot;
 };
 

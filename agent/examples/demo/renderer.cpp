@@ -35,21 +35,36 @@ void blit(const char* name, const Framebuffer& from, const Framebuffer& to) {
                     GL_COLOR_BUFFER_BIT, GL_NEAREST);
 }
 
-/// Four paving stones in two shades, with dark joints.
-GLuint make_tiles() {
-  constexpr int kSide = 128;
-  constexpr int kStone = kSide / 2;
-  const GLuint texture = make_texture("Floor tiles", GL_RGBA8, {kSide, kSide}, GL_LINEAR, 8);
-  std::vector<std::uint8_t> texels;
-  for (int y = 0; y < kSide; ++y) {
-    for (int x = 0; x < kSide; ++x) {
+constexpr int kTileLevels = 8;
+constexpr int kTileSide = 1 << (kTileLevels - 1);
+
+/// Four paving stones in two shades, with dark joints: the mean over a square of `span` texels.
+std::uint8_t paving(int left, int top, int span) {
+  constexpr int kStone = kTileSide / 2;
+  int sum = 0;
+  for (int y = top; y < top + span; ++y) {
+    for (int x = left; x < left + span; ++x) {
       const int stone = (x / kStone + y / kStone) % 2 == 0 ? 255 : 205;
-      const bool joint = x % kStone < 2 || y % kStone < 2;
-      texels.insert(texels.end(), 4, static_cast<std::uint8_t>(joint ? 110 : stone));
+      sum += x % kStone < 2 || y % kStone < 2 ? 110 : stone;
     }
   }
-  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, kSide, kSide, GL_RGBA, GL_UNSIGNED_BYTE, texels.data());
-  glGenerateMipmap(GL_TEXTURE_2D);
+  return static_cast<std::uint8_t>(sum / (span * span));
+}
+
+/// Every level is uploaded, since glGenerateMipmap would give the first frame work of its own.
+GLuint make_tiles() {
+  const GLuint texture =
+      make_texture("Floor tiles", GL_RGBA8, {kTileSide, kTileSide}, GL_LINEAR, kTileLevels);
+  for (int level = 0; level < kTileLevels; ++level) {
+    const int span = 1 << level;
+    const int side = kTileSide / span;
+    std::vector<std::uint8_t> texels;
+    for (int i = 0; i < side * side; ++i) {
+      texels.insert(texels.end(), 4, paving(i % side * span, i / side * span, span));
+    }
+    glTexSubImage2D(GL_TEXTURE_2D, level, 0, 0, side, side, GL_RGBA, GL_UNSIGNED_BYTE,
+                    texels.data());
+  }
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_NEAREST);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_REPEAT);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_REPEAT);
