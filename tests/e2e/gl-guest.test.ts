@@ -84,3 +84,20 @@ test('a resized GLX window keeps its stream and its lane', async () => {
   expect(before).toMatchObject([{ kind: 'screen', width: 100, height: 80 }]);
   expect(await lanesAt(7)).toMatchObject([{ id: before[0].id, width: 200, height: 120 }]);
 });
+
+test('a target that is deleted and made larger keeps its lane, and a short-lived texture its name', async () => {
+  const { id, summary } = await server.record([AWKWARD, 'churns']);
+  const frameAt = (frame) => server.get(`recordings/${id}/streams/${summary.streams[0].id}/frames/${frame}`);
+  const [before, after] = (await Promise.all([frameAt(14), frameAt(18)])).map((frame) => frame.passes[0]);
+  expect([before, after]).toMatchObject([
+    { width: 16, reads: ['glyph'] },
+    { width: 32, reads: ['glyph'] },
+  ]);
+  expect(after.targets[0].lane).toBe(before.targets[0].lane);
+});
+
+test('while nobody watches, detail that is wanted only then is left out and frame times are kept', async () => {
+  const { summary } = await server.record([AWKWARD], { env: { FRAMESCOPE_DETAIL: 'watched' } });
+  expect(framesAndDraws(summary)).toEqual([[10, null]]);
+  expect(summary.streams[0].frame_ms.p50).toBeGreaterThan(0);
+});

@@ -6,103 +6,114 @@ usage: generate.py GL_XML RULES OUTPUT_FOLDER
 
 import re
 import sys
-import xml.etree.ElementTree as ElementTree
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, parse
 
-# Each name has an exported entry point, and one more for each other library that may be asked for it.
+# Each name has an exported entry point, and one for each other library that may be asked for it.
 PROVIDERS = 3
 BANNER = "// Written by agent/gl/hooks/generate.py. Do not edit.\n"
 VENDOR = re.compile(r"(ARB|EXT|OES|KHR|NV|AMD|ANGLE|APPLE|IMG|ATI|INTEL|MESA)$")
+EXPORTED = 'extern "C" __attribute__((visibility("default")))'
+
+
+class Param(NamedTuple):
+    kind: str
+    name: str
+
+
+class Value(NamedTuple):
+    """What a word in a rule stands for, in commands that have all the parameters it needs."""
+
+    word: str
+    needs: list[str]
+    code: str
 
 
 @dataclass
 class Command:
     name: str
     result: str
-    params: list  # (type, name)
+    params: list[Param]
     alias: str = ""
-    steps: list = field(default_factory=list)  # (when, C++)
     by_hand: bool = False
+    # When to run it, and the C++.
+    steps: list[tuple[str, str]] = field(default_factory=list)
 
-    def declared(self, *more):
+    def declared(self, *more: str) -> str:
         return ", ".join([f"{kind} {name}" for kind, name in self.params] + list(more))
 
-    def passed(self, *more):
-        return ", ".join([name for _, name in self.params] + list(more))
+    def passed(self, *more: str) -> str:
+        return ", ".join([param.name for param in self.params] + list(more))
 
-    def shape(self):
+    def shape(self) -> list[str]:
         """How the arguments travel: commands of one shape can share a body."""
-
-        def travels(kind):
-            return "pointer" if "*" in kind else re.sub(r"^GL(u?int|enum|sizei)$", "int", kind)
-
-        return [travels(kind) for kind in [self.result] + [kind for kind, _ in self.params]]
-
-
-def type_and_name(element):
-    name = element.find("name").text
-    text = "".join(element.itertext())
-    return text[: text.rindex(name)].strip(), name
+        return [
+            "pointer" if "*" in kind else re.sub(r"^GL(u?int|enum|sizei)$", "int", kind)
+            for kind in [self.result] + [param.kind for param in self.params]
+        ]
 
 
-def read_commands(registry):
+Commands = dict[str, Command]
+# Each hooked name, in order, with the command that it is or is an alias of.
+Hooks = list[tuple[str, Command]]
+
+
+def read_param(element: Element) -> Param:
+    name, text = element.findtext("name", ""), "".join(element.itertext())
+    return Param(text[: text.rindex(name)].strip(), name)
+
+
+def read_commands(registry: Element) -> Commands:
     commands = {}
-    for element in registry.find("commands"):
-        result, name = type_and_name(element.find("proto"))
-        params = [type_and_name(param) for param in element.findall("param")]
-        alias = element.find("alias")
-        commands[name] = Command(
-            name,
-            result,
-            [(kind, param.lower()) for kind, param in params],
-            "" if alias is None else alias.get("name"),
-        )
+    for element in registry.iterfind("commands/command"):
+        (result, name), *params = [read_param(e) for e in element if e.tag in ("proto", "param")]
+        alias = "".join(e.attrib["name"] for e in element.iterfind("alias"))
+        lowered = [Param(param.kind, param.name.lower()) for param in params]
+        commands[name] = Command(name, result, lowered, alias)
     # gl.xml gives no alias where a vendor's function differs in some fine point, as
     # glBindFramebufferEXT does. For us they mean the same.
     for command in commands.values():
-        plain = commands.get(VENDOR.sub("", command.name))
-        if not command.alias and plain and plain is not command and plain.shape() == command.shape():
+        plain = commands.get(VENDOR.sub("", command.name), command)
+        if not command.alias and plain is not command and plain.shape() == command.shape():
             command.alias = plain.name
     return commands
 
 
-def canonical(commands, command):
+def canonical(commands: Commands, command: Command) -> Command:
     while command.alias and commands[command.alias].shape() == command.shape():
         command = commands[command.alias]
     return command
 
 
-def expand(code, command, values):
+def expand(code: str, command: Command, values: list[Value]) -> str:
     """Replaces each word that is no parameter of the command by its value, if it has one."""
-    params = {name for _, name in command.params}
+    params = {param.name for param in command.params}
 
-    def replace(word):
-        if word[0] not in params:
-            for name, needs, value in values:
-                if name == word[0] and params.issuperset(needs):
-                    return expand(value, command, values)
+    def replace(word: re.Match[str]) -> str:
+        for value in values:
+            if value.word == word[0] and word[0] not in params and params.issuperset(value.needs):
+                return expand(value.code, command, values)
         return word[0]
 
     return re.sub(r"(?<![\w.:])\w+", replace, code)
 
 
-def apply_rules(text, commands):
+def apply_rules(text: str, commands: Commands) -> None:
     values = []
-    originals = [command for command in commands.values() if canonical(commands, command) is command]
-    for line in re.sub(r"\n +", " ", re.sub(r"(?m)^#.*$", "", text)).splitlines():
-        if not line.strip():
-            continue
+    originals = [each for each in commands.values() if canonical(commands, each) is each]
+    for line in filter(None, re.sub(r"\n +", " ", re.sub(r"(?m)^#.*$", "", text)).splitlines()):
         if match := re.fullmatch(r"value (\w+)(?: if ([\w ]+?))? += (.*)", line):
-            values.append((match[1], (match[2] or "").split(), match[3]))
+            values.append(Value(match[1], (match[2] or "").split(), match[3]))
         elif match := re.fullmatch(r"declare ([\w *]+?) ([\w|]+)\((.*)\)", line):
-            params = [tuple(param.strip().rsplit(" ", 1)) for param in match[3].split(",") if param]
+            params = [Param(*p.strip().rsplit(" ", 1)) for p in match[3].split(",") if p]
             first, *others = match[2].split("|")
             commands[first] = Command(first, match[1], params, by_hand=True)
             commands.update({name: Command(name, match[1], params, first) for name in others})
         elif match := re.fullmatch(r"(.+?) +(count|before|after|state) +(.*)", line):
             for pattern in match[1].split():
-                matched = [command for command in originals if re.fullmatch(pattern, command.name)]
+                matched = [each for each in originals if re.fullmatch(pattern, each.name)]
                 if not matched:
                     sys.exit(f"rules.txt: no command in gl.xml matches {pattern}")
                 for command in matched:
@@ -111,93 +122,58 @@ def apply_rules(text, commands):
             sys.exit(f"rules.txt: cannot read: {line}")
 
 
-def api_header(registry, commands):
-    lines = ["#pragma once", "// NOLINTBEGIN", "#include <KHR/khrplatform.h>"]
-    types = [kind for kind in registry.find("types") if kind.get("name") != "khrplatform"]
-    lines += ["".join(kind.itertext()) for kind in types]
+def api_header(registry: Element, commands: Commands) -> list[str]:
     enums = {enum.get("name"): enum.get("value") for enum in registry.iterfind("enums/enum")}
-    lines += [f"#define {name} {value}" for name, value in enums.items()]
-    lines.append("namespace framescope::gl::signature {")
-    lines += [
-        f"using {command.name} = {command.result}({command.declared()});"
-        for command in commands.values()
-        if not command.alias and not VENDOR.search(command.name)
+    core = [each for each in commands.values() if not each.alias and not VENDOR.search(each.name)]
+    return [
+        "#pragma once",
+        *["".join(kind.itertext()) for kind in registry.iterfind("types/type")],
+        *[f"#define {name} {value}" for name, value in enums.items()],
+        "namespace framescope::gl::signature {",
+        *[f"using {each.name} = {each.result}({each.declared()});" for each in core],
+        "}",
     ]
-    return lines + ["}", "// NOLINTEND"]
 
 
-def body_text(command):
+def body_text(command: Command) -> str:
     """What follows the body's name, so that commands that do the same can share it."""
-    types = ", ".join(kind for kind, _ in command.params)
-    forward = f"real<{command.result}({types})>(slot)({command.passed()});"
-    returns = command.result != "void"
-    before, after = [], []
+    before, after = ["Call call;"], []
     for when, code in command.steps:
         if when == "count":
             before.append(f"call.count(FRAMESCOPE_TALLY_{code});")
         elif when == "state":
-            after.append(f"call.follow([&](Context& now) {{ set_state(now, [=](Context& c) {{ {code}; }}); }});")
+            change = f"[=](Context& c) {{ {code}; }}"
+            after.append(f"call.follow([&](Context& now) {{ set_state(now, {change}); }});")
         else:
-            (before if when == "before" else after).append(f"call.follow([&](Context& c) {{ {code}; }});")
-    lines = ["Call call;", *before, ("auto result = " if returns else "") + forward, *after]
-    lines += ["return result;"] if returns else []
-    return f"({command.declared('Slot slot')}) -> {command.result} {{\n  " + "\n  ".join(lines) + "\n}"
+            (before if when == "before" else after).append(
+                f"call.follow([&](Context& c) {{ {code}; }});"
+            )
+    types = ", ".join(param.kind for param in command.params)
+    forward = f"real<{command.result}({types})>(slot)({command.passed()});"
+    if command.result != "void":
+        forward = "auto result = " + forward
+        after.append("return result;")
+    statements = "\n  ".join([*before, forward, *after])
+    return f"({command.declared('Slot slot')}) -> {command.result} {{\n  {statements}\n}}"
 
 
-def main(gl_xml, rules, folder):
-    registry = ElementTree.parse(gl_xml).getroot()
-    commands = read_commands(registry)
-    files = {"gl_api.h": api_header(registry, commands)}
-    apply_rules(Path(rules).read_text(encoding="utf-8"), commands)
-    hooked = [(name, canonical(commands, commands[name])) for name in sorted(commands)]
-    hooked = [(name, command) for name, command in hooked if command.steps or command.by_hand]
-
-    body_of, bodies, declarations = {}, {}, {}
-    for _, command in hooked:
-        body = f"on_{command.name}"
-        if not command.by_hand:
-            body = bodies.setdefault(body_text(command), body)
-        body_of[command.name] = body
-        declarations.setdefault(body, f"{command.result} {body}({command.declared('Slot slot')});")
-
-    width = max(len(name) for name, _ in hooked) + 1
-    files["hook_table.h"] = [
-        "#pragma once",
-        "// NOLINTBEGIN",
-        '#include "gl_api.h"',
-        "namespace framescope::gl {",
-        "enum class Slot : unsigned;",
-        f"inline constexpr unsigned kHooks = {len(hooked)};",
-        f"inline constexpr unsigned kProviders = {PROVIDERS};",
-        f"extern const char kHookNames[kHooks][{width}];  // sorted",
-        "void* entry_point(Slot slot);",
-        *declarations.values(),
-        "}",
-        "// NOLINTEND",
-    ]
-    files["hook_bodies.cpp"] = [
-        '#include "gl/hooks/call.h"',
-        '#include "gl/hooks/followers.h"',
-        "namespace framescope::gl {",
-        *[f"auto {body}{text}" for text, body in bodies.items()],
-        "}",
-    ]
-
+def entry_points(hooks: Hooks, body_of: dict[str, str]) -> list[str]:
     entries, cases = [], []
-    for index, (name, command) in enumerate(hooked):
+    for index, (name, command) in enumerate(hooks):
         for provider in range(PROVIDERS):
             slot = index * PROVIDERS + provider
-            linkage = "static" if provider else 'extern "C" __attribute__((visibility("default")))'
-            entry = f"{name}_{provider}" if provider else name
+            linkage, entry = ("static", f"{name}_{provider}") if provider else (EXPORTED, name)
             call = f"{body_of[command.name]}({command.passed(f'Slot{{{slot}}}')})"
-            entries.append(f"{linkage} {command.result} {entry}({command.declared()}) {{ return {call}; }}")
+            entries.append(
+                f"{linkage} {command.result} {entry}({command.declared()}) {{ return {call}; }}"
+            )
             cases.append(f"    case {slot}: return (void*){entry};")
     # A switch and an array of characters need no relocations, which every process would pay for.
-    files["hook_entries.cpp"] = [
+    return [
         '#include "hook_table.h"',
         "namespace framescope::gl {",
-        f"const char kHookNames[kHooks][{width}] = {{",
-        *[f'  "{name}",' for name, _ in hooked],
+        "const char kHookNames[kHooks][kLongestHookName + 1] = {",
+        *[f'  "{name}",' for name, _ in hooks],
         "};",
         *entries,
         "void* entry_point(Slot slot) {\n  switch (static_cast<unsigned>(slot)) {",
@@ -205,8 +181,53 @@ def main(gl_xml, rules, folder):
         "  }\n  return nullptr;\n}\n}",
     ]
 
+
+def hook_files(hooks: Hooks) -> dict[str, list[str]]:
+    body_of: dict[str, str] = {}
+    bodies: dict[str, str] = {}
+    declarations: dict[str, str] = {}
+    for _, command in hooks:
+        body = f"on_{command.name}"
+        if not command.by_hand:
+            body = bodies.setdefault(body_text(command), body)
+        body_of[command.name] = body
+        declarations.setdefault(body, f"{command.result} {body}({command.declared('Slot slot')});")
+    return {
+        "hook_table.h": [
+            "#pragma once",
+            '#include "gl_api.h"',
+            "namespace framescope::gl {",
+            "enum class Slot : unsigned;",
+            f"inline constexpr unsigned kHooks = {len(hooks)};",
+            f"inline constexpr unsigned kProviders = {PROVIDERS};",
+            f"inline constexpr unsigned kLongestHookName = {max(len(name) for name, _ in hooks)};",
+            "extern const char kHookNames[kHooks][kLongestHookName + 1];  // sorted",
+            "void* entry_point(Slot slot);",
+            *declarations.values(),
+            "}",
+        ],
+        "hook_bodies.cpp": [
+            '#include "gl/hooks/call.h"',
+            '#include "gl/hooks/followers.h"',
+            "namespace framescope::gl {",
+            *[f"auto {body}{text}" for text, body in bodies.items()],
+            "}",
+        ],
+        "hook_entries.cpp": entry_points(hooks, body_of),
+    }
+
+
+def main(gl_xml: str, rules: str, folder: str) -> None:
+    registry = parse(gl_xml).getroot()
+    commands = read_commands(registry)
+    files = {"gl_api.h": api_header(registry, commands)}
+    apply_rules(Path(rules).read_text(encoding="utf-8"), commands)
+    named = [(name, canonical(commands, commands[name])) for name in sorted(commands)]
+    files |= hook_files([(name, each) for name, each in named if each.steps or each.by_hand])
+
     Path(folder).mkdir(parents=True, exist_ok=True)
     for name, lines in files.items():
+        # An unchanged file keeps its time, so that what includes it is not compiled again.
         path, text = Path(folder, name), BANNER + "\n".join(lines) + "\n"
         if not path.exists() or path.read_text(encoding="utf-8") != text:
             path.write_text(text, encoding="utf-8")

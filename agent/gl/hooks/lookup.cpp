@@ -128,6 +128,15 @@ void* hook_for(const char* name, void* function) noexcept {
   return function;
 }
 
+void* get_proc_address(const char* name, Slot slot) {
+  void* function = nullptr;
+  {
+    const WindowSystemCall call;
+    function = real<void*(const char*)>(slot)(name);
+  }
+  return hook_for(name, function);
+}
+
 void* find_beside(const void* neighbour, const char* name) noexcept {
   void* found = find_near(neighbour, name);
   if (found == nullptr) found = find_loaded(name);

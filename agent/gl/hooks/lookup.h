@@ -30,6 +30,9 @@ Function* real(Slot slot) noexcept {
 /// What to give a program that asked a driver for `name` and would have got `function`.
 void* hook_for(const char* name, void* function) noexcept;
 
+/// Asks the GetProcAddress function in `slot`, and gives the hook for its answer.
+void* get_proc_address(const char* name, Slot slot);
+
 /// The function called `name` of the library that holds `neighbour`, or else of any GL library that
 /// is loaded; null if there is none. It is never one of our hooks.
 void* find_beside(const void* neighbour, const char* name) noexcept;

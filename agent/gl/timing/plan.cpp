@@ -29,12 +29,11 @@ class Trials {
  public:
   Trials(Queries& queries, Workload& workload, SelfTest& cost)
       : queries_(queries), workload_(workload), cost_(cost) {
+    const auto untimed = [](int) {};
     // The first draws also compile shaders, so their time says nothing.
-    run(
-        layers_, [](int) {}, [](int) {});
-    while (layers_ < kMostLayers && run(
-                                        layers_, [](int) {}, [](int) {}) < kHeavyEnough)
-      layers_ *= 2;
+    run(layers_, untimed, untimed);
+    cost_.busy = {};
+    while (layers_ < kMostLayers && run(layers_, untimed, untimed) < kHeavyEnough) layers_ *= 2;
   }
 
   Verdict best_of(Verdict (Trials::*trial)(std::uint32_t)) {

@@ -95,14 +95,7 @@ unsigned swap(void* display, void* handle, Swap forward) {
 
 }  // namespace
 
-void* on_eglGetProcAddress(const char* name, Slot slot) {
-  void* function = nullptr;
-  {
-    const WindowSystemCall call;
-    function = real<void*(const char*)>(slot)(name);
-  }
-  return hook_for(name, function);
-}
+void* on_eglGetProcAddress(const char* name, Slot slot) { return get_proc_address(name, slot); }
 
 void* on_eglCreateContext(void* display, void* config, void* share, const int* attributes,
                           Slot slot) {

@@ -85,14 +85,7 @@ int make_current(Member* member, void* display, Drawable draw, Drawable read, vo
 
 }  // namespace
 
-void* on_glXGetProcAddress(const char* name, Slot slot) {
-  void* function = nullptr;
-  {
-    const WindowSystemCall call;
-    function = real<void*(const char*)>(slot)(name);
-  }
-  return hook_for(name, function);
-}
+void* on_glXGetProcAddress(const char* name, Slot slot) { return get_proc_address(name, slot); }
 
 void* on_glXCreateContext(void* display, void* visual, void* share, int direct, Slot slot) {
   const WindowSystemCall call;

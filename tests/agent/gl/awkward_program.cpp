@@ -1,5 +1,5 @@
 // A GL program with the habits that trouble profilers, one for each argument it takes. The
-// end-to-end tests record it. Each of its frames has as many draws as `frames` is told.
+// end-to-end tests record it.
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,6 +18,30 @@ void frames(const Window& window, int count, int draws) {
   use_program();
   for (int frame = 0; frame < count; ++frame) {
     for (int i = 0; i < draws; ++i) draw();
+    window.swap();
+  }
+}
+
+/// Each frame samples a texture that lives only within its pass, and an unlabelled target that is
+/// made again at twice the size for the sixth frame.
+void frames_with_churn(const Window& window) {
+  use_program("uniform sampler2D map; void main() { color = texture(map, vec2(0)); }");
+  GLuint target = 0;
+  GLuint framebuffer = 0;
+  for (int frame = 0; frame < 10; ++frame) {
+    if (frame % 5 == 0) {
+      glDeleteFramebuffers(1, &framebuffer);
+      glDeleteTextures(1, &target);
+      target = make_texture("", frame == 0 ? 16 : 32);
+      framebuffer = make_framebuffer(target);
+    }
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    const GLuint glyph = make_texture("glyph");
+    draw();
+    glDeleteTextures(1, &glyph);
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    glBindTexture(GL_TEXTURE_2D, target);
+    draw();
     window.swap();
   }
 }
@@ -58,6 +82,8 @@ int main(int argc, char** argv) {
     frames(window, 10, 2);
   } else if (habit == "has-two-windows") {
     std::thread([] { frames(Window(Api::kEs), 25, 5); }).join();
+  } else if (habit == "churns") {
+    frames_with_churn(window);
   } else if (habit == "draws-while-exiting") {
     static const Window* last = &window;
     std::atexit([] { frames(*last, 1, 2); });
