@@ -28,7 +28,7 @@ struct PassInfo {
 
 /// In the order of `Pass`.
 inline constexpr std::array<PassInfo, 10> kPasses = {{
-    {"Shadow map", 22},
+    {"Shadow map", 16},
     {"G-buffer", 20},
     {"Lighting", 65},
     {"Glow", 210},
@@ -37,7 +37,7 @@ inline constexpr std::array<PassInfo, 10> kPasses = {{
     {"Blur Y 1", 54},
     {"Blur X 2", 54},
     {"Blur Y 2", 54},
-    {"Tone map", 29},
+    {"Tone map", 36},
 }};
 
 /// A factor for each pass, in the order of `Pass`.

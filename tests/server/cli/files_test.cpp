@@ -121,7 +121,8 @@ TEST(RecordingFile, KeepsWhatComesBeforeDamage) {
   for (const std::string& damage :
        {sized("not a FlatBuffer"), std::string("\xff\xff\xff\xff"), sized(""), sized(batch(1)),
         sized(hello()), sized(end()) + kStart}) {
-    const Contents contents = read_file(kStart + sized(batch(1)) + damage + sized(batch(2)));
+    std::string bytes = kStart + sized(batch(1));
+    const Contents contents = read_file(bytes.append(damage).append(sized(batch(2))));
     EXPECT_EQ(contents.sequences, Sequences{1});
     EXPECT_EQ(contents.state, State::kDamaged);
   }
