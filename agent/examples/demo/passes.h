@@ -31,7 +31,7 @@ inline constexpr std::array<PassInfo, 10> kPasses = {{
     {"Shadow map", 16},
     {"G-buffer", 20},
     {"Lighting", 65},
-    {"Glow", 210},
+    {"Glow", 110},
     {"Bright", 66},
     {"Blur X 1", 54},
     {"Blur Y 1", 54},
