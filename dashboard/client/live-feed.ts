@@ -22,8 +22,8 @@ export class LiveFeed {
 
   private socket: WebSocket | null = null;
   private paused = false;
-  /** Whether a frame was turned away during the pause, so that the server waits for "next". */
-  private owed = false;
+  /** A frame that came during the pause. The server sends no other until it is taken. */
+  private waiting: LiveFrame | null = null;
   private reconnect = 0;
 
   constructor(private readonly key: StreamKey) {}
@@ -32,7 +32,7 @@ export class LiveFeed {
     const path = apiPath(`${streamRoute(this.key)}/live`, { smooth });
     const socket = new WebSocket(location.origin.replace(/^http/, 'ws') + path);
     this.socket = socket;
-    this.owed = false;
+    this.waiting = null;
     socket.onmessage = (event: MessageEvent<string>) => {
       const message = JSON.parse(event.data) as LiveMessage;
       if (message.type === 'recording') this.recordings.emit(message.recording);
@@ -57,17 +57,13 @@ export class LiveFeed {
   /** A paused feed stays open, so the recording still counts as watched and metrics still come. */
   setPaused(paused: boolean): void {
     this.paused = paused;
-    if (paused || !this.owed) return;
-    this.owed = false;
-    this.askForNext();
+    if (!paused && this.waiting) this.take(this.waiting);
   }
 
   private take(live: LiveFrame): void {
     // A pause keeps the frame on view, unless there is none with the smoothing asked for.
-    if (this.paused && this.latest?.smooth === live.smooth) {
-      this.owed = true;
-      return;
-    }
+    this.waiting = this.paused && this.latest?.smooth === live.smooth ? live : null;
+    if (this.waiting) return;
     this.latest = live;
     this.frames.emit(live);
     this.askForNext();

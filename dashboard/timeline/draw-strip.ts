@@ -64,6 +64,14 @@ export interface Slice {
   draw: number;
   /** How many draws it stands for. */
   count: number;
+  /** Whether they are too thin to be drawn apart. */
+  dense: boolean;
+}
+
+function lookAlike({ kind, program, vertices }: Draws, a: number, b: number): boolean {
+  return (
+    kind[a] === kind[b] && program[a] === program[b] && (vertices[a] === null) === (vertices[b] === null)
+  );
 }
 
 /**
@@ -89,7 +97,12 @@ export function sliceDraws(
     // A draw that is wide enough to see keeps a slice of its own.
     if (end > first + 1 && pixel(end) - pixel(end - 1) >= THINNEST_PX) end--;
     const draw = end === first + 1 ? first : at((start + pixel(end)) / 2);
-    slices.push({ left: start, right: pixel(end), draw, count: end - first });
+    const dense = end > first + 1 || pixel(end) - start < 2 * THINNEST_PX;
+    const last = slices.at(-1);
+    if (dense && last?.dense && lookAlike(draws, last.draw, draw)) {
+      last.right = pixel(end);
+      last.count += end - first;
+    } else slices.push({ left: start, right: pixel(end), draw, count: end - first, dense });
     first = end;
   }
   return slices;

@@ -106,5 +106,7 @@ export function attachGestures(canvas: HTMLElement, target: GestureTarget, signa
   on('pointerup', release);
   on('pointercancel', release);
   on('pointerleave', (event) => event.pointerType !== 'touch' && target.hover(null));
+  // A finger never leaves, so what a tap pointed at is let go at the next touch anywhere.
+  window.addEventListener('touchstart', () => target.hover(null), { signal, passive: true });
   on('dblclick', (event) => target.doubleTap?.(locate(event)));
 }

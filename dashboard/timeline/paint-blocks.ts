@@ -18,6 +18,8 @@ export interface Mark {
 
 const PADDING_PX = 5;
 const GLYPH_PX = 14;
+/** A strip of draws this tall has room for their names. */
+const STRIP_LABEL_PX = 11;
 const SHORTEST_LABEL_PX = 30;
 
 const rowsOnView = (scene: Scene, placed: PlacedBlock) =>
@@ -72,10 +74,11 @@ function paintSlices(
 ): void {
   const { theme } = surface;
   const height = bottom - top;
-  surface.setFont(10, 500);
-  for (const [index, { draw, count, ...slice }] of slices.entries()) {
+  if (height >= STRIP_LABEL_PX) surface.setFont(10, 500);
+  for (const slice of slices) {
+    const { draw, dense } = slice;
     const [left, right] = [Math.round(nearView(scene, slice.left)), Math.round(nearView(scene, slice.right))];
-    const width = right - left - (count === 1 && right - left > 3 ? 1 : 0);
+    const width = right - left - (dense ? 0 : 1);
     if (width <= 0) continue;
     const kind = draws.kind[draw];
     const program = scene.frame.names[draws.program[draw]!] ?? '';
@@ -83,17 +86,24 @@ function paintSlices(
       surface.fill(theme.muted, left, top, width, height);
       if (width > 2) surface.fill(theme.surface, left + 1, top + 1, width - 2, height - 2);
     } else {
-      // Slices too thin for a gap alternate in shade, so that many draws do not look like one.
-      const shade = width === right - left && index % 2 ? 0.72 : 1;
-      surface.fill(theme.programs[programSlot(program)]!, left, top, width, height, shade);
-      const texture = kind === DISPATCH ? 'dots' : draws.vertices[draw] === null ? 'hatch' : null;
+      surface.fill(theme.programs[programSlot(program)]!, left, top, width, height);
+      const texture =
+        kind === DISPATCH
+          ? 'dots'
+          : draws.vertices[draw] === null
+            ? 'hatch'
+            : dense && width > 4
+              ? 'ribs'
+              : null;
       if (texture) surface.fill(surface.texture(texture, theme['on-program']), left, top, width, height, 0.3);
     }
     const start = Math.max(left, scene.left);
-    if (height >= 11 && right - start > 34) {
+    if (height >= STRIP_LABEL_PX && !dense && right - start > SHORTEST_LABEL_PX) {
       const label = kind === CLEAR ? 'clear' : scene.frame.names[draws.label[draw]!] || program;
       const colour = kind === CLEAR ? theme.muted : theme['on-program'];
-      surface.write(label, start + 4, top + height / 2 + 0.5, colour, right - start - 8);
+      const room = right - start - 8;
+      if (room >= Math.min(surface.measure(label), 2 * SHORTEST_LABEL_PX))
+        surface.write(label, start + 4, top + height / 2 + 0.5, colour, room);
     }
   }
 }

@@ -34,7 +34,8 @@ interface Space {
 }
 
 /** Traces steps: a frame is as wide as it is long, so a stall shows as a block and not as a slope. */
-function traceRun(path: Path2D, plot: Plot, run: number[], values: (number | null)[], space: Space): void {
+function traceRun(plot: Plot, run: number[], values: (number | null)[], space: Space): Path2D {
+  const path = new Path2D();
   let left = space.x(bucketInterval(plot, run[0]!).from);
   for (const bucket of run) {
     const [right, y] = [space.x(plot.at_ms[bucket]!), space.y(values[bucket] ?? 0)];
@@ -44,33 +45,35 @@ function traceRun(path: Path2D, plot: Plot, run: number[], values: (number | nul
     } else path.lineTo((left + right) / 2, y);
     left = right;
   }
+  return path;
 }
 
 function paintSeries(surface: Surface, plot: Plot, buckets: number[], space: Space): void {
   const { context, theme } = surface;
-  const stroke = (series: PlotSeries, colour: string, width: number, dash: number[], filled: boolean) => {
-    for (const run of unbrokenRuns(plot, buckets, series.max)) {
-      const line = new Path2D();
-      traceRun(line, plot, run, series.max, space);
-      if (filled) {
-        const area = new Path2D(line);
-        area.lineTo(space.x(plot.at_ms[run.at(-1)!]!), space.bottom);
-        area.lineTo(space.x(bucketInterval(plot, run[0]!).from), space.bottom);
-        context.globalAlpha = 0.18;
-        context.fillStyle = colour;
-        context.fill(area);
-        context.globalAlpha = 1;
-      }
-      context.strokeStyle = colour;
-      context.lineWidth = width;
-      context.setLineDash(dash);
-      context.stroke(line);
+  const fill = (values: (number | null)[], alpha: number) => {
+    context.globalAlpha = alpha;
+    context.fillStyle = theme.frame;
+    for (const run of unbrokenRuns(plot, buckets, values)) {
+      const area = traceRun(plot, run, values, space);
+      area.lineTo(space.x(plot.at_ms[run.at(-1)!]!), space.bottom);
+      area.lineTo(space.x(bucketInterval(plot, run[0]!).from), space.bottom);
+      context.fill(area);
     }
+    context.globalAlpha = 1;
   };
+  const stroke = ({ max }: PlotSeries, colour: string, width: number, dash: number[] = []) => {
+    context.strokeStyle = colour;
+    context.lineWidth = width;
+    context.setLineDash(dash);
+    for (const run of unbrokenRuns(plot, buckets, max)) context.stroke(traceRun(plot, run, max, space));
+  };
+  // Where a bucket has many frames, the stronger shade shows the usual one beneath the longest.
+  fill(plot.frame_ms.max, 0.08);
+  fill(plot.frame_ms.mean, 0.14);
   context.lineJoin = 'round';
-  stroke(plot.frame_ms, theme.frame, 1, [], true);
-  stroke(plot.gpu_ms, theme.gpu, 1.25, [], false);
-  stroke(plot.cpu_ms, theme.cpu, 1, [3, 1.5], false);
+  stroke(plot.frame_ms, theme.frame, 1);
+  stroke(plot.gpu_ms, theme.gpu, 1.25);
+  stroke(plot.cpu_ms, theme.cpu, 1, [3, 1.5]);
   context.setLineDash([]);
 }
 
@@ -94,19 +97,26 @@ function paintGaps(surface: Surface, plot: Plot, space: Space): void {
 /** Marks each frame that is too long for the scale, and labels the longest that have room. */
 function paintOverruns(surface: Surface, plot: Plot, buckets: number[], space: Space): void {
   const { context, theme } = surface;
-  const labelled: Interval[] = [];
   const overruns = buckets
-    .map((bucket) => ({ ...bucketInterval(plot, bucket), ms: worstOf(plot, bucket).ms }))
+    .map((bucket) => {
+      const { from, to } = bucketInterval(plot, bucket);
+      return {
+        x: clamp(space.x((from + to) / 2), space.left + 4, space.right),
+        ms: worstOf(plot, bucket).ms,
+      };
+    })
     .filter(({ ms }) => ms > space.ceilingMs)
     .sort((a, b) => b.ms - a.ms);
-  for (const { from, to, ms } of overruns) {
-    const x = clamp(space.x((from + to) / 2), space.left + 4, space.right);
+  const taken: Interval[] = overruns.map(({ x }) => ({ from: x - 4, to: x + 4 }));
+  for (const [rank, { x, ms }] of overruns.entries()) {
     context.fillStyle = theme.trouble;
     context.fill(new Path2D(`M${x} ${TOP_PX - 10}l4 7h-8Z`));
     const width = surface.measure(formatMs(ms));
-    const left = x + 7 + width < space.right ? x + 7 : x - 7 - width;
-    if (labelled.some((other) => left - 12 < other.to && left + width + 12 > other.from)) continue;
-    labelled.push({ from: left, to: left + width });
+    const sides = [x + 7, x - 7 - width].filter((left) => left >= space.left && left + width <= space.right);
+    const free = sides.find((left) => taken.every(({ from, to }) => left >= to || left + width <= from));
+    const left = free ?? (rank === 0 ? sides[0] : undefined);
+    if (left === undefined) continue;
+    taken.push({ from: left - 8, to: left + width + 8 });
     surface.write(formatMs(ms), left, TOP_PX - 6, theme.trouble);
   }
 }

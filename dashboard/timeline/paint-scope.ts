@@ -43,10 +43,10 @@ function paintLaneNames(surface: Surface, scene: Scene, hit: Hit | null): void {
   for (const { lane, top, bottom, alpha } of scene.rows) {
     if (bottom < scene.top || top > scene.height) continue;
     const written = hit?.what === 'block' && hit.block.lanes.includes(lane.id);
+    context.globalAlpha = alpha;
     if (written) surface.fill(theme.accent, 0, top + 2, 3, bottom - top - 4);
     const about = isUnlabelled(lane) && lane.kind !== 'screen' ? '' : describeLane(lane);
     const middle = (top + bottom) / 2;
-    context.globalAlpha = alpha;
     surface.setFont(11.5, lane.kind === 'screen' ? 650 : 500);
     const twoLines = about !== '' && bottom - top >= TWO_LINES_PX;
     const used = surface.write(lane.name, NAME_INSET_PX, twoLines ? middle - 5.5 : middle, theme.text, room);

@@ -18,6 +18,7 @@ import {
 } from './scope-scene';
 import { trackSpike, type SeenSpike } from './spikes';
 import { Surface } from './surface';
+import { colourPrograms } from './theme';
 import { lengthOf, Viewport } from './viewport';
 
 /** Text changes no faster than it can be read. Shapes follow every frame. */
@@ -119,6 +120,8 @@ export class Scope {
 
   show(shown: ShownFrame | null): void {
     const sameFrame = shown?.frame === this.shown?.frame;
+    // The span of a stored frame, often a spike, says nothing about the live ones.
+    if (!sameFrame && shown?.skipped && !this.shown?.skipped) this.axis = null;
     this.shown = shown;
     if (!sameFrame) this.arrange(true);
   }
@@ -169,6 +172,7 @@ export class Scope {
       return;
     }
     const { frame, smooth } = this.shown;
+    if (newFrame) colourPrograms(frame);
     const layout = layOut(frame, {
       axis: this.settings.axis,
       smoothed: smooth > 0,

@@ -2,7 +2,7 @@
 import { Motion } from './motion';
 import { readTheme, type Theme } from './theme';
 
-export type Texture = 'hatch' | 'dots';
+export type Texture = 'hatch' | 'dots' | 'ribs';
 
 const ELLIPSIS = '…';
 /** No label on a canvas has room for more, and measuring a longer one would only cost time. */
@@ -60,7 +60,8 @@ export class Surface {
   }
 
   setFont(pixels: number, weight = 400): void {
-    this.context.font = this.font = `${weight} ${pixels}px ${this.theme.font}`;
+    const font = `${weight} ${pixels}px ${this.theme.font}`;
+    if (font !== this.font) this.context.font = this.font = font;
   }
 
   measure(text: string): number {
@@ -97,11 +98,10 @@ export class Surface {
     alpha = 1,
   ): void {
     const { context } = this;
-    const before = context.globalAlpha;
-    context.globalAlpha = before * alpha;
+    if (alpha < 1) context.globalAlpha = alpha;
     context.fillStyle = colour;
     context.fillRect(left, top, width, height);
-    context.globalAlpha = before;
+    if (alpha < 1) context.globalAlpha = 1;
   }
 
   /** Paints within a rectangle only. */
@@ -120,10 +120,11 @@ export class Surface {
     let pattern = this.textures.get(kind + colour);
     if (!pattern) {
       const tile = document.createElement('canvas');
-      tile.width = tile.height = kind === 'hatch' ? 6 : 4;
+      tile.width = tile.height = { hatch: 6, dots: 4, ribs: 2 }[kind];
       const ink = tile.getContext('2d')!;
       ink.fillStyle = colour;
       if (kind === 'dots') ink.fillRect(1, 1, 2, 2);
+      else if (kind === 'ribs') ink.fillRect(0, 0, 1, 2);
       else for (let x = 0; x < 12; x++) ink.fillRect(x >> 1, (11 - (x >> 1) + (x & 1)) % 6, 1, 1);
       this.textures.set(kind + colour, (pattern = this.context.createPattern(tile, 'repeat')!));
     }
@@ -141,6 +142,8 @@ export class Surface {
     }
     context.setTransform(columns / width, 0, 0, rows / height, 0, 0);
     context.textBaseline = 'middle';
+    // Resizing a canvas resets its font.
+    this.font = '';
     this.fill(this.theme.surface, 0, 0, width, height);
     this.motion.begin(nowMs, this.jump || this.reducedMotion.matches);
     this.jump = false;

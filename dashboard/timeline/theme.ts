@@ -1,4 +1,5 @@
 // The design tokens of views/styles/tokens.css, read for use on a canvas.
+import type { Frame } from '../client/types';
 
 const TOKENS = [
   'surface',
@@ -42,4 +43,15 @@ const slots = new Map<string, number>();
 export function programSlot(program: string): number {
   if (!slots.has(program)) slots.set(program, slots.size % PROGRAM_COLOURS);
   return slots.get(program)!;
+}
+
+/** Meets a frame's programs in its order, so that colours do not depend on which part was painted first. */
+export function colourPrograms({ passes, names }: Frame): void {
+  const met = new Set([0]);
+  for (const { draws } of passes) {
+    for (const program of draws?.program ?? []) {
+      if (!met.has(program)) programSlot(names[program] ?? '');
+      met.add(program);
+    }
+  }
 }

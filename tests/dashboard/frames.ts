@@ -49,6 +49,7 @@ export function frame(passes, { method = 'elapsed', ...rest } = {}) {
 export function draws(entries) {
   return {
     kind: entries.map((entry) => (entry === 'clear' ? 1 : 0)),
+    program: entries.map((_, index) => index % 3),
     vertices: entries.map((entry) => (entry === 'clear' ? 0 : Array.isArray(entry) ? entry[0] : entry)),
     instances: entries.map((entry) => (Array.isArray(entry) ? entry[1] : 1)),
   };

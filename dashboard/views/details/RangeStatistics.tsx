@@ -4,15 +4,14 @@ import type { ReactNode } from 'react';
 import type { Interval } from '../../client/address';
 import { getStatistics } from '../../client/api';
 import { formatClock, formatCount, formatMs, sentence } from '../../client/format';
-import { SERIES } from '../../timeline/plot-reading';
+import type { Distribution } from '../../client/types';
 import { Progress } from '../controls/Message';
 import { Facts } from '../controls/Tooltip';
-import { SERIES_NAMES } from '../plot/PlotPanel';
+import { SeriesFigures, type SeriesName } from '../plot/series';
 import { openFrame, update } from '../shell/navigation';
 import type { Playback } from '../stream/playback';
 
 const REFRESH_MS = 2000;
-const FIGURES = { mean: 'Mean', min: 'Min', p50: 'p50', p95: 'p95', p99: 'p99', max: 'Max' } as const;
 
 export function RangeStatistics({
   playback,
@@ -21,15 +20,16 @@ export function RangeStatistics({
   playback: Playback;
   range: Interval | null;
 }): ReactNode {
-  const { key, open } = playback;
+  const { key, growing } = playback;
   const { data, error } = useQuery({
-    queryKey: ['statistics', key, range, open],
+    queryKey: ['statistics', key, range, growing],
     queryFn: ({ signal }) => getStatistics(key, range, signal),
-    refetchInterval: open && !range && REFRESH_MS,
+    refetchInterval: growing && !range && REFRESH_MS,
   });
   if (error) return <p className="note trouble">{sentence(error.message)}</p>;
   if (!data) return <Progress label="Working out the statistics" />;
   const { frames, first_frame, last_frame, slowest_frame, average_fps, lost_frames } = data;
+  const time = (figure: keyof Distribution) => (name: SeriesName) => formatMs(data[name][figure]);
   return (
     <div className="statistics">
       <div>
@@ -77,30 +77,17 @@ export function RangeStatistics({
         />
       </div>
       <div>
-        <table className="figures" aria-label="Statistics">
-          <thead>
-            <tr>
-              <td />
-              {Object.values(FIGURES).map((title) => (
-                <th key={title}>{title}</th>
-              ))}
-              <th>Readings</th>
-            </tr>
-          </thead>
-          <tbody>
-            {SERIES.map((name) => (
-              <tr key={name}>
-                <th>
-                  <i className={`mark ${name}`} /> {SERIES_NAMES[name]}
-                </th>
-                {(Object.keys(FIGURES) as (keyof typeof FIGURES)[]).map((figure) => (
-                  <td key={figure}>{formatMs(data[name][figure])}</td>
-                ))}
-                <td>{formatCount(data[name].count)}</td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
+        <SeriesFigures
+          columns={{
+            Mean: time('mean'),
+            Min: time('min'),
+            p50: time('p50'),
+            p95: time('p95'),
+            p99: time('p99'),
+            Max: time('max'),
+            Readings: (name) => formatCount(data[name].count),
+          }}
+        />
         <p className="muted">
           Raw readings of the presented frames that end in the range. The mean is their sum over their count.
           Percentiles are nearest-rank: p95 is the reading at place ⌈0.95 × n⌉ from the shortest.

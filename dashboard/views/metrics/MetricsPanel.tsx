@@ -140,6 +140,7 @@ export function MetricsPanel({ playback, frame }: { playback: Playback; frame: n
         onPointerLeave={leave}
         onBlur={leave}
       >
+        {playback.error && <p className="note muted">No frame is open.</p>}
         {groups.map(({ id, label, metrics: cells }) => (
           <section key={id} aria-label={label}>
             <h3>{label}</h3>

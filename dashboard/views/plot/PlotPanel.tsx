@@ -13,8 +13,8 @@ import { useActions } from '../shell/actions';
 import { openFrame, update } from '../shell/navigation';
 import type { Playback } from '../stream/playback';
 import { usePlotData } from './plot-data';
+import { SeriesFigures, SeriesLabel, type SeriesName } from './series';
 
-export const SERIES_NAMES = { frame_ms: 'Frame', gpu_ms: 'GPU', cpu_ms: 'CPU' };
 const EVENTS_SHOWN = 4;
 
 const selectRange = (range: Interval) => update({ range, tab: 'statistics' });
@@ -22,6 +22,8 @@ const selectRange = (range: Interval) => update({ range, tab: 'statistics' });
 function PlotTooltip({ hover: { at, plot, bucket, gap, events } }: { hover: PlotHover }): ReactNode {
   if (bucket === null && !gap && events.length === 0) return null;
   const frames = bucket === null ? 0 : plot.frames[bucket]!;
+  const figure = (which: 'min' | 'mean' | 'max') => (name: SeriesName) =>
+    formatMs(plot[name][which][bucket ?? -1] ?? null);
   return (
     <Tooltip at={at}>
       {bucket !== null && (
@@ -32,30 +34,13 @@ function PlotTooltip({ hover: { at, plot, bucket, gap, events } }: { hover: Plot
               {frames > 1 && `the worst of ${frames}, `}at {formatClock(plot.at_ms[bucket]!, 3)}
             </small>
           </h3>
-          <table className="figures">
-            {frames > 1 && (
-              <thead>
-                <tr>
-                  <td />
-                  <th>Longest</th>
-                  <th>Mean</th>
-                  <th>Shortest</th>
-                </tr>
-              </thead>
-            )}
-            <tbody>
-              {SERIES.map((name) => (
-                <tr key={name}>
-                  <th>
-                    <i className={`mark ${name}`} /> {SERIES_NAMES[name]}
-                  </th>
-                  {(frames > 1 ? (['max', 'mean', 'min'] as const) : (['max'] as const)).map((figure) => (
-                    <td key={figure}>{formatMs(plot[name][figure][bucket] ?? null)}</td>
-                  ))}
-                </tr>
-              ))}
-            </tbody>
-          </table>
+          <SeriesFigures
+            columns={
+              frames > 1
+                ? { Longest: figure('max'), Mean: figure('mean'), Shortest: figure('min') }
+                : { Time: figure('max') }
+            }
+          />
           <p className="muted">Click to open it. Drag for statistics.</p>
         </section>
       )}
@@ -113,11 +98,12 @@ export function PlotPanel({ stream, state, playback }: PlotPanelProps): ReactNod
   useZoomInAddress(plot?.viewport, 'plot', state.plot);
 
   const fit = () => plot?.viewport.show(null);
-  const openWorst = () => {
+  const openSlowest = () => {
     const source = state.plot ? detail : whole;
     if (!source || !plot) return;
-    const worst = bucketsIn(source, plot.viewport.state.view).map((bucket) => worstOf(source, bucket));
-    const number = worst.sort((a, b) => b.ms - a.ms)[0]?.frame;
+    const { max, max_frame } = source.frame_ms;
+    const [slowest = -1] = bucketsIn(source, plot.viewport.state.view).sort((a, b) => max[b]! - max[a]!);
+    const number = max_frame[slowest];
     if (number != null) openFrame(number);
   };
   /** Moves one end of the range to the frame on view. The other stays, unless that would cross them. */
@@ -134,7 +120,7 @@ export function PlotPanel({ stream, state, playback }: PlotPanelProps): ReactNod
   };
   useActions([
     ...zoomActions('Time plot', plot?.viewport, fit),
-    { group: 'Time plot', label: 'Open the slowest frame on view', keys: ['X'], run: openWorst },
+    { group: 'Time plot', label: 'Open the slowest frame on view', keys: ['X'], run: openSlowest },
     { group: 'Time plot', label: 'Start the range at this frame', keys: ['['], run: () => markRange('from') },
     { group: 'Time plot', label: 'End the range at this frame', keys: [']'], run: () => markRange('to') },
     {
@@ -149,11 +135,11 @@ export function PlotPanel({ stream, state, playback }: PlotPanelProps): ReactNod
   return (
     <section className="plot panel" aria-label="Time plot">
       <div className="toolbar slim">
-        <h2>Time plot</h2>
+        <h2 className="wide-only">Time plot</h2>
         <ul className="legend" aria-label="Key" title="Each line follows the longest frame at that point">
           {SERIES.map((name) => (
             <li key={name}>
-              <i className={`mark ${name}`} /> {SERIES_NAMES[name]}
+              <SeriesLabel name={name} />
             </li>
           ))}
         </ul>

@@ -20,15 +20,15 @@ export interface PlotData {
   error: Error | null;
 }
 
-export function useWholePlot({ key, open }: Playback): Pick<PlotData, 'whole' | 'error'> {
+export function useWholePlot({ key, growing }: Playback): Pick<PlotData, 'whole' | 'error'> {
   const { data, error } = useQuery({
-    // With `open` in the key, the end of the recording asks once more.
-    queryKey: ['plot', key, open],
+    // With `growing` in the key, the end of the recording asks once more.
+    queryKey: ['plot', key, growing],
     queryFn: ({ signal }) => getPlot(key, null, BUCKETS, signal),
     placeholderData: keepPreviousData,
     // In a long recording, one second moves nothing on view.
     refetchInterval: ({ state }) =>
-      open &&
+      growing &&
       Math.max(REFRESH_MS, state.data ? (state.data.to_at_ms - state.data.from_at_ms) / BUCKETS / 2 : 0),
   });
   return { whole: data ?? null, error };
@@ -44,13 +44,13 @@ function withMargin(zoom: Interval, whole: Plot): Interval {
 export function usePlotData(playback: Playback, zoom: Interval | null): PlotData {
   const { whole, error } = useWholePlot(playback);
   const range = zoom && whole && withMargin(zoom, whole);
-  const growing = playback.open && !!range && range.to > (whole?.to_at_ms ?? 0) - UNSETTLED_MS;
+  const unsettled = playback.growing && !!range && range.to > (whole?.to_at_ms ?? 0) - UNSETTLED_MS;
   const detail = useQuery({
-    queryKey: ['plot', playback.key, range, growing],
+    queryKey: ['plot', playback.key, range, unsettled],
     queryFn: ({ signal }) => getPlot(playback.key, range, 2 * BUCKETS, signal),
     enabled: range !== null,
     placeholderData: keepPreviousData,
-    refetchInterval: growing && REFRESH_MS,
+    refetchInterval: unsettled && REFRESH_MS,
   });
   return {
     whole,

@@ -47,7 +47,7 @@ function emptyMessage({ frame, error, open }: Playback, stream: Stream): ReactNo
   if (!frame) return open && stream.frames === 0 && <Message title="Waiting for the first frame…" />;
   return (
     frame.passes.length === 0 && (
-      <Message title="No passes in this frame">
+      <Message title={frame.missing ? "This frame's passes were not kept" : 'No passes in this frame'}>
         <p>{frame.missing ?? 'The program presented it without drawing anything.'}</p>
       </Message>
     )

@@ -128,7 +128,10 @@ function PassCard({ frame, pass, draw }: { frame: Frame; pass: Pass; draw: numbe
         <Times passes={[pass]} />
         <Facts
           rows={[
-            ['Group', pass.groups.join(' › ')],
+            [
+              'Group',
+              (pass.groups.at(-1) === pass.name ? pass.groups.slice(0, -1) : pass.groups).join(' › '),
+            ],
             [
               'Targets',
               pass.targets.map((target, index) => (

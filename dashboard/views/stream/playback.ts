@@ -14,7 +14,8 @@ const AWAIT_FRAME_MS = 1000;
 export interface Playback {
   key: StreamKey;
   feed: LiveFeed;
-  /** Whether more frames may come, and whether the view follows them. */
+  /** Whether frames are coming now, whether any more may, and whether the view follows them. */
+  growing: boolean;
   open: boolean;
   following: boolean;
   /** The frame that was asked for, when not following. */
@@ -56,6 +57,7 @@ export function usePlayback(recording: Recording, stream: Stream, state: StreamS
   const feed = useMemo(() => new LiveFeed(key), [key]);
   const [pointing, setPointing] = useState(false);
   const live = useThrottledFrame(feed);
+  const growing = recording.state === 'live';
   const open = recording.state !== 'ended';
   const following = open && state.frame === null;
   const smooth = smoothingInEffect(state);
@@ -82,7 +84,7 @@ export function usePlayback(recording: Recording, stream: Stream, state: StreamS
     structuralSharing: false,
     staleTime: Infinity,
     refetchInterval: ({ state: { error } }) =>
-      open && !!error && state.frame !== null && state.frame >= (stream.last_frame ?? 0) && AWAIT_FRAME_MS,
+      growing && !!error && state.frame !== null && state.frame >= (stream.last_frame ?? 0) && AWAIT_FRAME_MS,
   });
   const error = following ? null : query.error;
   // Until a stored frame comes, the last one on view stays: the live one, if the view was following.
@@ -94,6 +96,7 @@ export function usePlayback(recording: Recording, stream: Stream, state: StreamS
   return {
     key,
     feed,
+    growing,
     open,
     following,
     stored,
