@@ -109,8 +109,10 @@ std::optional<Recorded> SpoolDrain::drain(const Spool& spool, const Ending& endi
 
   Recorded recorded;
   recorded.id = *formats::recording_id(head->hello);
-  recorded.ending = ending(static_cast<pid_t>(head->hello->body_as_Hello()->process_id()),
-                           head->header.state != wire::SpoolState::kRecording);
+  const bool stopped = head->header.state != wire::SpoolState::kRecording;
+  recorded.ending = ending(static_cast<pid_t>(head->hello->body_as_Hello()->process_id()), stopped);
+  // The batch that was open died with the process, and nothing can tell how many frames it held.
+  if (!stopped) recorded.ending += "; its last 60 ms or so may be missing";
   formats::SpooledBatches spooled = formats::read_spool_batches(in, head->header);
   if (spooled.damaged) {
     tell("the spool of " + recorded.id + " is damaged; keeping what comes before the damage");

@@ -113,7 +113,10 @@ test('a crash is status 128 + the signal, and the recording says so', async () =
   process.kill(parseInt(running.output.stdout), 'SIGSEGV');
   expect((await running.done).status).toBe(139);
   const recording = await stored(id);
-  expect(recording).toMatchObject({ state: 'ended', ending: 'killed by signal 11 (Segmentation fault)' });
+  expect(recording).toMatchObject({
+    state: 'ended',
+    ending: 'killed by signal 11 (Segmentation fault); its last 60 ms or so may be missing',
+  });
   expect(recording.streams[0].frames).toBeGreaterThanOrEqual(before);
 });
 
