@@ -34,6 +34,8 @@ export interface Recording {
   detail: 'always' | 'watched';
   /** Passes that belong to no stream's frame. */
   never_presented_passes: number;
+  /** Batches that the agent's spool could not hold. Their frames count in `lost_frames`. */
+  lost_batches?: number;
   captures: string[];
   streams: Stream[];
 }

@@ -19,6 +19,7 @@ constexpr Nanoseconds kSpanReach = milliseconds(25);
 constexpr std::size_t kMaxWaiting = 1U << 20;
 constexpr std::size_t kMaxDefinitions = 2U << 20;
 constexpr std::size_t kMaxLogged = 1U << 18;
+constexpr std::size_t kMaxCopiesInSegment = 4U << 20;
 constexpr std::size_t kMaxSpansInFrame = 1U << 14;
 constexpr std::size_t kMaxEventsInFrame = 256;
 /// A late present is put in order among this many that came before it.
@@ -60,6 +61,7 @@ void resume(Pass& pass, const PassRow& row, const PassShape& more) {
 
 void Assembler::begin_segment(const Facts& facts) {
   segment_ = facts.segment;
+  copies_left_ = kMaxCopiesInSegment;
   segment_starts_.push_back(facts.sequence);
   if (segment_starts_.size() > kRememberedSegments) segment_starts_.pop_front();
   router_.expire_before(segment_starts_.front());
@@ -154,6 +156,8 @@ void Assembler::present(const PresentRow& row) {
   for (; stream.deletions - dropped_deletions_ < deletions_.size(); ++stream.deletions) {
     const Deletion& deletion = deletions_[stream.deletions - dropped_deletions_];
     if (deletion.context == row.context && deletion.next_pass > row.next_pass) break;
+    if (copies_left_ == 0) break;
+    --copies_left_;
     frame.deleted.push_back(deletion.target);
   }
 
@@ -218,10 +222,11 @@ void Assembler::make_passes(FrameWork& work, Frame& frame) {
       work.given_away.size();
 }
 
-void Assembler::attach_logs(Nanoseconds after, Frame& frame) const {
+void Assembler::attach_logs(Nanoseconds after, Frame& frame) {
   const auto each = [&](const auto& log, std::size_t most, const auto& visit) {
+    most = std::min(most, copies_left_);
     for (auto at = log.upper_bound(after); at != log.end() && at->first <= frame.end && most != 0;
-         ++at, --most) {
+         ++at, --most, --copies_left_) {
       visit(at->second);
     }
   };

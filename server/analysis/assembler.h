@@ -56,7 +56,7 @@ class Assembler {
   std::vector<Frame> settle(bool all);
   Frame make_frame(Unsettled& unsettled, Stream& stream);
   void make_passes(FrameWork& work, Frame& frame);
-  void attach_logs(Nanoseconds after, Frame& frame) const;
+  void attach_logs(Nanoseconds after, Frame& frame);
 
   Dictionary dictionary_;
   PassRouter router_;
@@ -70,6 +70,8 @@ class Assembler {
   std::multimap<Nanoseconds, Event> events_;
   std::deque<Deletion> deletions_;
   std::uint64_t dropped_deletions_ = 0;
+  /// How many more of these may be copied into frames in this segment.
+  std::size_t copies_left_ = 0;
 
   /// The first batch of each recent segment.
   std::deque<Sequence> segment_starts_;

@@ -69,6 +69,13 @@ Totals totals_of(const Frame& frame) {
   if (totals.draws > 0U && totals.unknown_draws >= totals.draws) {
     totals.vertices = totals.primitives = std::nullopt;
   }
+  // Nor can primitives be counted for these modes.
+  const std::uint64_t uncounted = frame.tally(Tally::ModeUnknown).value_or(0) +
+                                  frame.tally(Tally::ModePatches).value_or(0) +
+                                  frame.tally(Tally::ModeOther).value_or(0);
+  if (totals.primitives == 0U && (uncounted != 0 || totals.unknown_draws > 0U)) {
+    totals.primitives = std::nullopt;
+  }
   return totals;
 }
 

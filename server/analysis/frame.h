@@ -126,8 +126,16 @@ struct LaneTable {
   std::map<TargetId, LaneId> by_target;
 };
 
-/// The latest value of each counter, by name.
-using Counters = std::map<std::string, double, std::less<>>;
+/// The latest value of each counter.
+struct Counters {
+  using Places = std::map<std::string, std::size_t>;
+
+  /// Each name's index in `values`, which never changes. Frames share it.
+  std::shared_ptr<const Places> places = std::make_shared<const Places>();
+  std::vector<double> values;
+
+  static void fields(auto& self, auto& io) { io(self.places, self.values); }
+};
 
 struct Frame {
   StreamId stream{};

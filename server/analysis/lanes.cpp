@@ -10,6 +10,8 @@ namespace {
 
 /// How long the old and the new target may both exist, for one to be the other's successor.
 constexpr Nanoseconds kOverlap = std::chrono::seconds(2);
+/// A game makes mipmaps for hundreds of textures as it loads.
+constexpr Nanoseconds kAssetLifetime = std::chrono::milliseconds(500);
 
 }  // namespace
 
@@ -81,7 +83,9 @@ LaneId Lanes::place(const Write& write, const Pass& pass, const Frame& frame, La
     id = inherited ? * inherited : last_id_ = LaneId{static_cast<std::uint32_t>(last_id_) + 1};
   }
 
+  const bool rendered = lanes_.contains(id) && !lanes_.at(id).asset;
   State& lane = use(id, frame, above);
+  lane.asset = !rendered && !pass.counts_as_pass();
   lane.written = frame.number;
   if (is_new) {
     by_target_[target.id] = id;
@@ -137,7 +141,8 @@ void Lanes::age(const Frame& frame) {
     State& lane = item.second;
     const bool idle = lane.used != frame.number;
     if (idle != std::exchange(lane.idle, idle)) table_ = nullptr;
-    if (idle && frame.end - lane.used_at > kLifetime) gone.push_back(item.first);
+    const Nanoseconds lifetime = lane.asset ? kAssetLifetime : kLifetime;
+    if (idle && frame.end - lane.used_at > lifetime) gone.push_back(item.first);
   }
   for (const LaneId id : gone) remove(id);
 }
@@ -164,7 +169,8 @@ std::shared_ptr<const LaneTable> Lanes::update(const Frame& frame) {
   LaneId above = kTop;
   for (const Pass& pass : frame.passes) {
     for (const TargetRef& read : pass.shape->reads) {
-      if (const auto found = by_target_.find(read->id); found != by_target_.end()) {
+      if (const auto found = by_target_.find(read->id);
+          found != by_target_.end() && !lanes_.at(found->second).asset) {
         use(found->second, frame, above);
       }
     }
@@ -180,6 +186,9 @@ std::shared_ptr<const LaneTable> Lanes::update(const Frame& frame) {
 
   if (!table_) {
     LaneTable table{{}, by_target_};
+    std::erase_if(table.by_target, [&](const auto& item) {
+      return lanes_.at(item.second).asset && lanes_.at(item.second).idle;
+    });
     const auto show = [&](LaneId id) {
       const State& lane = lanes_.at(id);
       table.lanes.push_back({id, lane.target, lane.idle ? Measured(lane.used_at) : std::nullopt});

@@ -39,10 +39,12 @@ class Lanes {
     Nanoseconds made_at{};
     Nanoseconds used_at{};
     bool idle = false;
+    /// Only mipmap work has written it, so it is an asset, and being read does not keep its lane.
+    bool asset = false;
 
     static void fields(auto& self, auto& io) {
       io(self.target, self.slot, self.writer, self.deleted, self.made, self.filled, self.written,
-         self.used, self.made_at, self.used_at, self.idle);
+         self.used, self.made_at, self.used_at, self.idle, self.asset);
     }
   };
 

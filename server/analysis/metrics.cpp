@@ -127,24 +127,17 @@ std::vector<Metric> counters_of(Window window) {
   std::vector<Metric> metrics;
   if (!window.back()->counters) return metrics;
   const Counters& latest = *window.back()->counters;
-  for (const auto& counter : latest) {
+  for (const auto& place : *latest.places) {
     Metric& metric = metrics.emplace_back();
-    metric.id = "counter:" + counter.first;
-    metric.label = counter.first;
+    metric.id = "counter:" + place.first;
+    metric.label = place.first;
     metric.meaning = "A counter that the program reports.";
     metric.unit = Unit::kNumber;
-    if (std::isfinite(counter.second)) metric.value = counter.second;
-  }
-  const Counters* previous = nullptr;
-  for (const Frame* frame : window) {
-    if (frame->counters.get() == std::exchange(previous, frame->counters.get()) || !previous) {
-      continue;
-    }
-    // Both are in order of name, and counters are only ever added.
-    auto metric = metrics.begin();
-    for (const auto& counter : *previous) {
-      while (metric != metrics.end() && metric->label != counter.first) ++metric;
-      if (metric != metrics.end() && std::isfinite(counter.second)) widen(*metric, counter.second);
+    if (std::isfinite(latest.values[place.second])) metric.value = latest.values[place.second];
+    for (const Frame* frame : window) {
+      if (!frame->counters || place.second >= frame->counters->values.size()) continue;
+      const double value = frame->counters->values[place.second];
+      if (std::isfinite(value)) widen(metric, value);
     }
   }
   return metrics;

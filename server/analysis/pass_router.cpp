@@ -13,6 +13,7 @@ using wire::Tally;
 /// Another thread's pass can reach the server this long after the frame in which it began.
 constexpr Nanoseconds kThreadSkew = std::chrono::milliseconds(100);
 constexpr std::size_t kMaxLooseTallies = 1U << 16;
+constexpr std::size_t kMaxStreamsSharing = 16;
 
 bool counts_as_pass(const PassRow& row) {
   return !row.resumed && row.form->kind != wire::PassKind::Mipmaps;
@@ -167,6 +168,7 @@ void PassRouter::share_writers(const Writers& writers, FrameWork& work) {
     if (!pass) return;
     std::vector<StreamId>& streams = pass->shared_with;
     if (std::find(streams.begin(), streams.end(), present.stream) != streams.end()) return;
+    if (streams.size() == kMaxStreamsSharing) return;
     if (streams.empty() && counts_as_pass(pass->row)) --contexts_[pass->row.context].unshared;
     streams.push_back(present.stream);
     work.parts.push_back({pass->row, true, false});

@@ -71,17 +71,17 @@ void Tracker::track_times(Frame& frame) {
 }
 
 void Tracker::track_counts(Frame& frame) {
-  const auto unchanged = [&](const std::pair<Text, double>& counted) {
-    if (!counters_) return false;
-    const auto found = counters_->find(*counted.first);
-    return found == counters_->end() ? counters_->size() >= kMaxCounters
-                                     : found->second == counted.second;
-  };
-  if (!std::all_of(frame.counted.begin(), frame.counted.end(), unchanged)) {
+  if (!frame.counted.empty()) {
     Counters counters = counters_ ? *counters_ : Counters();
     for (const auto& counted : frame.counted) {
-      if (counters.size() < kMaxCounters || counters.contains(*counted.first)) {
-        counters[*counted.first] = counted.second;
+      if (const auto found = counters.places->find(*counted.first);
+          found != counters.places->end()) {
+        counters.values[found->second] = counted.second;
+      } else if (counters.values.size() < kMaxCounters) {
+        auto places = std::make_shared<Counters::Places>(*counters.places);
+        places->emplace(*counted.first, counters.values.size());
+        counters.places = std::move(places);
+        counters.values.push_back(counted.second);
       }
     }
     counters_ = std::make_shared<const Counters>(std::move(counters));

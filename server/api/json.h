@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <concepts>
+#include <stdexcept>
 #include <vector>
 
 #include "analysis/units.h"
@@ -62,10 +63,14 @@ class Json {
   std::string take() { return std::move(text_); }
 
  private:
+  /// A few bytes of a recording can repeat a long name a great many times.
+  static constexpr std::size_t kMaxBytes = 256U << 20;
+
   void raw(std::string_view text) {
     if (!first_) text_ += ',';
     first_ = false;
     text_ += text;
+    if (text_.size() > kMaxBytes) throw std::length_error("the answer would be over 256 MiB");
   }
   void nest(const char* open, const auto& write, char close) {
     raw(open);

@@ -1,0 +1,6 @@
+find_package(Boost 1.81 REQUIRED COMPONENTS json)
+
+framescope_test(server_test
+  SOURCES assembly_test.cpp bad_input_test.cpp figures_test.cpp ingest_test.cpp tracking_test.cpp
+          encoder.cpp program.cpp rig.cpp
+  LIBRARIES framescope_api framescope_ingest framescope_live Boost::json zstd::libzstd_static)

@@ -1,0 +1,240 @@
+// Turns rows back into columns, and compresses each tier of a segment as one stream.
+#include "encoder.h"
+
+#include <zstd.h>
+
+#include "schema/wire_generated.h"
+
+namespace framescope::testing {
+namespace {
+
+using namespace analysis;
+using flatbuffers::FlatBufferBuilder;
+
+std::uint32_t id(auto value) { return static_cast<std::uint32_t>(value); }
+
+template <class T>
+auto column(FlatBufferBuilder& builder, const auto& rows, const auto& pick) {
+  std::vector<T> values;
+  values.reserve(rows.size());
+  for (const auto& row : rows) values.push_back(static_cast<T>(pick(row)));
+  return builder.CreateVector(values);
+}
+
+auto deltas(FlatBufferBuilder& builder, const auto& rows, const auto& pick) {
+  std::uint64_t above = 0;
+  return column<std::int64_t>(builder, rows, [&](const auto& row) {
+    const auto value = static_cast<std::uint64_t>(pick(row));
+    return value - std::exchange(above, value);
+  });
+}
+
+template <class Table>
+auto tables(FlatBufferBuilder& builder, const auto& rows, const auto& make) {
+  return column<flatbuffers::Offset<Table>>(builder, rows, make);
+}
+
+#define OF(expression) [&](const auto& row) { return expression; }
+
+auto definitions(FlatBufferBuilder& b, const Facts& facts) {
+  return wire::CreateDefinitions(
+      b,
+      tables<wire::Name>(b, facts.names,
+                         OF(wire::CreateNameDirect(b, id(row.first), row.second->c_str()))),
+      tables<wire::Target>(
+          b, facts.targets,
+          OF(wire::CreateTargetDirect(
+              b, id(row.id), row.kind, row.label.c_str(), row.format.c_str(), row.width, row.height,
+              row.layers, row.levels, row.samples, row.bytes, id(row.stream), id(row.replaces)))));
+}
+
+std::string frame_tier(const Facts& facts) {
+  FlatBufferBuilder b;
+  const auto& presents = facts.presents;
+  std::vector<TalliesRow> tallies;
+  tallies.reserve(presents.size());
+  for (const PresentRow& row : presents) tallies.push_back({row.context, row.end, row.tallies});
+  tallies.insert(tallies.end(), facts.loose_tallies.begin(), facts.loose_tallies.end());
+  std::vector<std::uint64_t> values;
+  for (const TalliesRow& row : tallies) {
+    for (std::size_t index = 0; index < Tallies::kCount; ++index) {
+      if ((row.tallies->known >> index & 1) != 0) values.push_back(row.tallies->values[index]);
+    }
+  }
+  std::uint32_t tallies_row = 0;
+  const auto& timings = facts.timings;
+  b.Finish(wire::CreateFrameTier(
+      b, definitions(b, facts),
+      tables<wire::Stream>(
+          b, facts.streams,
+          OF(wire::CreateStreamDirect(b, id(row.id), row.name.c_str(), row.api.c_str(),
+                                      row.renderer.c_str(), row.presented))),
+      0,
+      tables<wire::Property>(
+          b, facts.properties,
+          OF(wire::CreatePropertyDirect(b, row.first.c_str(), row.second.c_str()))),
+      wire::CreatePresents(
+          b, column<std::uint32_t>(b, presents, OF(row.stream)),
+          column<std::uint32_t>(b, presents, OF(row.context)), deltas(b, presents, OF(row.number)),
+          deltas(b, presents, OF(row.end.count())),
+          column<std::int64_t>(b, presents, OF(row.frame.count())),
+          column<std::int64_t>(b, presents, OF(row.present.count())),
+          column<std::int64_t>(b, presents, OF(row.cpu.count())),
+          deltas(b, presents, OF(row.next_pass)),
+          column<std::uint32_t>(b, presents, OF(row.next_pass - row.first_pass)),
+          column<wire::Detail>(b, presents, OF(row.times_only)),
+          column<std::uint32_t>(b, presents, [&](const auto&) { return ++tallies_row; })),
+      wire::CreateTallies(b, column<std::uint32_t>(b, tallies, OF(row.context)),
+                          deltas(b, tallies, OF(row.time.count())),
+                          column<std::uint64_t>(b, tallies, OF(row.tallies->known)),
+                          b.CreateVector(values)),
+      tables<wire::TimerStatus>(
+          b, facts.timer_statuses,
+          OF(wire::CreateTimerStatusDirect(b, id(row.context), row.time.count(), row.method,
+                                           row.reason->c_str(), row.sweep, row.passes_left))),
+      0,
+      wire::CreateCounters(b, column<std::uint32_t>(b, facts.counters, OF(row.name)),
+                           deltas(b, facts.counters, OF(row.time.count())),
+                           column<double>(b, facts.counters, OF(row.value))),
+      tables<wire::Event>(
+          b, facts.events,
+          OF(wire::CreateEventDirect(b, 1, row.time.count(), row.severity, row.name->c_str()))),
+      0, 0,
+      wire::CreateTimings(b, column<std::uint32_t>(b, timings, OF(row.context)),
+                          deltas(b, timings, OF(row.pass)),
+                          column<wire::TimerMethod>(b, timings, OF(row.method)),
+                          column<wire::Reading>(b, timings, OF(row.reading)),
+                          deltas(b, timings, OF(row.gpu_begin_ns)),
+                          column<std::int64_t>(b, timings, OF(row.duration.count())))));
+  return bytes_of(b);
+}
+
+std::string pass_tier(const Facts& facts) {
+  FlatBufferBuilder b;
+  const auto& passes = facts.passes;
+  std::vector<wire::Attachment> attachments;
+  std::vector<std::uint32_t> reads;
+  std::vector<std::uint32_t> groups;
+  for (const PassRow& row : passes) {
+    attachments.insert(attachments.end(), row.form->attachments.begin(),
+                       row.form->attachments.end());
+    for (const TargetId read : row.form->reads) reads.push_back(id(read));
+    for (const NameId group : row.form->groups) groups.push_back(id(group));
+  }
+  std::vector<wire::Deletion> deletions;
+  deletions.reserve(facts.deletions.size());
+  for (const Deletion& row : facts.deletions) {
+    deletions.emplace_back(id(row.target), id(row.context), row.next_pass);
+  }
+  b.Finish(wire::CreatePassTier(
+      b, 0,
+      wire::CreatePasses(
+          b, column<std::uint32_t>(b, passes, OF(row.context)), deltas(b, passes, OF(row.number)),
+          column<wire::PassKind>(b, passes, OF(row.form->kind)),
+          column<std::uint8_t>(b, passes, OF(row.resumed)),
+          column<std::uint32_t>(b, passes, OF(row.form->label)),
+          column<std::uint32_t>(b, passes, OF(row.form->key)),
+          deltas(b, passes, OF(row.begin.count())),
+          column<std::int64_t>(b, passes, OF(row.cpu.count())),
+          column<std::uint32_t>(b, passes, OF(row.counts.draws)),
+          column<std::uint32_t>(b, passes, OF(row.counts.unknown_draws)), 0, 0,
+          column<std::uint64_t>(b, passes, OF(row.counts.vertices)),
+          column<std::uint32_t>(b, passes, OF(row.counts.draws)),
+          column<std::uint8_t>(b, passes, OF(row.form->attachments.size())),
+          b.CreateVectorOfStructs(attachments),
+          column<std::uint16_t>(b, passes, OF(row.form->reads.size())), b.CreateVector(reads),
+          column<std::uint8_t>(b, passes, OF(row.form->groups.size())), b.CreateVector(groups)),
+      wire::CreateSpans(b, column<std::uint32_t>(b, facts.spans, OF(row.context)),
+                        column<std::uint32_t>(b, facts.spans, OF(row.name)),
+                        deltas(b, facts.spans, OF(row.begin.count())),
+                        column<std::int64_t>(b, facts.spans, OF(row.duration.count()))),
+      b.CreateVectorOfStructs(deletions)));
+  return bytes_of(b);
+}
+
+std::string draw_tier(const Facts& facts) {
+  FlatBufferBuilder b;
+  std::vector<const PassForm*> draws;
+  std::vector<std::uint32_t> reads;
+  for (const PassRow& row : facts.passes) {
+    for (std::uint64_t draw = 0; draw < row.counts.draws; ++draw) {
+      draws.push_back(row.form.get());
+      for (const TargetId read : row.form->reads) reads.push_back(id(read));
+    }
+  }
+  const auto all = [&](auto value) { return b.CreateVector(std::vector(draws.size(), value)); };
+  b.Finish(wire::CreateDrawTier(
+      b, 0,
+      wire::CreateDraws(b, all(wire::DrawKind::Draw), all(wire::Mode::Triangles), 0, 0,
+                        column<std::uint32_t>(b, draws, OF(row->label)), all(3U), all(1U),
+                        column<std::uint8_t>(b, draws, OF(row->reads.size())),
+                        b.CreateVector(reads))));
+  return bytes_of(b);
+}
+
+template <class Body>
+std::string message(FlatBufferBuilder& b, flatbuffers::Offset<Body> body) {
+  wire::FinishMessageBuffer(
+      b, wire::CreateMessage(b, wire::BodyTraits<Body>::enum_value, body.Union()));
+  return bytes_of(b);
+}
+
+}  // namespace
+
+std::string bytes_of(const FlatBufferBuilder& builder) {
+  return {reinterpret_cast<const char*>(builder.GetBufferPointer()), builder.GetSize()};
+}
+
+Tiers encode_tiers(const Facts& facts) {
+  return {frame_tier(facts), pass_tier(facts), draw_tier(facts)};
+}
+
+std::vector<std::string> encode_batches(const std::vector<Facts>& batches,
+                                        const std::function<void(Sequence, Tiers&)>& change) {
+  std::array<std::shared_ptr<ZSTD_CCtx>, 3> streams;
+  for (auto& stream : streams) {
+    stream.reset(ZSTD_createCCtx(), ZSTD_freeCCtx);
+    ZSTD_CCtx_setParameter(stream.get(), ZSTD_c_compressionLevel, -1);
+  }
+  std::vector<std::string> messages;
+  SegmentNumber segment = 0;
+  std::uint32_t index = 0;
+  for (const Facts& facts : batches) {
+    if (facts.segment != std::exchange(segment, facts.segment)) {
+      index = 0;
+      for (auto& stream : streams) ZSTD_CCtx_reset(stream.get(), ZSTD_reset_session_only);
+    }
+    Tiers tiers = encode_tiers(facts);
+    if (change) change(facts.sequence, tiers);
+    std::array<std::vector<std::uint8_t>, 3> packed;
+    for (std::size_t tier = 0; tier < 3; ++tier) {
+      if (tiers[tier].empty()) continue;
+      packed[tier].resize(ZSTD_compressBound(tiers[tier].size()) + 64);
+      ZSTD_inBuffer in{tiers[tier].data(), tiers[tier].size(), 0};
+      ZSTD_outBuffer out{packed[tier].data(), packed[tier].size(), 0};
+      ZSTD_compressStream2(streams[tier].get(), &out, &in, ZSTD_e_flush);
+      packed[tier].resize(out.pos);
+    }
+    FlatBufferBuilder b;
+    messages.push_back(message(
+        b, wire::CreateBatchDirect(b, facts.sequence, segment, index++, facts.time.count(),
+                                   &packed[0], tiers[0].size(), &packed[1], tiers[1].size(),
+                                   &packed[2], tiers[2].size(), &facts == &batches.back())));
+  }
+  return messages;
+}
+
+std::string encode_hello(const std::string& id, std::uint32_t protocol,
+                         std::int64_t started_unix_ns) {
+  FlatBufferBuilder b;
+  return message(
+      b, wire::CreateHelloDirect(b, protocol, "test", 0, id.c_str(), "game", nullptr, nullptr,
+                                 nullptr, nullptr, nullptr, nullptr, 0, started_unix_ns));
+}
+
+std::string encode_end(const std::string& how) {
+  FlatBufferBuilder b;
+  return message(b, wire::CreateEndDirect(b, how.c_str()));
+}
+
+}  // namespace framescope::testing

@@ -1,0 +1,1 @@
+framescope_test(storage_test SOURCES storage_test.cpp LIBRARIES framescope_storage)

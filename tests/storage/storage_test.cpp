@@ -1,0 +1,223 @@
+// The archive: its version, its lock, its writer and its tables.
+#include <gmock/gmock.h>
+
+#include <fstream>
+#include <future>
+
+#include "storage/archive.h"
+#include "storage/migrations.h"
+#include "storage/segments.h"
+
+namespace framescope::storage {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+class Storage : public ::testing::Test {
+ protected:
+  Storage() {
+    std::string name = std::filesystem::temp_directory_path() / "framescope-test-XXXXXX";
+    folder = mkdtemp(name.data());
+  }
+  ~Storage() override { std::filesystem::remove_all(folder); }
+
+  [[nodiscard]] Database open() const { return {folder / kDatabaseFile, Database::Access::kWrite}; }
+  static RecordingKey add(Database& database, const std::string& id,
+                          const std::string& app = "game", std::int64_t started = 0) {
+    Labels labels;
+    labels.id = id;
+    labels.app = app;
+    labels.build = id + " build";
+    labels.started_unix_ns = started;
+    labels.command_line = {"game", "", "--name=\xff"};
+    add_recording(database, labels);
+    return find_recording(database, id).value().key;
+  }
+
+  std::filesystem::path folder;
+};
+
+TEST_F(Storage, ANewArchiveIsVersionedAndDurable) {
+  Archive archive(folder / "made" / "here");
+  archive.writer().commit([](Database& database) {
+    EXPECT_EQ(database.integer("PRAGMA application_id"), 0x46534350);
+    EXPECT_EQ(database.integer("PRAGMA user_version"), 1);
+    EXPECT_EQ(database.integer("PRAGMA synchronous"), 2);
+    database.run("PRAGMA journal_mode", {}, [](Row& row) { EXPECT_EQ(row.text(), "wal"); });
+  });
+}
+
+TEST_F(Storage, ANewerArchiveIsRefusedNamingBothVersions) {
+  { const Archive made(folder); }
+  open().script("PRAGMA user_version = 99");
+  EXPECT_THAT([&] { const Archive archive(folder); },
+              ThrowsMessage<StorageError>(AllOf(HasSubstr("version 99"), HasSubstr("version 1;"))));
+}
+
+TEST_F(Storage, AFileThatIsNotAnArchiveIsRefusedAndLeftAlone) {
+  open().script("CREATE TABLE theirs (x)");
+  EXPECT_THAT([&] { const Archive archive(folder); },
+              ThrowsMessage<StorageError>(HasSubstr("not a Framescope archive")));
+  EXPECT_EQ(open().integer("SELECT count(*) FROM sqlite_schema"), 1);
+  std::ofstream(folder / kDatabaseFile) << std::string(4096, 'x');
+  EXPECT_THAT([&] { const Archive archive(folder); },
+              ThrowsMessage<StorageError>(HasSubstr("not a database")));
+}
+
+TEST_F(Storage, AMigrationKeepsTheDataAndHappensWhollyOrNotAtAll) {
+  Database database = open();
+  migrate(database);
+  add(database, "kept");
+  std::vector<const char*> steps(migrations().begin(), migrations().end());
+  steps.insert(steps.end(), {"CREATE TABLE later (x)", "not SQL"});
+  EXPECT_THROW(migrate(database, steps), StorageError);
+  EXPECT_EQ(database.integer("PRAGMA user_version"), 1);
+  steps.pop_back();
+  migrate(database, steps);
+  EXPECT_EQ(database.integer("PRAGMA user_version"), 2);
+  EXPECT_TRUE(find_recording(database, "kept"));
+}
+
+TEST_F(Storage, AnArchiveHasOneHolderWhoseAddressGoesWithIt) {
+  {
+    const Archive archive(folder);
+    EXPECT_EQ(advertised_address(folder), std::nullopt);
+    archive.lock().advertise("http://127.0.0.1:1234");
+    EXPECT_EQ(advertised_address(folder), "http://127.0.0.1:1234");
+    EXPECT_THAT([&] { const Archive second(folder); }, ThrowsMessage<Locked>(HasSubstr(":1234")));
+  }
+  EXPECT_EQ(advertised_address(folder), std::nullopt);
+  const Archive next(folder);
+  EXPECT_EQ(advertised_address(folder), std::nullopt);
+}
+
+TEST_F(Storage, AJobIsDoneOnlyOnceReadersCanSeeIt) {
+  Archive archive(folder);
+  bool seen = false;
+  archive.writer().submit(
+      {[&](Database& database) {
+         add(database, "new");
+         EXPECT_FALSE(find_recording(*archive.reader(), "new"));
+       },
+       [&](const auto& error) { seen = !error && find_recording(*archive.reader(), "new"); }});
+  archive.writer().commit();
+  EXPECT_TRUE(seen);
+}
+
+TEST_F(Storage, AFailedJobLeavesNothingAndTheWriterCarriesOn) {
+  Archive archive(folder);
+  EXPECT_THROW(archive.writer().commit([](Database& database) {
+    add(database, "half");
+    database.script("not SQL");
+  }),
+               StorageError);
+  archive.writer().commit([](Database& database) { add(database, "whole"); });
+  EXPECT_FALSE(find_recording(*archive.reader(), "half"));
+  EXPECT_TRUE(find_recording(*archive.reader(), "whole"));
+}
+
+TEST_F(Storage, AFullQueueHoldsUpWhoeverAddsToIt) {
+  Archive archive(folder);
+  std::promise<void> started;
+  std::promise<void> disk;
+  archive.writer().submit({[&](Database&) {
+                             started.set_value();
+                             disk.get_future().wait();
+                           },
+                           {}});
+  started.get_future().wait();
+  archive.writer().submit({{}, {}, Writer::kMaxQueuedBytes});
+  auto next = std::async(std::launch::async, [&] { archive.writer().commit(); });
+  auto added = std::async(std::launch::async, [&] { archive.writer().submit({}); });
+  EXPECT_EQ(added.wait_for(std::chrono::milliseconds(100)), std::future_status::timeout);
+  disk.set_value();
+  added.get();
+  next.get();
+}
+
+TEST_F(Storage, ALongReadDoesNotHoldUpTheWriter) {
+  Archive archive(folder);
+  const auto reader = archive.reader();
+  reader->transaction([&] {
+    EXPECT_FALSE(find_recording(*reader, "new"));
+    archive.writer().commit([](Database& database) { add(database, "new"); });
+  });
+  EXPECT_TRUE(find_recording(*reader, "new"));
+}
+
+TEST_F(Storage, ClosingCommitsWhatIsQueuedAndLeavesOneFile) {
+  {
+    Archive archive(folder);
+    find_recording(*archive.reader(), "any");
+    archive.writer().submit({[](Database& database) { add(database, "queued"); }, {}});
+  }
+  EXPECT_FALSE(std::filesystem::exists(folder / "archive.sqlite-wal"));
+  Database database = open();
+  EXPECT_THAT(find_recording(database, "queued").value().labels.command_line,
+              ElementsAre("game", "", "--name=\xff"));
+}
+
+TEST_F(Storage, RecordingsAreListedNewestFirstAndFiltered) {
+  Database database = open();
+  migrate(database);
+  add(database, "b", "game", 2);
+  add(database, "c", "' OR ''='", 3);
+  add(database, "a", "game", 1);
+  const auto ids = [&](const RecordingFilter& filter) {
+    std::string all;
+    for (const RecordingRow& row : list_recordings(database, filter)) all += row.labels.id;
+    return all;
+  };
+  EXPECT_EQ(ids({}), "cba");
+  EXPECT_EQ(ids({"game", {}}), "ba");
+  EXPECT_EQ(ids({"' OR ''='", {}}), "c");
+  EXPECT_EQ(ids({{}, "a build"}), "a");
+  EXPECT_EQ(ids({{}, {}, 1, 1}), "b");
+}
+
+TEST_F(Storage, BatchesAreReadFromTheirSegmentsStartAndTiersCanGoApart) {
+  Database database = open();
+  migrate(database);
+  const RecordingKey key = add(database, "r");
+  for (std::int64_t sequence = 1; sequence <= 9; ++sequence) {
+    add_batch(database, key,
+              {sequence, (sequence + 2) / 3, (sequence + 2) % 3, 0, {"f", 1}, {"p", 1}, {"d", 1}});
+  }
+  const auto read = [&](Tiers tiers) {
+    std::string all;
+    read_batches(database, key, 5, 7, tiers, [&](const BatchRow& batch) {
+      all.append(std::to_string(batch.sequence))
+          .append(batch.frames.bytes)
+          .append(batch.passes.bytes)
+          .append(batch.draws.bytes);
+    });
+    return all;
+  };
+  EXPECT_EQ(read(Tiers::kFramesAndPasses), "4fp5fp6fp7fp");
+  database.script("DELETE FROM draw_tier WHERE sequence < 7");
+  EXPECT_EQ(read(Tiers::kAll), "4fp5fp6fp7fpd");
+  EXPECT_EQ(segment_around(database, key, 5), (std::pair<std::int64_t, std::int64_t>(4, 6)));
+}
+
+TEST_F(Storage, SummariesAreReadInOrderFromATime) {
+  Database database = open();
+  migrate(database);
+  const RecordingKey key = add(database, "r");
+  database.transaction([&] {
+    for (std::int64_t segment = 1; segment <= 200; ++segment) {
+      set_summary(database, key, {1, segment, segment * 10 - 9, segment * 10, segment / 3, 0, 0},
+                  {});
+    }
+  });
+  std::int64_t expected = 30;
+  read_summaries(database, key, 1, 10,
+                 [&](const SummaryRow& row) { return row.segment == expected++; });
+  EXPECT_EQ(expected, 201);
+  EXPECT_EQ(summary_reaching(database, key, 1, 11).value().segment, 2);
+}
+
+}  // namespace
+}  // namespace framescope::storage
