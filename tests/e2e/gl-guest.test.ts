@@ -101,3 +101,16 @@ test('while nobody watches, detail that is wanted only then is left out and fram
   expect(framesAndDraws(summary)).toEqual([[10, null]]);
   expect(summary.streams[0].frame_ms.p50).toBeGreaterThan(0);
 });
+
+test('a forked child with a context of its own gets a recording of its own', async () => {
+  await server.record([AWKWARD, 'forks-a-renderer'], {
+    flags: ['--app', 'forker'],
+    env: { LP_NUM_THREADS: '0', MESA_SHADER_CACHE_DISABLE: 'true' },
+  });
+  const recordings = await server.get('recordings?app=forker');
+  const summaries = await Promise.all(recordings.map(({ id }) => server.get(`recordings/${id}/summary`)));
+  expect(summaries.flatMap(framesAndDraws).sort()).toEqual([
+    [20, 2],
+    [7, 3],
+  ]);
+});

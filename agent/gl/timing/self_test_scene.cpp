@@ -3,13 +3,14 @@
 
 #include <array>
 #include <string>
+#include <type_traits>
 
 #include "gl/timing/driver_queries.h"
 
 namespace framescope::gl {
 namespace {
 
-#define FRAMESCOPE_GL(name) reinterpret_cast<signature::name*>(load_(#name))
+#define FRAMESCOPE_GL(name) (reinterpret_cast<std::add_pointer_t<signature::name>>(load_(#name)))
 
 class Scene final : public Workload {
  public:

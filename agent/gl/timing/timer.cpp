@@ -50,7 +50,7 @@ bool Timer::uses_stamps() const {
 
 void Timer::begin_pass(framescope_pass_id pass, std::uint64_t identity) {
   if (plan_.method == FRAMESCOPE_TIMER_UNAVAILABLE || pass == 0) return;
-  if (!differenced() || frame_.count == 0) open_.emplace().issued = last_collect_;
+  if (!differenced() || frame_.count == 0) open_ = Measurement{pass, last_collect_, {}, 0, {}};
   if (open_) open_->pass = pass;
   frame_.add(identity);
 }

@@ -80,6 +80,11 @@ int main(int argc, char** argv) {
     };
     if (!succeeds_in_child(child)) return 1;
     frames(window, 10, 2);
+  } else if (habit == "forks-a-renderer") {
+    // This needs LP_NUM_THREADS=0.
+    const auto child = [] { frames(Window(Api::kEs), 7, 3); };
+    if (!succeeds_in_child(child)) return 1;
+    frames(window, 10, 2);
   } else if (habit == "has-two-windows") {
     std::thread([] { frames(Window(Api::kEs), 25, 5); }).join();
   } else if (habit == "churns") {

@@ -88,7 +88,7 @@ TEST(Loader, ResolvesTheDefaultScopeOfALocallyOpenedCaller) {
 }
 
 TEST(Loader, LoadsNoGraphicsLibraryItself) {
-  dlsym(RTLD_DEFAULT, "glClear");
+  EXPECT_EQ(dlsym(RTLD_DEFAULT, "glClear"), nullptr);
   std::ifstream maps("/proc/self/maps");
   const std::string mapped(std::istreambuf_iterator<char>(maps), {});
   EXPECT_THAT(mapped, HasSubstr("libframescope-gl.so"));
