@@ -69,3 +69,10 @@ test.each([
   expect(frame.passes.map((pass) => pass.gpu_ms.now)).toEqual(Array(13).fill(null));
   for (const pass of frame.passes) expect(pass.cpu_ms.now).toBeGreaterThan(0);
 });
+
+test("the demo's sleep before its frame-begin marker is frame time and not CPU time", async () => {
+  const { summary } = await server.record([DEMO, '--fps', 2, '--size', '64x36', '--draws', 8, '--frames', 6]);
+  const [{ frame_ms, cpu_ms }] = summary.streams;
+  expect(frame_ms.p50).toBeGreaterThan(250);
+  expect(cpu_ms.p50).toBeLessThan(frame_ms.p50 / 2);
+});

@@ -73,11 +73,10 @@ void play(const Options& options) {
       std::chrono::duration<double>(options.fps > 0 ? 1 / options.fps : 0));
   auto due = Clock::now();
   auto previous_end = due;
-  bool last = false;
-  for (std::uint64_t frame = 1; !last; ++frame) {
+  for (std::uint64_t frame = 1;; ++frame) {
     animate(scene, frame, options.size);
     renderer.draw(scene);
-    last = frame == options.frames || interrupted != 0;
+    const bool last = frame == options.frames || interrupted != 0;
     if (frame == 1 && glGetError() != GL_NO_ERROR) {
       throw std::runtime_error("the driver refused a GL call");
     }
@@ -98,7 +97,11 @@ void play(const Options& options) {
     previous_end = end;
     // A late frame is not made up for by hurrying the next ones.
     due = std::max(due + period, end);
-    if (!last) std::this_thread::sleep_until(due);
+    if (last) break;
+    std::this_thread::sleep_until(due);
+    // Tells Framescope that the sleep was not CPU work.
+    glDebugMessageInsert(GL_DEBUG_SOURCE_APPLICATION, GL_DEBUG_TYPE_MARKER, 0,
+                         GL_DEBUG_SEVERITY_NOTIFICATION, -1, "frame begin");
   }
 }
 

@@ -29,7 +29,7 @@ void end_frame(Context& c) {
   end_pass(c);
   c.timer.end_frame();
   c.interrupted.reset();
-  c.frame_has_passes = false;
+  c.frame_has_work = c.frame_has_passes = false;
   c.setup_began_ns = 0;
 }
 

@@ -150,6 +150,8 @@ struct Context {
   Reads reads;
   /// When the program turned to another framebuffer, on the recording's clock; 0 if it has not.
   std::int64_t setup_began_ns = 0;
+  /// Mipmap generation is work, but no pass.
+  bool frame_has_work = false;
   bool frame_has_passes = false;
   bool has_presented = false;
   std::int64_t last_present_ns = 0;

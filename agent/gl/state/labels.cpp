@@ -73,6 +73,18 @@ void push_group(Context& c, std::string_view text) {
   note_group_change(c);
 }
 
+void insert_marker(Context& c, std::string_view text) {
+  constexpr std::string_view kFrameBegin = "frame begin";
+  // Not tolower, which depends on the program's locale.
+  const auto same = [](char given, char lower) {
+    return given == lower || (lower != ' ' && given == lower - 'a' + 'A');
+  };
+  if (!c.frame_has_work &&
+      std::equal(text.begin(), text.end(), kFrameBegin.begin(), kFrameBegin.end(), same)) {
+    framescope_frame_begin(c.out);
+  }
+}
+
 void pop_group(Context& c) {
   if (c.group_depth == 0) return;
   framescope_group_pop(c.out);

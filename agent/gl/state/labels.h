@@ -13,5 +13,7 @@ std::string_view label_text(const char* text, GLsizei length, bool terminated);
 void label_object(Context& c, GLenum kind, GLuint name, std::string_view text);
 void push_group(Context& c, std::string_view text);
 void pop_group(Context& c);
+/// The marker "frame begin" says that the time since the last present was idle.
+void insert_marker(Context& c, std::string_view text);
 
 }  // namespace framescope::gl

@@ -100,6 +100,20 @@ TEST_F(Passes, CpuTimeStartsWhenTheFramebufferIsBound) {
   EXPECT_LE(passes().at(0).info.began_at, after);
 }
 
+TEST_F(Passes, TheFrameBeginMarkerCountsOnlyBeforeTheFirst) {
+  const auto begins_after = [](GLenum type, const char* text) {
+    glDebugMessageInsert(GL_DEBUG_SOURCE_APPLICATION, type, 0, GL_DEBUG_SEVERITY_LOW, -1, text);
+    return std::exchange(reported().frame_begins, 0);
+  };
+  EXPECT_EQ(begins_after(GL_DEBUG_TYPE_MARKER, "frame beginning"), 0);
+  EXPECT_EQ(begins_after(GL_DEBUG_TYPE_OTHER, "frame begin"), 0);
+  EXPECT_EQ(begins_after(GL_DEBUG_TYPE_MARKER, "Frame BEGIN"), 1);
+  glClear(GL_COLOR_BUFFER_BIT);
+  EXPECT_EQ(begins_after(GL_DEBUG_TYPE_MARKER, "frame begin"), 0);
+  window->swap();
+  EXPECT_EQ(begins_after(GL_DEBUG_TYPE_MARKER, "frame begin"), 1);
+}
+
 TEST_F(Passes, ABlitFromSamplesIsAResolve) {
   GLuint samples = 0;
   glCreateRenderbuffers(1, &samples);

@@ -82,6 +82,7 @@ void framescope_context_close(framescope_context* context) {
 }
 
 int framescope_wants_detail(const framescope_context*) { return reported().wants_detail; }
+void framescope_frame_begin(framescope_context*) { ++reported().frame_begins; }
 void framescope_present_begin(framescope_context*) {}
 
 void framescope_present(framescope_context* context, framescope_stream_id stream) {

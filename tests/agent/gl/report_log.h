@@ -57,6 +57,7 @@ struct ReportLog {
   std::vector<LoggedTarget> targets;
   Names streams;
   std::vector<framescope_stream_id> presents;
+  int frame_begins = 0;
   int submits = 0;
   int open_contexts = 0;
   /// Sums; for memory, the latest level.
