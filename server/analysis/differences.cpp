@@ -4,6 +4,36 @@
 #include <algorithm>
 
 namespace framescope::analysis {
+namespace {
+
+/// A longer run cannot take less time, so neighbours that say otherwise are pooled to their mean
+/// (isotonic regression). Merely clamping the negative differences would make the passes add up to
+/// more than the frame.
+void make_rising(std::vector<Measured>& runs) {
+  struct Pool {
+    double mean_ns;
+    double count;
+    std::size_t end;
+  };
+  std::vector<Pool> pools;
+  for (std::size_t index = 0; index < runs.size(); ++index) {
+    if (!runs[index]) continue;
+    Pool pool{static_cast<double>(runs[index]->count()), 1, index + 1};
+    for (; !pools.empty() && pools.back().mean_ns > pool.mean_ns; pools.pop_back()) {
+      pool.count += pools.back().count;
+      pool.mean_ns += (pools.back().mean_ns - pool.mean_ns) * pools.back().count / pool.count;
+    }
+    pools.push_back(pool);
+  }
+  std::size_t index = 0;
+  for (const Pool& pool : pools) {
+    for (; index < pool.end; ++index) {
+      if (runs[index]) runs[index] = Nanoseconds(static_cast<std::int64_t>(pool.mean_ns));
+    }
+  }
+}
+
+}  // namespace
 
 std::vector<Measured> Differences::update(const Frame& frame) {
   constexpr std::size_t kMaxRuns = 1U << 14;
@@ -33,15 +63,21 @@ std::vector<Measured> Differences::update(const Frame& frame) {
     }
   }
 
+  std::vector<Measured> medians(keys.size());
+  for (std::size_t part = 0; part < keys.size(); ++part) {
+    const auto found = runs_.find(keys[part]);
+    if (found != runs_.end()) medians[part] = found->second.readings.median();
+  }
+  make_rising(medians);
+
   std::vector<Measured> times(frame.passes.size());
   std::vector<bool> incomplete(frame.passes.size());
   Measured before = Nanoseconds(0);
   for (std::size_t part = 0; part < keys.size(); ++part) {
-    const auto found = runs_.find(keys[part]);
-    const Measured through = found == runs_.end() ? std::nullopt : found->second.readings.median();
+    const Measured through = medians[part];
     if (const std::uint32_t index = run.parts[part]; index != Run::kElsewhere) {
       if (before && through && !incomplete[index]) {
-        const Nanoseconds own = std::max(*through - *before, Nanoseconds(0));
+        const Nanoseconds own = *through - *before;
         times[index] = std::min(times[index].value_or(Nanoseconds(0)) + own, kMaxTime);
       } else {
         incomplete[index] = true;

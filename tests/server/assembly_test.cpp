@@ -327,6 +327,14 @@ TEST_F(Differenced, APassIsTheDifferenceOfTheMediansOfTwoRuns) {
   EXPECT_EQ(analysed.frames.back().gpu.now, 7ms);
 }
 
+TEST_F(Differenced, NoisyRunsStillGivePassesThatAddUpToTheFrame) {
+  program.status(TimerMethod::Differenced, 1, 3);
+  frame({1ms, 1ms, 8ms}, 1, 5ms);
+  frame({1ms, 1ms, 8ms}, 2);
+  frame({1ms, 1ms, 8ms}, 3);
+  EXPECT_THAT(typical(analyse(program.finish()).frames.back()), ElementsAre(4ms, 0ms, 6ms));
+}
+
 TEST_F(Differenced, ASceneThatGrowsAfterTheSweepIsNotBlamedOnTheLastPass) {
   sweep(1, {1ms, 4ms, 2ms});
   for (int count = 0; count < 20; ++count) frame({1ms, 14ms, 2ms}, 3);
