@@ -8,7 +8,8 @@ packages=(
   g++ cmake ninja-build pkg-config python3 khronos-api
   libboost1.81-dev libboost-json1.81-dev libcli11-dev libflatbuffers-dev flatbuffers-compiler
   libspdlog-dev libsqlite3-dev libzstd-dev
-  libegl-dev libgles-dev libgl-dev libegl-mesa0 libgl1-mesa-dri libglm-dev libspng-dev libxxhash-dev
+  libegl-dev libgles-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri
+  libglm-dev libspng-dev libxxhash-dev
 )
 configure=()
 if [[ ${1:-} == --tests ]]; then
