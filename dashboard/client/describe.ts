@@ -8,6 +8,7 @@ import {
   type Lane,
   type Pass,
   type PassTarget,
+  type Timed,
 } from './types';
 
 export const UNTIMED_REASONS: Record<NonNullable<Pass['untimed']>, string> = {
@@ -15,7 +16,26 @@ export const UNTIMED_REASONS: Record<NonNullable<Pass['untimed']>, string> = {
   impossible: 'The reading was longer than the time that passed, so it was dropped.',
   held: "The program's own query holds the timer.",
   'no-query': 'Every timer query was in flight.',
+  'below-noise': 'Its GPU time is too small to tell from the noise between two runs of passes.',
 };
+
+export const BELOW_NOISE = 'below noise';
+
+/** The one figure that a view calls typical. With smoothing, it is the one that sizes and labels the blocks. */
+export const typicalTime = (timed: Timed, smooth: number): number | null =>
+  smooth > 0 ? timed.smoothed : timed.typical;
+
+/** Each pass's number, from 1. Mipmap work is not counted as a pass, so it has none. */
+export function numberPasses(passes: Pick<Pass, 'kind'>[]): (number | null)[] {
+  let count = 0;
+  return passes.map(({ kind }) => (kind === 'mipmaps' ? null : ++count));
+}
+
+/** Draws, clears and dispatches are each counted apart: each one's number from 1, and each kind's total. */
+export function numberDraws({ kind }: Pick<Draws, 'kind'>): { numbers: number[]; totals: number[] } {
+  const totals: number[] = [];
+  return { numbers: kind.map((own) => (totals[own] = (totals[own] ?? 0) + 1)), totals };
+}
 
 /** Whether the server named it by its size and format, or as the screen, for want of a label. */
 export function isUnlabelled({ kind, name, format }: Lane): boolean {

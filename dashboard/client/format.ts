@@ -34,10 +34,11 @@ export function formatShortCount(count: number | null): string {
 
 export function formatBytes(bytes: number | null): string {
   if (bytes === null) return UNKNOWN;
-  if (bytes < 999.5) return `${formatCount(bytes)} B`;
+  if (bytes < 1023.5) return `${formatCount(bytes)} B`;
   let value = bytes / 1024;
   for (const unit of ['KiB', 'MiB', 'GiB']) {
     if (value < 999.5) return `${threeDigits(value)} ${unit}`;
+    if (value < 1023.5) return `${whole(value)} ${unit}`;
     value /= 1024;
   }
   return `${threeDigits(value)} TiB`;

@@ -28,6 +28,8 @@ export interface Block extends Interval {
   /** The recent longest time, for a pass on a time axis. */
   longest: number | null;
   stale: boolean;
+  /** It was timed, and is too short to have a size. */
+  belowNoise: boolean;
 }
 
 /** A write that a later block reads. Blocks are given by index. */
@@ -129,6 +131,7 @@ function makeBlock(frame: Frame, { first, last, group }: Run, axis: Axis, places
     figure: size,
     longest: group || axis === 'order' ? null : timeOn(axis, lead).longest,
     stale: axis === 'gpu' && passes.some((pass) => pass.stale),
+    belowNoise: axis === 'gpu' && passes.every((pass) => pass.untimed === 'below-noise'),
   };
 }
 

@@ -1,5 +1,5 @@
 // Paints the scope's passes: their bands, bodies, draws and labels.
-import { isUnlabelled } from '../client/describe';
+import { BELOW_NOISE, isUnlabelled } from '../client/describe';
 import { formatMs, plural } from '../client/format';
 import type { Draws } from '../client/types';
 import { CLEAR, DISPATCH, drawEdges, sliceDraws, type Slice } from './draw-strip';
@@ -117,7 +117,7 @@ function paintBody(surface: Surface, scene: Scene, placed: PlacedBlock): void {
   const slices = draws && sliceDraws(draws, placed.left, placed.right, scene.left, scene.width);
   for (const row of rowsOnView(scene, placed)) {
     const { top, strip, bottom } = blockBands(row);
-    if (block.size === null) {
+    if (block.size === null && !block.belowNoise) {
       context.strokeStyle = theme.muted;
       context.setLineDash([2, 2]);
       context.strokeRect(left + 0.5, top + 0.5, width - 1, bottom - top - 1);
@@ -128,9 +128,11 @@ function paintBody(surface: Surface, scene: Scene, placed: PlacedBlock): void {
     context.beginPath();
     context.roundRect(left, top, width, bottom - top, width > 8 ? [3, 3, 0, 0] : 0);
     context.fill();
-    if (block.stale)
-      surface.fill(surface.texture('hatch', theme.surface), left, top, width, bottom - top, 0.45);
     if (draws && slices) paintSlices(surface, scene, draws, slices, strip, bottom);
+    if (block.stale) {
+      const hatch = surface.texture('hatch', theme.surface);
+      surface.fill(hatch, left, top, width, bottom - top, 0.8);
+    }
   }
 }
 
@@ -138,8 +140,11 @@ function sizeLabel(scene: Scene, block: Block): string {
   const passes = block.group
     ? `${plural(block.passes.filter(({ kind }) => kind !== 'mipmaps').length, 'pass', 'passes')}, `
     : '';
+  // A thin block has no room to show its hatching.
+  const stale = block.stale ? ', stale' : '';
+  if (block.belowNoise) return passes + BELOW_NOISE + stale;
   if (block.figure === null) return `${passes}untimed`;
-  if (scene.layout.axis !== 'order') return passes + formatMs(block.figure);
+  if (scene.layout.axis !== 'order') return passes + formatMs(block.figure) + stale;
   if (block.kind === 'compute') return plural(block.figure, 'dispatch', 'dispatches');
   return block.figure || block.group ? passes + plural(block.figure, 'draw') : '';
 }
@@ -156,6 +161,7 @@ function labelOf(scene: Scene, { block, rows }: PlacedBlock): [string, string] {
 function paintLabels(surface: Surface, scene: Scene, row: LaneRow, blocks: PlacedBlock[]): void {
   const { theme } = surface;
   const y = blockBands(row).label;
+  const backing = scene.rows.indexOf(row) % 2 === 0 ? theme.stripe : theme.surface;
   let taken = scene.left;
   blocks.forEach((placed, index) => {
     const { block } = placed;
@@ -185,8 +191,11 @@ function paintLabels(surface: Surface, scene: Scene, row: LaneRow, blocks: Place
     let x = (place === before ? left - used : place.x) + PADDING_PX;
     const end = x + used - 2 * PADDING_PX;
     taken = Math.max(taken, end);
-    // Curves pass behind a label that stands in the open.
-    if (place === before || place === after) surface.fill(theme.stripe, x - 2, y - 6, end - x + 4, 12, 0.7);
+    // Curves pass behind the part of a label that stands in the open, and hatching behind the rest.
+    const open = place === before ? x - 3 : Math.max(x - 3, right);
+    if (open < end) surface.fill(backing, open, y - 7, end + 3 - open, 13, 0.94);
+    if (block.stale && (place === inside || place === across))
+      surface.fill(theme[KIND_TOKENS[block.kind]], x - 2, y - 5, Math.min(end + 2, right - 1) - x + 2, 10);
     if (glyph) {
       paintGlyph(surface, glyph, x, y, theme.text);
       x += GLYPH_PX;

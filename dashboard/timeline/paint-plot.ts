@@ -2,7 +2,7 @@
 import type { Interval } from '../client/address';
 import { formatClock, formatMs, plural } from '../client/format';
 import type { Plot, PlotSeries } from '../client/types';
-import { bucketInterval, bucketsIn, plotCeiling, unbrokenRuns, worstOf } from './plot-reading';
+import { bucketInterval, bucketsIn, unbrokenRuns, worstOf } from './plot-reading';
 import type { Surface } from './surface';
 import { clockStep, decimalsFor, ticks } from './ticks';
 import { clamp, lengthOf } from './viewport';
@@ -18,6 +18,8 @@ export function plotPixels(width: number): { left: number; width: number } {
 export interface PlotPicture {
   plot: Plot;
   view: Interval;
+  /** The milliseconds at the top. */
+  ceiling: number;
   range: Interval | null;
   /** The time of the frame that the scope has open. */
   cursor: Interval | null;
@@ -141,7 +143,7 @@ function paintRulers(surface: Surface, view: Interval, space: Space): void {
 
 export function paintPlot(
   surface: Surface,
-  { plot, view: target, range, cursor, hoveredBucket }: PlotPicture,
+  { plot, view: target, ceiling, range, cursor, hoveredBucket }: PlotPicture,
 ): void {
   const { context, motion, theme } = surface;
   const { left, width } = plotPixels(surface.width);
@@ -149,7 +151,6 @@ export function paintPlot(
   const nearMs = lengthOf(target) / width / 2;
   const view = { from: motion.ease('from', target.from, nearMs), to: motion.ease('to', target.to, nearMs) };
   const buckets = bucketsIn(plot, view);
-  const ceiling = plotCeiling(plot, bucketsIn(plot, target));
   const ceilingMs = motion.ease('ceiling', ceiling, ceiling / 100);
   const space: Space = {
     x: (atMs) => left + clamp((atMs - view.from) / lengthOf(view), -0.1, 1.1) * width,

@@ -1,15 +1,16 @@
 // Paints the scope: its lanes, ruler, brackets, CPU spans and spike mark around the passes.
-import { isUnlabelled } from '../client/describe';
-import { describeLane, formatMs } from '../client/format';
+import { isUnlabelled, numberPasses } from '../client/describe';
+import { describeLane, formatMs, plural } from '../client/format';
 import { KIND_GLYPHS, OPEN_GROUP_GLYPH } from './glyphs';
 import { sumKnown } from './layout';
 import { paintBlocks, paintGlyph, type Mark } from './paint-blocks';
-import { BAR_PX, RULER_PX, type Box, type Hit, type Scene } from './scope-scene';
+import { BAR_PX, hiddenLanes, RULER_PX, type Box, type Hit, type Scene } from './scope-scene';
 import type { Surface } from './surface';
 import { decimalsFor, decimalStep, ticks } from './ticks';
 
 const TICK_SPACING_PX = 72;
 const NAME_INSET_PX = 12;
+const HINT_PX = 16;
 /** A lane this tall has its size and format under its name. */
 const TWO_LINES_PX = 30;
 const AXIS_NAMES = { gpu: 'GPU time', cpu: 'CPU time', order: 'Pipeline order' };
@@ -21,11 +22,13 @@ interface Tick {
 
 function rulerTicks(scene: Scene): Tick[] {
   if (scene.layout.axis === 'order') {
+    const numbers = numberPasses(scene.frame.passes);
     let last = -Infinity;
     return scene.blocks.flatMap(({ left, block }) => {
-      if (left < scene.left - 1 || left > scene.right || left - last < 28) return [];
+      const number = numbers[block.first];
+      if (!number || left < scene.left - 1 || left > scene.right || left - last < 28) return [];
       last = left;
-      return { x: left, label: String(block.first + 1) };
+      return { x: left, label: String(number) };
     });
   }
   const valueAt = (x: number) => (x - scene.origin) / scene.scale;
@@ -134,6 +137,26 @@ function paintSpike(surface: Surface, scene: Scene): void {
   surface.write(label, (left + right - 6 - surface.measure(label)) / 2, middle + 0.5, theme.surface);
 }
 
+/** Says that there are more lanes to scroll to, since many systems hide their scroll bars. */
+function paintScrollHints(surface: Surface, scene: Scene): void {
+  const { context, theme } = surface;
+  const { above, below } = hiddenLanes(scene);
+  surface.setFont(10.5, 600);
+  for (const [count, top, down] of [
+    [above, scene.top + 1, -1],
+    [below, scene.height - HINT_PX, 1],
+  ] as const) {
+    if (count === 0) continue;
+    const y = top + HINT_PX / 2;
+    surface.fill(theme.group, 0, top, scene.left - 1, HINT_PX);
+    surface.fill(theme.accent, 0, down > 0 ? scene.height - 1 : top, scene.width, 1, 0.6);
+    context.fillStyle = theme.text;
+    context.fill(new Path2D(`M${NAME_INSET_PX} ${y - 2 * down}h8l-4 ${5 * down}Z`));
+    const x = NAME_INSET_PX + 13;
+    surface.write(plural(count, 'more lane'), x, y, theme.text, scene.left - x);
+  }
+}
+
 export function paintScope(surface: Surface, scene: Scene, hit: Hit | null, selected: Mark | null): void {
   const { theme } = surface;
   const { left, top, width, height } = scene;
@@ -156,6 +179,7 @@ export function paintScope(surface: Surface, scene: Scene, hit: Hit | null, sele
     paintSpans(surface, scene);
     paintBlocks(surface, scene, hit?.what === 'block' ? hit : null, selected);
   });
+  paintScrollHints(surface, scene);
   paintBrackets(surface, scene, hit);
   paintRuler(surface, scene, marks);
   paintSpike(surface, scene);

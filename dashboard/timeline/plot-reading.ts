@@ -7,6 +7,13 @@ export const SERIES = ['frame_ms', 'gpu_ms', 'cpu_ms'] as const;
 
 /** Spikes up to this many times the usual frame are drawn to scale. Taller ones get a mark with their time. */
 const TALLEST_TO_SCALE = 3;
+/** A level that lasts this many frames and this long is a scene, not a spike. */
+const SUSTAINED = { frames: 4, ms: 250 };
+/** How far the frames of such a scene may rise above its level and still be drawn to scale. */
+const SCENE_SPREAD = 1.5;
+/** A growing plot keeps its scale until that is this many times too tall. */
+const SLACK = 4;
+const HEADROOM = 1.05;
 
 /** The longest reading of any series in a bucket, and its frame. */
 export function worstOf(plot: Plot, bucket: number): { ms: number; frame: number | null } {
@@ -31,11 +38,31 @@ export function bucketsIn(plot: Plot, view: Interval): number[] {
   });
 }
 
-/** The milliseconds at the top of the plot. */
-export function plotCeiling(plot: Plot, buckets: number[]): number {
+/** The highest frame time that every frame of some sustained stretch reaches, or 0. */
+function sustainedLevel(plot: Plot, buckets: number[]): number {
+  let highest = 0;
+  for (let first = 0; first < buckets.length; first++) {
+    let [level, frames, ms] = [Infinity, 0, 0];
+    for (let next = first; next < buckets.length && level > highest; next++) {
+      const bucket = buckets[next]!;
+      level = Math.min(level, plot.frame_ms.min[bucket] ?? 0);
+      frames += plot.frames[bucket]!;
+      ms += plot.frames[bucket]! * (plot.frame_ms.mean[bucket] ?? 0);
+      if (frames >= SUSTAINED.frames && ms >= SUSTAINED.ms) highest = Math.max(highest, level);
+    }
+  }
+  return highest;
+}
+
+/** The milliseconds at the top of the plot. It stays at `held` for as long as that will do. */
+export function plotCeiling(plot: Plot, buckets: number[], held: number | null = null): number {
   const heights = buckets.map((bucket) => worstOf(plot, bucket).ms).sort((a, b) => a - b);
   const usual = heights[Math.floor((heights.length - 1) * 0.9)] ?? 1000 / 60;
-  return roundSpan((heights.findLast((ms) => ms <= usual * TALLEST_TO_SCALE) ?? usual) * 1.05);
+  const sustained = sustainedLevel(plot, buckets);
+  const reach = Math.max(usual * TALLEST_TO_SCALE, sustained * SCENE_SPREAD);
+  const wanted = roundSpan((heights.findLast((ms) => ms <= reach) ?? usual) * HEADROOM);
+  const willDo = held !== null && held >= Math.max(usual, sustained) * HEADROOM && held < wanted * SLACK;
+  return willDo ? held : wanted;
 }
 
 /** The worst bucket within `reachMs` of a time, so that a spike one pixel wide is easy to click. */

@@ -13,10 +13,11 @@ export const RULER_PX = 24;
 export const BAR_PX = 18;
 /** Deeper debug groups get no bracket. The tooltip still has the whole path. */
 export const BRACKET_ROWS = 4;
-const LANE_PX = { least: 21, most: 60 };
+const LANE_PX = { least: 18, most: 60 };
 const RIGHT_MARGIN_PX = 12;
 const OVERHANG_PX = 200;
 const THINNEST_BLOCK_PX = 2;
+const BELOW_NOISE_BLOCK_PX = 4;
 const UNTIMED_BLOCK_PX = 7;
 /** How far beside a thin block the pointer still finds it. */
 const REACH_PX = 4;
@@ -108,6 +109,20 @@ export function blockBands(row: LaneRow): { top: number; label: number; strip: n
   return { top, label: (top + strip) / 2 + 0.5, strip, bottom };
 }
 
+function leastWidth({ size, belowNoise }: Block): number {
+  if (belowNoise) return BELOW_NOISE_BLOCK_PX;
+  return size === null ? UNTIMED_BLOCK_PX : THINNEST_BLOCK_PX;
+}
+
+/** How many lanes are scrolled out of sight, or far enough to cut their names. */
+export function hiddenLanes({ rows, top, height }: Scene): { above: number; below: number } {
+  const cut = (row: LaneRow) => (row.bottom - row.top) / 4;
+  return {
+    above: rows.filter((row) => row.top + cut(row) < top).length,
+    below: rows.filter((row) => row.bottom - cut(row) > height).length,
+  };
+}
+
 export function buildScene(input: SceneInput, motion: Motion): Scene {
   const { frame, layout, view, scroll } = input;
   const { left, width } = axisPixels(input.width);
@@ -154,7 +169,7 @@ export function buildScene(input: SceneInput, motion: Motion): Scene {
     return {
       block,
       left: from,
-      right: Math.max(to, from + (block.size === null ? UNTIMED_BLOCK_PX : THINNEST_BLOCK_PX)),
+      right: Math.max(to, from + leastWidth(block)),
       bandRight: motion.ease(`band ${block.id}`, pixel(block.from + (block.longest ?? 0))),
       rows: block.lanes.flatMap((lane) => rowOfLane.get(lane) ?? []),
     };

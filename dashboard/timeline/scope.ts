@@ -18,7 +18,6 @@ import {
 } from './scope-scene';
 import { trackSpike, type SeenSpike } from './spikes';
 import { Surface } from './surface';
-import { colourPrograms } from './theme';
 import { lengthOf, Viewport } from './viewport';
 
 /** Text changes no faster than it can be read. Shapes follow every frame. */
@@ -46,6 +45,7 @@ export interface ScopeHover {
   /** In the window's coordinates. */
   at: Point;
   frame: Frame;
+  smooth: number;
   hit: Hit | null;
 }
 
@@ -130,6 +130,8 @@ export class Scope {
   point(point: Point | null): void {
     this.pointer = point;
     if (!point) this.listener.hover(null);
+    // Pointing pauses the view, and labels that lag would then disagree with the tooltip.
+    else for (const block of this.layout?.blocks ?? []) block.figure = block.size;
     this.surface.invalidate();
   }
 
@@ -172,7 +174,6 @@ export class Scope {
       return;
     }
     const { frame, smooth } = this.shown;
-    if (newFrame) colourPrograms(frame);
     const layout = layOut(frame, {
       axis: this.settings.axis,
       smoothed: smooth > 0,
@@ -196,7 +197,7 @@ export class Scope {
   /** Keeps the last frame's figures in a live, smoothed view until they have been up long enough to read. */
   private steadyFigures({ frame, smooth, skipped }: ShownFrame, layout: Layout): void {
     const age = frame.begin_at_ms - this.figuresAtMs;
-    if (!skipped || smooth === 0 || age < 0 || age >= TEXT_REFRESH_MS) {
+    if (!skipped || this.pointer || smooth === 0 || age < 0 || age >= TEXT_REFRESH_MS) {
       this.figuresAtMs = frame.begin_at_ms;
       return;
     }
@@ -246,6 +247,7 @@ export class Scope {
       this.listener.hover({
         at: { x: box.left + pointer.x, y: box.top + pointer.y },
         frame: shown.frame,
+        smooth: shown.smooth,
         hit,
       });
     }

@@ -1,5 +1,4 @@
 // The design tokens of views/styles/tokens.css, read for use on a canvas.
-import type { Frame } from '../client/types';
 
 const TOKENS = [
   'surface',
@@ -37,21 +36,18 @@ export function readTheme(): Theme {
   };
 }
 
-const slots = new Map<string, number>();
-
-/** Programs take colours in the order they are first seen, so neighbours differ and none ever changes. */
+/**
+ * A program's colour follows from its name alone, so that every viewer sees the same. The name's last
+ * number is added to the hash of the rest, so that any eight programs numbered in a row differ.
+ */
 export function programSlot(program: string): number {
-  if (!slots.has(program)) slots.set(program, slots.size % PROGRAM_COLOURS);
-  return slots.get(program)!;
-}
-
-/** Meets a frame's programs in its order, so that colours do not depend on which part was painted first. */
-export function colourPrograms({ passes, names }: Frame): void {
-  const met = new Set([0]);
-  for (const { draws } of passes) {
-    for (const program of draws?.program ?? []) {
-      if (!met.has(program)) programSlot(names[program] ?? '');
-      met.add(program);
-    }
+  let [hash, number, inNumber] = [0x811c9dc5, 0, false];
+  for (const letter of program) {
+    const digit = letter >= '0' && letter <= '9';
+    if (digit) number = ((inNumber ? number * 10 : 0) + Number(letter)) % PROGRAM_COLOURS;
+    else hash = Math.imul(hash ^ letter.codePointAt(0)!, 0x01000193);
+    inNumber = digit;
   }
+  // FNV-1a mixes its high bits best.
+  return (Math.floor(((hash >>> 0) / 2 ** 32) * PROGRAM_COLOURS) + number) % PROGRAM_COLOURS;
 }

@@ -3,7 +3,7 @@ import type { Interval } from '../client/address';
 import type { Gap, Plot, RecordedEvent } from '../client/types';
 import { attachGestures, type Point } from './gestures';
 import { paintPlot, plotPixels } from './paint-plot';
-import { bucketNear, worstOf } from './plot-reading';
+import { bucketNear, bucketsIn, plotCeiling, worstOf } from './plot-reading';
 import { Surface } from './surface';
 import { clamp, lengthOf, Viewport } from './viewport';
 
@@ -39,6 +39,8 @@ export class TimePlot {
   private readonly lifetime = new AbortController();
   private content: PlotContent = { whole: null, detail: null, range: null, cursor: null };
   private pointer: Point | null = null;
+  /** The scale of the whole stream, which holds still as that grows. */
+  private wholeCeiling: number | null = null;
   private drag: { anchorMs: number; range: Interval } | null = null;
 
   constructor(
@@ -85,6 +87,7 @@ export class TimePlot {
     this.content = content;
     if (whole && whole.to_at_ms > whole.from_at_ms) {
       this.viewport.setExtent({ from: whole.from_at_ms, to: whole.to_at_ms });
+      if (grew) this.wholeCeiling = plotCeiling(whole, [...whole.at_ms.keys()], this.wholeCeiling);
     }
     this.surface.invalidate(grew);
   }
@@ -127,9 +130,11 @@ export class TimePlot {
     const plot = this.finestPlot();
     if (!plot) return;
     const hover = this.pointer && this.read(this.pointer);
+    const { view, zoom } = this.viewport.state;
     paintPlot(this.surface, {
       plot,
-      view: this.viewport.state.view,
+      view,
+      ceiling: (zoom ? null : this.wholeCeiling) ?? plotCeiling(plot, bucketsIn(plot, view)),
       range: this.drag?.range ?? this.content.range,
       cursor: this.content.cursor,
       hoveredBucket: hover?.bucket ?? null,

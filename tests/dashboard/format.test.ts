@@ -24,6 +24,8 @@ test.each([
   [formatCount, 0.25, '0.25'],
   [formatShortCount, 12_345_678, '12.3M'],
   [formatBytes, 512, '512 B'],
+  [formatBytes, 480 * 270 * 8, '1,013 KiB'],
+  [formatBytes, 1024 * 1024 - 1, '1.00 MiB'],
   [formatBytes, 1920 * 1080 * 4, '7.91 MiB'],
   [formatClock, 59_600, '1:00'],
   [formatClock, 26 * 3_600_000 + 61_000, '26:01:01'],

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { findGroups, foldableKeys, groupKey } from '../../dashboard/timeline/folding';
 import { layOut } from '../../dashboard/timeline/layout';
 import { Motion } from '../../dashboard/timeline/motion';
-import { buildScene, hitTest } from '../../dashboard/timeline/scope-scene';
+import { buildScene, hiddenLanes, hitTest } from '../../dashboard/timeline/scope-scene';
 import { between, draws, fc, frame, pass, timed } from './frames';
 
 const lay = (shown, { axis = 'gpu', smoothed = true, folded = [] } = {}) =>
@@ -154,13 +154,34 @@ describe('the scene', () => {
     expect(at(built, 3.98, 'screen').block.name).toBe('tiny');
   });
 
+  test('a pass below the noise is thinner than an untimed one, and takes no time', () => {
+    const { blocks, layout } = scene(
+      frame([
+        pass('faint', { gpu: null, untimed: 'below-noise' }),
+        pass('held', { gpu: null, untimed: 'held' }),
+      ]),
+    );
+    const [faint, held] = blocks.map(({ left, right }) => right - left);
+    expect(blocks.map(({ block }) => block.belowNoise)).toEqual([true, false]);
+    expect([faint > 0, faint < held, layout.extent]).toEqual([true, true, 0]);
+  });
+
+  test('lanes that do not fit are counted, for the hint to scroll', () => {
+    const shown = frame(
+      Array.from({ length: 12 }, (_, index) => pass(`p${index}`, { lanes: [`l${index}`] })),
+    );
+    // The ruler takes 24 pixels, and the thinnest lane 18.
+    expect(hiddenLanes(scene(shown, 24 + 12 * 18))).toEqual({ above: 0, below: 0 });
+    expect(hiddenLanes(scene(shown, 24 + 9 * 18))).toEqual({ above: 0, below: 3 });
+  });
+
   test('many lanes scroll rather than shrink past reading, and an unused one fades', () => {
     const shown = frame(
       Array.from({ length: 60 }, (_, index) => pass(`p${index}`, { lanes: [`l${index}`] })),
     );
     shown.lanes[1].idle_ms = 2500;
     const { rows, contentHeight } = scene(shown);
-    expect(rows[0].bottom - rows[0].top).toBeGreaterThanOrEqual(20);
+    expect(rows[0].bottom - rows[0].top).toBeGreaterThanOrEqual(18);
     expect(contentHeight).toBe(rows.at(-1).bottom);
     expect(rows.slice(0, 2).map(({ alpha }) => alpha)).toEqual([1, 0.5]);
   });

@@ -43,6 +43,29 @@ test('a modest spike is drawn to scale, and a huge one does not flatten the rest
   expect(plotCeiling(steady(5000), all(steady(5000)))).toBeCloseTo(16.67, 1);
 });
 
+test('a slow scene is drawn to scale however many fast frames follow, but a lone stall is not', () => {
+  const shown = plot([2000, ...Array(15).fill(320), ...Array(600).fill(20)]);
+  expect(plotCeiling(shown, all(shown))).toBe(500);
+});
+
+test('as a plot grows through several scenes, its scale settles and holds still', () => {
+  const lengths = [1077, 222, 175, 228, 313, 371, 356, 378, 338, 305, 289, 635];
+  lengths.push(...Array(250).fill(25), 1167, ...Array(25).fill(130), ...Array(200).fill(15));
+  let held = null;
+  const ceilings = lengths.map((_, index) => {
+    const shown = plot(lengths.slice(0, index + 1));
+    return (held = plotCeiling(shown, all(shown), held));
+  });
+  expect(new Set(ceilings.slice(5)).size).toBe(1);
+  expect(held).toBeGreaterThan(378);
+  expect(held).toBeLessThanOrEqual(1000);
+});
+
+test('a held scale rises for a slower scene', () => {
+  const shown = plot([...Array(500).fill(10), ...Array(10).fill(80)]);
+  expect(plotCeiling(shown, all(shown), 1000 / 60)).toBe(100);
+});
+
 test('a long frame is on view even when it ends beyond the view', () => {
   expect(bucketsIn(steady(5000), { from: 1000, to: 2000 })).toEqual([50]);
 });

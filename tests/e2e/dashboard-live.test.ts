@@ -45,7 +45,7 @@ describe('a live demo', () => {
       '32',
       '3',
     ]);
-    await eventually(() => total(page, 'GPU')).toMatch(/\d ms/);
+    await eventually(() => total(page, 'GPU typical')).toMatch(/\d ms/);
     expect((await rowsOf(page, 'Passes')).slice(0, 3).map((row) => row[1])).toEqual([
       'Shadow map',
       'G-buffer',
@@ -67,7 +67,7 @@ describe('a live demo', () => {
     const page = await openPage(`${demo.link}?axis=order`);
     await framesAdvance(page);
     const { text } = await findInScope(page, 0.4, /^\s*G-buffer/);
-    expect(text).toMatch(/Typical\s+This frame/);
+    expect(text).toMatch(/Typical, 3 s\s+This frame/);
     expect(text).toMatch(/Size\s+160×90/);
     expect(text).toMatch(/Program\s+\S+[^]*estimate/);
     await page.getByText('Paused while you point').waitFor();
@@ -120,8 +120,11 @@ describe('a live demo', () => {
   test('says that the server is gone, carries on when it is back, and shows the end', async () => {
     const page = await openPage(demo.link);
     await framesAdvance(page);
+    const place = await graph(page, 'Scope').boundingBox();
     await server.stop('SIGKILL');
     await page.getByRole('alert').getByText('Connection lost').waitFor();
+    expect(await page.locator('.badge').innerText()).toBe('Offline');
+    expect(await graph(page, 'Scope').boundingBox()).toEqual(place);
     server = await startServer(server);
     await page.getByRole('alert').waitFor({ state: 'detached' });
     await framesAdvance(page);
@@ -159,7 +162,7 @@ test('with timing off, it says why GPU time is unavailable and shows CPU time', 
   const page = await openWithTiming('off');
   await eventually(() => page.locator('.scope-notice').innerText()).toMatch(/GPU time unavailable.*off/is);
   expect(await page.getByRole('button', { name: 'CPU', pressed: true }).count()).toBe(1);
-  expect(await total(page, 'GPU')).toBe('–');
-  expect(await total(page, 'CPU')).toMatch(/\d m?s/);
+  expect(await total(page, 'GPU typical')).toBe('–');
+  expect(await total(page, 'CPU typical')).toMatch(/\d m?s/);
   expect(await page.getByRole('button', { name: 'Re-time' }).count()).toBe(0);
 });

@@ -1,6 +1,7 @@
 // Stored recordings in Chromium: the list, the plot, zooming, links, keys, and users' text.
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
+import { formatMs } from '../../dashboard/client/format';
 import {
   eventually,
   findInScope,
@@ -107,6 +108,15 @@ test('a click selects a pass, and a click on its group folds it', async () => {
   await page.mouse.click(...group.point);
   await eventually(() => parameter(page, 'fold')).toBe('Scene');
   await expect(findInScope(page, 0.4, /^\s*G-buffer/)).rejects.toThrow('nothing in the scope');
+});
+
+test('the tooltip and the table give the typical time that sizes the block', async () => {
+  const page = await openDemo('?frame=5&axis=order');
+  const { passes } = await server.get(`${stream}/frames/5?smooth=3`);
+  const sized = formatMs(passes[1].gpu_ms.smoothed);
+  const { text } = await findInScope(page, 0.4, /^\s*G-buffer/);
+  expect(/GPU\s+(\S+ m?s)/.exec(text)[1]).toBe(sized);
+  expect((await rowsOf(page, 'Passes'))[1][3]).toBe(sized);
 });
 
 test('a click in the plot opens that frame with its own times, and a drag gives statistics', async () => {

@@ -37,7 +37,7 @@ function TabContent({ recording, stream, state, playback }: DetailsPanelProps): 
   const { frame } = playback;
   switch (state.tab) {
     case 'passes':
-      return frame && <PassTable frame={frame} state={state} />;
+      return frame && <PassTable frame={frame} smooth={playback.smooth} state={state} />;
     case 'draws':
       return frame && <DrawTable frame={frame} state={state} />;
     case 'targets':

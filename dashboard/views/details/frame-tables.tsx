@@ -1,7 +1,17 @@
 // What the scope draws, as tables: the frame's passes, a pass's draws, the targets and the CPU spans.
 import { useMemo, type ReactNode } from 'react';
 import type { StreamState } from '../../client/address';
-import { readDraw, readNames, targetName, UNTIMED_REASONS, type Draw } from '../../client/describe';
+import {
+  BELOW_NOISE,
+  numberDraws,
+  numberPasses,
+  readDraw,
+  readNames,
+  targetName,
+  typicalTime,
+  UNTIMED_REASONS,
+  type Draw,
+} from '../../client/describe';
 import {
   formatBytes,
   formatCount,
@@ -13,9 +23,11 @@ import {
   UNKNOWN,
 } from '../../client/format';
 import type { Frame, Lane, Pass, Span } from '../../client/types';
+import { CLEAR } from '../../timeline/draw-strip';
 import { axisInEffect, sumKnown, timeOn } from '../../timeline/layout';
 import { Table, type Column } from '../controls/Table';
 import { KindMark, Program } from '../scope/marks';
+import { smoothingText } from '../scope/ScopeControls';
 import { update } from '../shell/navigation';
 
 const figure = <Row,>(
@@ -33,12 +45,38 @@ const figure = <Row,>(
 
 const Note = ({ children }: { children: ReactNode }) => <p className="note muted">{children}</p>;
 
-export function PassTable({ frame, state }: { frame: Frame; state: StreamState }): ReactNode {
+function typicalGpuCell({ gpu_ms, stale, untimed }: Pass, smooth: number): ReactNode {
+  const text =
+    untimed === 'below-noise' ? (
+      <span className="muted" title={UNTIMED_REASONS[untimed]}>
+        {BELOW_NOISE}
+      </span>
+    ) : (
+      formatMs(typicalTime(gpu_ms, smooth))
+    );
+  return stale ? (
+    <span className="stale-time" title="Stale">
+      {text}
+    </span>
+  ) : (
+    text
+  );
+}
+
+interface PassTableProps {
+  frame: Frame;
+  smooth: number;
+  state: StreamState;
+}
+
+export function PassTable({ frame, smooth, state }: PassTableProps): ReactNode {
   if (frame.passes.length === 0) return <Note>{frame.missing ?? 'This frame has no passes.'}</Note>;
   const axis = axisInEffect(state.axis === 'cpu' ? 'cpu' : 'gpu', frame);
   const total = sumKnown(frame.passes.map((pass) => timeOn(axis, pass).smoothed));
+  const numbers = numberPasses(frame.passes);
+  const averaged = smooth ? `. Averaged over ${smoothingText(smooth)}, as in the scope` : '';
   const columns: Column<Pass>[] = [
-    figure('#', 40, (_, index) => <span className="muted">{index + 1}</span>),
+    figure('#', 40, (_, index) => <span className="muted">{numbers[index]}</span>),
     {
       title: 'Pass',
       width: 180,
@@ -63,26 +101,19 @@ export function PassTable({ frame, state }: { frame: Frame; state: StreamState }
           </span>
         );
       },
-      "Of the sum of the passes' times, as the scope draws them",
+      `Of the sum of the passes' ${smooth ? 'typical times' : 'times in this frame'}, as the scope draws them`,
     ),
     figure(
       'GPU typical',
       90,
-      ({ gpu_ms, stale }) =>
-        stale ? (
-          <span className="stale-time" title="Stale">
-            {formatMs(gpu_ms.typical)}
-          </span>
-        ) : (
-          formatMs(gpu_ms.typical)
-        ),
-      'The 4th lowest of the last 15 readings, or their median if differenced',
+      (pass) => typicalGpuCell(pass, smooth),
+      `The 4th lowest of the last 15 readings, or their median if differenced${averaged}`,
     ),
     figure(
       'GPU now',
       80,
       ({ gpu_ms, untimed }) =>
-        untimed ? (
+        untimed && untimed !== 'below-noise' ? (
           <span className="muted" title={UNTIMED_REASONS[untimed]}>
             {untimed}
           </span>
@@ -94,9 +125,12 @@ export function PassTable({ frame, state }: { frame: Frame; state: StreamState }
     figure(
       'CPU typical',
       90,
-      ({ cpu_ms }) => formatMs(cpu_ms.typical),
-      'The mean of the last 15 readings, with interruptions left out',
+      ({ cpu_ms }) => formatMs(typicalTime(cpu_ms, smooth)),
+      `The mean of the last 15 readings, with interruptions left out${averaged}`,
     ),
+    ...(axis === 'cpu'
+      ? [figure<Pass>('CPU now', 80, ({ cpu_ms }) => formatMs(cpu_ms.now), "This frame's raw reading")]
+      : []),
     figure('Draws', 60, ({ draw_count }) => formatCount(draw_count)),
     figure(
       'Vertices',
@@ -141,9 +175,12 @@ export function DrawTable({ frame, state }: { frame: Frame; state: StreamState }
   if (!draws) return <Note>The draws of {pass.name} were not kept.</Note>;
   if (count === 0) return <Note>{pass.name} has no draws.</Note>;
 
+  const { numbers } = numberDraws(draws);
   const of = (cell: (draw: Draw) => ReactNode) => (index: number) => cell(readDraw(frame, draws, index));
   const columns: Column<number>[] = [
-    figure('#', 60, (index) => <span className="muted">{index + 1}</span>),
+    figure('#', 60, (index) => (
+      <span className="muted">{draws.kind[index] !== CLEAR && numbers[index]}</span>
+    )),
     {
       title: `Draw in ${pass.name}`,
       width: 160,
@@ -170,7 +207,7 @@ export function DrawTable({ frame, state }: { frame: Frame; state: StreamState }
       80,
       of(({ kind, instances }) => (kind === 'draw' ? formatCount(instances) : '')),
     ),
-    { title: 'Samples', width: 150, grow: 3, cell: of(({ reads }) => reads.join(', ')) },
+    { title: 'Textures read', width: 150, grow: 3, cell: of(({ reads }) => reads.join(', ')) },
   ];
   const selected = state.draw !== null && state.draw < count ? state.draw : -1;
   return (
@@ -204,7 +241,7 @@ export function TargetTable({ frame }: { frame: Frame }): ReactNode {
     ),
     figure('Layers', 62, ({ layers }) => formatCount(layers)),
     figure('Mips', 52, ({ levels }) => formatCount(levels)),
-    figure('Samples', 72, ({ samples }) => formatCount(samples)),
+    figure('MSAA', 62, ({ samples }) => (samples > 1 ? `${samples}×` : 'none'), 'Samples per pixel'),
     {
       title: 'Written by',
       width: 150,

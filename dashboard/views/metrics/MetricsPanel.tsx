@@ -51,6 +51,10 @@ function cellOf(group: string, metric: Metric, colour?: string): ReactNode {
   );
 }
 
+/** The scope's totals give typical times under the same names, and those can be far lower. */
+const namedAsMean = (metric: Metric): Metric =>
+  metric.unit === 'ms' ? { ...metric, label: `${metric.label} mean` } : metric;
+
 const modeColour = (index: number) => `var(--program-${index % PROGRAM_COLOURS})`;
 
 function ModeBar({ modes }: { modes: Metric[] }): ReactNode {
@@ -125,7 +129,7 @@ export function MetricsPanel({ playback, frame }: { playback: Playback; frame: n
       <div className="toolbar slim">
         <h2>Metrics</h2>
         {metrics && (
-          <span className="muted">{frame === null ? 'per frame' : `of frame ${metrics.frame}`}</span>
+          <span className="muted">{frame === null ? 'mean per frame' : `of frame ${metrics.frame}`}</span>
         )}
         {troubled.length > 0 && (
           <span className="trouble clip trouble-list" title={troubled.join(', ')}>
@@ -147,7 +151,11 @@ export function MetricsPanel({ playback, frame }: { playback: Playback; frame: n
             {id === 'modes' && <ModeBar modes={cells} />}
             <dl>
               {cells.map((metric, index) =>
-                cellOf(id, metric, id === 'modes' ? modeColour(index) : undefined),
+                cellOf(
+                  id,
+                  frame === null && id === 'frame' ? namedAsMean(metric) : metric,
+                  id === 'modes' ? modeColour(index) : undefined,
+                ),
               )}
             </dl>
           </section>

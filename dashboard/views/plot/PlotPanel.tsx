@@ -76,6 +76,8 @@ export function PlotPanel({ stream, state, playback }: PlotPanelProps): ReactNod
   const [plot, setPlot] = useState<TimePlot>();
   const [hover, setHover] = useState<PlotHover | null>(null);
   const { whole, detail, loading, error } = usePlotData(playback, state.plot);
+  // A live stream's count can be a second older than the frame on view.
+  const framesSince = Math.max(0, (playback.frame?.number ?? 0) - (stream.last_frame ?? 0));
   const opened = playback.stored?.frame;
   const [openedFrom, openedTo] = opened
     ? [opened.begin_at_ms, opened.begin_at_ms + (opened.frame_ms.now ?? 0)]
@@ -149,7 +151,7 @@ export function PlotPanel({ stream, state, playback }: PlotPanelProps): ReactNod
             <Icon name="warning" /> {sentence(error.message)}
           </span>
         ) : (
-          <span className="muted wide-only">{plural(stream.frames, 'frame')}</span>
+          <span className="muted wide-only">{plural(stream.frames + framesSince, 'frame')}</span>
         )}
         <div className="cluster">
           <ZoomButtons name="plot" viewport={plot?.viewport} fit={fit} />

@@ -35,16 +35,17 @@ const labelColumn = (title: string, label: (typeof LABELS)[number], grow = 1): C
 const COLUMNS: Column<Recording>[] = [
   {
     title: 'App',
-    width: 150,
-    grow: 1.5,
+    // With the next two, this fits a phone.
+    width: 102,
+    grow: 2,
     cell: ({ id, app }) => (
       <Link href={formatAddress(recordingAddress(id))} className="row-link" tabIndex={-1}>
         {app || id}
       </Link>
     ),
   },
-  { title: 'State', width: 116, cell: (recording) => <StateBadge recording={recording} /> },
-  { title: 'Started', width: 150, cell: ({ started }) => formatDate(started) },
+  { title: 'State', width: 110, cell: (recording) => <StateBadge recording={recording} /> },
+  { title: 'Started', width: 148, cell: ({ started }) => formatDate(started) },
   labelColumn('Build', 'build'),
   labelColumn('Branch', 'branch'),
   labelColumn('Scenario', 'scenario'),

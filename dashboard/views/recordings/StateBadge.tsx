@@ -1,6 +1,7 @@
 // Whether a recording is live, in a word as well as a colour.
 import type { ReactNode } from 'react';
 import type { Recording } from '../../client/types';
+import { useReachable } from '../shell/reachability';
 
 const WORDS = { live: 'Live', ended: 'Ended', disconnected: 'Disconnected' };
 
@@ -9,6 +10,14 @@ export function describeEnding({ state, ending }: Recording): string | null {
 }
 
 export function StateBadge({ recording }: { recording: Recording }): ReactNode {
+  const reachable = useReachable();
+  if (!reachable && recording.state !== 'ended') {
+    return (
+      <span className="badge offline" title="The server does not answer, so this may be out of date">
+        Offline
+      </span>
+    );
+  }
   return (
     <span className={`badge ${recording.state}`} title={describeEnding(recording) ?? undefined}>
       {WORDS[recording.state]}

@@ -27,8 +27,11 @@ const AXIS_OPTIONS: Record<Axis, { text: string; title: string }> = {
   order: { text: 'Order', title: 'Lay passes in pipeline order, sized by their draws' },
 };
 
-export const smoothingText = (seconds: Smoothing): string =>
+export const smoothingText = (seconds: number): string =>
   seconds === 0 ? 'This frame' : `${seconds === 0.25 ? '¼' : seconds} s`;
+/** Names the figure that `typicalTime` gives. */
+export const typicalText = (seconds: number): string =>
+  seconds === 0 ? 'Typical' : `Typical, ${smoothingText(seconds)}`;
 const smoothingTitle = (seconds: Smoothing) =>
   seconds === 0 ? "Size passes by this frame's readings" : `Smooth sizes over ${smoothingText(seconds)}`;
 

@@ -106,7 +106,7 @@ export function ScopePanel({ recording, stream, address, playback }: ScopePanelP
         <FrameControls stream={stream} state={state} playback={playback} />
         <ScopeControls scope={scope} address={address} frame={frame} />
       </div>
-      <Totals playback={playback} state={state} />
+      <Totals playback={playback} />
       <UnavailableNotice timer={frame?.timer} />
       <div className="graph">
         {playback.loading && <Progress label="Loading the frame" />}

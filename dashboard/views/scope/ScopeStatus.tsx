@@ -7,6 +7,7 @@ import { CLEAR, DISPATCH } from '../../timeline/draw-strip';
 import type { Frame, Recording, Timer } from '../../client/types';
 import { Icon } from '../controls/Icon';
 import { useActions } from '../shell/actions';
+import { useReachable } from '../shell/reachability';
 import { announce } from '../shell/Toast';
 
 export const TIMER_NAMES: Record<Timer['method'], string> = {
@@ -48,7 +49,12 @@ function Legend({ frame }: { frame: Frame }): ReactNode {
       frame.passes.some((pass) => pass.unknown_draws),
     ],
     ['band', 'Recent longest', "The band reaches to the pass's longest recent reading.", true],
-    ['stale', 'Stale', 'Timed before the passes last changed.', frame.timer.method === 'differenced'],
+    [
+      'stale',
+      'Stale',
+      'Timed before the last change of passes or Re-time.',
+      frame.timer.method === 'differenced',
+    ],
     [
       'dashed',
       'Earlier frame',
@@ -77,13 +83,14 @@ export function ScopeStatus({ recording, frame }: { recording: Recording; frame:
     onSuccess: () => announce('Timing every pass again'),
     onError: (error) => announce(`Could not re-time: ${error.message}`),
   });
+  const reachable = useReachable();
   const canRetime = timer?.method === 'differenced' && recording.state === 'live';
   useActions([
     {
       group: 'Scope',
       label: 'Re-time the passes',
       keys: ['R'],
-      disabled: !canRetime,
+      disabled: !canRetime || !reachable,
       run: () => request.mutate(),
     },
   ]);
@@ -105,7 +112,7 @@ export function ScopeStatus({ recording, frame }: { recording: Recording; frame:
         <button
           className="button small"
           title="Time every pass again (R)"
-          disabled={request.isPending}
+          disabled={request.isPending || !reachable}
           onClick={() => request.mutate()}
         >
           <Icon name="reset" /> Re-time

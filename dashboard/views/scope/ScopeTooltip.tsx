@@ -1,6 +1,14 @@
 // Tells what is under the pointer in the scope.
 import { useEffect, useState, type ReactNode } from 'react';
-import { readDraw, readNames, targetName, UNTIMED_REASONS } from '../../client/describe';
+import {
+  BELOW_NOISE,
+  numberDraws,
+  readDraw,
+  readNames,
+  targetName,
+  typicalTime,
+  UNTIMED_REASONS,
+} from '../../client/describe';
 import {
   describeLane,
   formatBytes,
@@ -18,6 +26,7 @@ import type { ScopeHover } from '../../timeline/scope';
 import type { Hit } from '../../timeline/scope-scene';
 import { Facts, Tooltip } from '../controls/Tooltip';
 import { KindMark, Program } from './marks';
+import { typicalText } from './ScopeControls';
 
 const NAMES_SHOWN = 8;
 
@@ -47,12 +56,13 @@ function describeWork(passes: Pass[]): string {
 }
 
 /** One pass's times, or the sums of several. Their longest times were in different frames, and are not summed. */
-function Times({ passes }: { passes: Pass[] }): ReactNode {
-  const columns: [keyof Timed, string][] = [
-    ['typical', 'Typical'],
-    ['now', 'This frame'],
+function Times({ passes, smooth }: { passes: Pass[]; smooth: number }): ReactNode {
+  const columns: [string, (timed: Timed) => number | null][] = [
+    [typicalText(smooth), (timed) => typicalTime(timed, smooth)],
+    ['This frame', ({ now }) => now],
   ];
-  if (passes.length === 1) columns.push(['longest', 'Recent longest']);
+  if (passes.length === 1) columns.push(['Recent longest', ({ longest }) => longest]);
+  const belowNoise = passes.every(({ untimed }) => untimed === 'below-noise');
   const cell = (values: (number | null)[]) => {
     const sum = sumKnown(values);
     return (sum !== null && values.includes(null) ? '≥ ' : '') + formatMs(sum);
@@ -62,8 +72,8 @@ function Times({ passes }: { passes: Pass[] }): ReactNode {
       <thead>
         <tr>
           <td />
-          {columns.map(([field, title]) => (
-            <th key={field}>{title}</th>
+          {columns.map(([title]) => (
+            <th key={title}>{title}</th>
           ))}
         </tr>
       </thead>
@@ -71,8 +81,12 @@ function Times({ passes }: { passes: Pass[] }): ReactNode {
         {(['gpu_ms', 'cpu_ms'] as const).map((clock) => (
           <tr key={clock}>
             <th>{clock === 'gpu_ms' ? 'GPU' : 'CPU'}</th>
-            {columns.map(([field]) => (
-              <td key={field}>{cell(passes.map((pass) => pass[clock][field]))}</td>
+            {columns.map(([title, read], index) => (
+              <td key={title}>
+                {belowNoise && clock === 'gpu_ms' && index === 0
+                  ? BELOW_NOISE
+                  : cell(passes.map((pass) => read(pass[clock])))}
+              </td>
             ))}
           </tr>
         ))}
@@ -83,13 +97,14 @@ function Times({ passes }: { passes: Pass[] }): ReactNode {
 
 function DrawCard({ frame, draws, index }: { frame: Frame; draws: Draws; index: number }): ReactNode {
   const { kind, label, program, mode, vertices, instances, reads } = readDraw(frame, draws, index);
+  const { numbers, totals } = numberDraws(draws);
   const size = vertices === null ? 'unknown' : formatCount(vertices);
   return (
     <section>
       <h3>
         {label || { draw: 'Draw', clear: 'Clear', dispatch: 'Dispatch' }[kind]}
         <small>
-          {index + 1} of {formatCount(draws.kind.length)}
+          {label && kind} {formatCount(numbers[index]!)} of {formatCount(totals[draws.kind[index]!]!)}
         </small>
       </h3>
       <Facts
@@ -101,7 +116,7 @@ function DrawCard({ frame, draws, index }: { frame: Frame; draws: Draws; index: 
             kind === 'draw' && size + (instances === 1 ? '' : ` × ${plural(instances, 'instance')}`),
           ],
           ['Groups', kind === 'dispatch' && size],
-          ['Samples', listNames(reads)],
+          ['Textures', listNames(reads)],
         ]}
       />
       {kind === 'draw' && <p className="muted">Its width is an estimate, from vertices × instances.</p>}
@@ -109,11 +124,14 @@ function DrawCard({ frame, draws, index }: { frame: Frame; draws: Draws; index: 
   );
 }
 
-function PassCard({ frame, pass, draw }: { frame: Frame; pass: Pass; draw: number | null }): ReactNode {
+type CardProps<Rest> = Pick<ScopeHover, 'frame' | 'smooth'> & Rest;
+
+function PassCard({ frame, smooth, pass, draw }: CardProps<{ pass: Pass; draw: number | null }>): ReactNode {
   const notes = [
     pass.untimed && UNTIMED_REASONS[pass.untimed],
     pass.stale && 'Its GPU time is stale: it has yet to be timed again.',
     frame.timer.method === 'differenced' &&
+      pass.untimed !== 'below-noise' &&
       'Its GPU time is the difference between two runs of passes, so no one frame has a reading.',
     pass.shared && 'Done by a context that does not present, perhaps for other streams too.',
     pass.kind === 'mipmaps' && 'Making mipmaps is timed work, and does not count as a pass.',
@@ -125,7 +143,7 @@ function PassCard({ frame, pass, draw }: { frame: Frame; pass: Pass; draw: numbe
         <h3>
           <KindMark kind={pass.kind} /> {pass.name} <small>{pass.kind}</small>
         </h3>
-        <Times passes={[pass]} />
+        <Times passes={[pass]} smooth={smooth} />
         <Facts
           rows={[
             [
@@ -159,13 +177,13 @@ function PassCard({ frame, pass, draw }: { frame: Frame; pass: Pass; draw: numbe
   );
 }
 
-function GroupCard({ group, passes }: { group: Group; passes: Pass[] }): ReactNode {
+function GroupCard({ group, passes, smooth }: { group: Group; passes: Pass[]; smooth: number }): ReactNode {
   return (
     <section>
       <h3>
         <KindMark kind="group" /> {group.name} <small>debug group</small>
       </h3>
-      <Times passes={passes} />
+      <Times passes={passes} smooth={smooth} />
       <Facts
         rows={[
           ['Passes', listNames(passes.map((pass) => pass.name))],
@@ -179,18 +197,20 @@ function GroupCard({ group, passes }: { group: Group; passes: Pass[] }): ReactNo
   );
 }
 
-function Card({ frame, hit }: { frame: Frame; hit: Hit }): ReactNode {
+function Card({ frame, smooth, hit }: CardProps<{ hit: Hit }>): ReactNode {
   switch (hit.what) {
     case 'block': {
       const { group, passes } = hit.block;
       return group ? (
-        <GroupCard group={group} passes={passes} />
+        <GroupCard smooth={smooth} group={group} passes={passes} />
       ) : (
-        <PassCard frame={frame} pass={passes[0]!} draw={hit.draw} />
+        <PassCard frame={frame} smooth={smooth} pass={passes[0]!} draw={hit.draw} />
       );
     }
     case 'group':
-      return <GroupCard group={hit.group} passes={hit.blocks.flatMap((block) => block.passes)} />;
+      return (
+        <GroupCard smooth={smooth} group={hit.group} passes={hit.blocks.flatMap((block) => block.passes)} />
+      );
     case 'lane': {
       const { lane } = hit;
       return (
@@ -242,7 +262,7 @@ export function ScopeTooltip({ hovers }: { hovers: Signal<[ScopeHover | null]> }
     hover?.hit && (
       // Passes run down and to the right, so the lower left is most often empty.
       <Tooltip at={hover.at} preferLeft>
-        <Card frame={hover.frame} hit={hover.hit} />
+        <Card frame={hover.frame} smooth={hover.smooth} hit={hover.hit} />
       </Tooltip>
     )
   );

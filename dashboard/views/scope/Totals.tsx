@@ -1,10 +1,11 @@
 // The frame's totals, above the scope.
 import type { ReactNode } from 'react';
-import { smoothingInEffect, type StreamState } from '../../client/address';
+import { typicalTime } from '../../client/describe';
 import { formatClock, formatCount, formatMs, formatPartial, formatShortCount } from '../../client/format';
 import type { Timed } from '../../client/types';
+import { useReachable } from '../shell/reachability';
 import type { Playback } from '../stream/playback';
-import { smoothingText } from './ScopeControls';
+import { smoothingText, typicalText } from './ScopeControls';
 
 function Total({ name, value, about }: { name: string; value: string; about?: string }): ReactNode {
   return (
@@ -15,14 +16,19 @@ function Total({ name, value, about }: { name: string; value: string; about?: st
   );
 }
 
-export function Totals({ playback, state }: { playback: Playback; state: StreamState }): ReactNode {
-  const { frame, following, pointing } = playback;
-  const smooth = smoothingInEffect(state);
+export function Totals({ playback }: { playback: Playback }): ReactNode {
+  const { frame, following, pointing, smooth } = playback;
+  const newest = useReachable() ? 'Newest frame' : 'Last frame received';
   const time = (name: string, meaning: string, timed: Timed | undefined) => (
     <Total
-      name={name}
+      name={smooth ? `${name} typical` : name}
       value={formatMs(timed?.smoothed ?? null)}
-      about={`${meaning}\nThis frame ${formatMs(timed?.now ?? null)}, typical ${formatMs(timed?.typical ?? null)}, recent longest ${formatMs(timed?.longest ?? null)}`}
+      about={[
+        meaning,
+        `${typicalText(smooth)}: ${formatMs(timed ? typicalTime(timed, smooth) : null)}. It leaves out waits and interruptions, so the mean can be higher.`,
+        `This frame: ${formatMs(timed?.now ?? null)}`,
+        `Recent longest: ${formatMs(timed?.longest ?? null)}`,
+      ].join('\n')}
     />
   );
   const totals = frame?.totals;
@@ -48,7 +54,7 @@ export function Totals({ playback, state }: { playback: Playback; state: StreamS
             {pointing
               ? 'Paused while you point'
               : following
-                ? 'Newest frame'
+                ? newest
                 : `Frame ${frame.number} at ${formatClock(frame.begin_at_ms, 3)}`}
           </span>
           <span>{smooth ? `Typical times over ${smoothingText(smooth)}` : 'Its own times'}</span>

@@ -1,8 +1,7 @@
 // The frame around every view: the choice of page, the dialogs, and word of a lost connection.
-import { Component, useState, useSyncExternalStore, type ReactNode } from 'react';
+import { Component, useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { LIST } from '../../client/address';
-import { isReachable, reachabilityChanged } from '../../client/connection';
 import { Message } from '../controls/Message';
 import { RecordingList } from '../recordings/RecordingList';
 import { RecordingPage } from '../stream/RecordingPage';
@@ -10,6 +9,7 @@ import { MODIFIER, useActions, useKeyboard } from './actions';
 import { KeySheet } from './KeySheet';
 import { go, useAddress } from './navigation';
 import { Palette } from './Palette';
+import { useReachable } from './reachability';
 import { switchTheme } from './theme';
 import { copy, Toast } from './Toast';
 import { OpenDialog, TopBar, type DialogName } from './TopBar';
@@ -34,7 +34,7 @@ class Failure extends Component<{ children: ReactNode }, { error: Error | null }
 
 export function App(): ReactNode {
   const address = useAddress();
-  const reachable = useSyncExternalStore(reachabilityChanged.subscribe, isReachable);
+  const reachable = useReachable();
   const [dialog, setDialog] = useState<DialogName | null>(null);
   const close = () => setDialog(null);
 

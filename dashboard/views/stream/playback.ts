@@ -22,6 +22,8 @@ export interface Playback {
   stored: ShownFrame | null;
   /** For text: while following, this lags the canvas by up to a quarter second. */
   frame: Frame | null;
+  /** The smoothing that `frame` has, in seconds. */
+  smooth: number;
   loading: boolean;
   error: Error | null;
   setPointing(pointing: boolean): void;
@@ -101,6 +103,7 @@ export function usePlayback(recording: Recording, stream: Stream, state: StreamS
     following,
     stored,
     frame: error ? null : ((stored ?? live)?.frame ?? null),
+    smooth: (stored ?? live)?.smooth ?? smooth,
     loading: !following && query.isFetching && !settled,
     error,
     pointing: pointing && following,
