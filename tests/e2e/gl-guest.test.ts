@@ -1,10 +1,13 @@
 // The interposer inside programs with awkward habits, and inside programs that use no GL at all.
-import { readFileSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { BUILD, freePort, run, scratch, startDisplay, startServer } from './harness';
 
-const INTERPOSER = join(BUILD, 'lib/libframescope-gl.so');
+// Through a link, since LD_PRELOAD cannot name a checkout that has a space in its path.
+const LIBRARIES = join(scratch(), 'lib');
+symlinkSync(join(BUILD, 'lib'), LIBRARIES);
+const INTERPOSER = join(LIBRARIES, 'libframescope-gl.so');
 const AWKWARD = join(BUILD, 'tests/bin/gl_awkward_program');
 
 let server;

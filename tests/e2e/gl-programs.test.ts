@@ -140,4 +140,8 @@ test('Neverball, which loads GL through SDL, runs and is recorded', async () => 
   expect(frame.totals.draws).toBeGreaterThan(10);
   expect(frame.passes.at(-1).reads.length).toBeGreaterThan(1);
   expect(frame.gpu_ms.now).toBeGreaterThan(0);
+  // It fills its buffers through glBufferDataARB, with 368,348 bytes by apitrace's count.
+  const { groups } = await server.get(`recordings/${id}/streams/${summary.streams[0].id}/metrics`);
+  const memory = groups.find((group) => group.id === 'memory').metrics;
+  expect(memory.find((metric) => metric.label === 'Buffers').value).toBeGreaterThan(300_000);
 });

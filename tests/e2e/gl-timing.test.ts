@@ -30,7 +30,7 @@ test.each(['auto', 'elapsed', 'differenced'])(
 test.each([
   ['auto', 'timestamps', 24],
   ['elapsed', 'elapsed', 24],
-  ['differenced', 'differenced', 75],
+  ['differenced', 'differenced', 205],
 ])('a dearer pass reads so and its neighbours do not, timing by %s', async (setting, method, frames) => {
   const timesOf = async (...flags) => {
     const { id } = await server.record([...SMALL, '--frames', frames, ...flags], {

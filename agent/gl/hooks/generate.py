@@ -16,6 +16,14 @@ PROVIDERS = 3
 BANNER = "// Written by agent/gl/hooks/generate.py. Do not edit.\n"
 VENDOR = re.compile(r"(ARB|EXT|OES|KHR|NV|AMD|ANGLE|APPLE|IMG|ATI|INTEL|MESA)$")
 EXPORTED = 'extern "C" __attribute__((visibility("default")))'
+# Types that travel in the same way, whatever an extension calls them.
+WAYS = [
+    (r".*\*.*", "pointer"),
+    (r"GL(u?int|enum|sizei|handleARB)", "int"),
+    (r"GL(sizei|int)ptr(ARB)?", "size"),
+    (r"GL(float|clampf)", "float"),
+    (r"GL(double|clampd)", "double"),
+]
 
 
 class Param(NamedTuple):
@@ -50,7 +58,7 @@ class Command:
     def shape(self) -> list[str]:
         """How the arguments travel: commands of one shape can share a body."""
         return [
-            "pointer" if "*" in kind else re.sub(r"^GL(u?int|enum|sizei)$", "int", kind)
+            next((way for pattern, way in WAYS if re.fullmatch(pattern, kind)), kind)
             for kind in [self.result] + [param.kind for param in self.params]
         ]
 
@@ -120,6 +128,14 @@ def apply_rules(text: str, commands: Commands) -> None:
                     command.steps.append((match[2], expand(match[3], command, values)))
         else:
             sys.exit(f"rules.txt: cannot read: {line}")
+
+
+def check_aliases(commands: Commands) -> None:
+    """An alias of another shape cannot share its original's hook, and must not go unrecorded."""
+    for command in commands.values():
+        original = canonical(commands, commands.get(command.alias, command))
+        if original.steps and not canonical(commands, command).steps:
+            sys.exit(f"rules.txt: {command.name} differs from {original.name}, and needs a rule")
 
 
 def api_header(registry: Element, commands: Commands) -> list[str]:
@@ -222,6 +238,7 @@ def main(gl_xml: str, rules: str, folder: str) -> None:
     commands = read_commands(registry)
     files = {"gl_api.h": api_header(registry, commands)}
     apply_rules(Path(rules).read_text(encoding="utf-8"), commands)
+    check_aliases(commands)
     named = [(name, canonical(commands, commands[name])) for name in sorted(commands)]
     files |= hook_files([(name, each) for name, each in named if each.steps or each.by_hand])
 

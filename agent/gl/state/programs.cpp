@@ -94,7 +94,6 @@ void delete_program(Context& c, GLuint name) {
 
 void use_program(Context& c, GLuint name) {
   Program* previous = c.program.get();
-  // ARB_shader_objects makes programs by calls that we do not follow.
   Program* next = name != 0 ? &c.shared->programs.obtain(name) : nullptr;
   if (next == previous) return;
   if (next != nullptr) ++std::atomic_ref(next->users);

@@ -163,13 +163,14 @@ TimingPlan choose(Verdict timestamps, Verdict elapsed) {
 }  // namespace
 
 std::optional<TimingPlan> plan_without_test(std::string_view setting, TimerBits bits) {
-  if (setting == "off") return unavailable("GPU timing is switched off by FRAMESCOPE_GPU_TIMING.");
+  const std::string source = "--gpu-timing or FRAMESCOPE_GPU_TIMING";
+  if (setting == "off") return unavailable("GPU timing is switched off by " + source + ".");
   if (bits.timestamp == 0 && bits.elapsed == 0) {
     return unavailable("The driver has no timer queries.");
   }
   if (setting.empty() || setting == "auto") return std::nullopt;
 
-  const std::string asked = "FRAMESCOPE_GPU_TIMING asks for " + std::string(setting);
+  const std::string asked = source + " asks for " + std::string(setting);
   TimingPlan plan = plan_of(FRAMESCOPE_TIMER_DIFFERENCED, asked + ".");
   if (setting == "timestamps" || setting == "elapsed") {
     const bool stamps = setting == "timestamps";

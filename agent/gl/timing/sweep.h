@@ -24,7 +24,8 @@ struct PassList {
 
 class Sweep {
  public:
-  static constexpr std::uint32_t kRounds = 5;
+  /// As many readings as the server takes a median of: a difference doubles their noise.
+  static constexpr std::uint32_t kRounds = 15;
   static constexpr std::uint32_t kWholeFrame = UINT32_MAX;
 
   /// How many passes this frame's run takes in.

@@ -222,11 +222,14 @@ TEST_F(TimerTest, SweepsRunsOfEachLengthAndThenTimesOnlyWholeFrames) {
   start("differenced");
   frames(1, Costs(3, kMs));
   EXPECT_EQ(reported().timer.passes_left, 3U);
-  frames(5, Costs(3, kMs));
+  frames(15, Costs(3, kMs));
   EXPECT_EQ(reported().timer.passes_left, 2U);
-  frames(13, Costs(3, kMs));
+  frames(33, Costs(3, kMs));
   EXPECT_EQ(reported().timer.passes_left, 0U);
-  EXPECT_THAT(run_lengths(0), ElementsAre(3, 1, 2, 3, 1, 2, 3, 1, 2, 3, 1, 2, 3, 1, 2, 3, 3, 3, 3));
+  Costs expected = {3};
+  for (int round = 0; round < 15; ++round) expected.insert(expected.end(), {1, 2, 3});
+  expected.insert(expected.end(), {3, 3, 3});
+  EXPECT_EQ(run_lengths(0), expected);
 }
 
 TEST_F(TimerTest, SweepsAgainWhenAskedOrWhenThePassesChange) {
@@ -243,7 +246,7 @@ TEST_F(TimerTest, SweepsAgainWhenAskedOrWhenThePassesChange) {
 
 TEST_F(TimerTest, FinishesASweepThoughThePassesFlicker) {
   start("differenced");
-  for (int i = 0; i < 40; ++i) {
+  for (int i = 0; i < 100; ++i) {
     frames(1, Costs(6, kMs));
     frames(1, Costs(7, kMs));
   }
@@ -254,7 +257,7 @@ TEST_F(TimerTest, FinishesASweepThoughThePassesFlicker) {
 TEST_F(TimerTest, HoldsOffForLongerWhenChangesKeepCuttingSweepsShort) {
   start("differenced");
   bool finished = false;
-  for (int i = 0; i < 12; ++i) {
+  for (int i = 0; i < 36; ++i) {
     frames(12, Costs(6 + i % 2, kMs));
     finished = finished || reported().timer.passes_left == 0;
   }
