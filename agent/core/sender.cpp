@@ -11,6 +11,8 @@ using namespace std::chrono_literals;
 constexpr Nanoseconds kFirstPause = 50ms;
 constexpr Nanoseconds kLongestPause = 1s;
 constexpr Nanoseconds kWelcomeTimeout = 30s;
+/// So that a flapping link does not fill the program's stderr.
+constexpr std::uint32_t kMostOutagesTold = 5;
 
 }  // namespace
 
@@ -60,6 +62,7 @@ void Sender::take(std::span<const std::uint8_t> bytes) {
   } else if (const auto* ack = message.body_as_Ack()) {
     spool_.drop_through(std::min(ack->sequence(), spool_.last_read()));
     pause_ = {};
+    if (std::exchange(told_of_outage_, false)) platform::tell({"connected to the server."});
   } else if (const auto* watch = message.body_as_Watch()) {
     registry_.watched = watch->watched();
   } else if (message.body_as_Retime() != nullptr) {
@@ -87,7 +90,10 @@ void Sender::take(const wire::Refusal& refusal) {
 }
 
 void Sender::fail(std::string_view cause) {
-  if (failures_++ == 0) {
+  ++failures_;
+  if (!told_of_outage_ && outages_told_ < kMostOutagesTold) {
+    told_of_outage_ = true;
+    ++outages_told_;
     platform::tell({"no connection to the server: ", cause,
                     ". Frames are kept, and sent when it can be reached."});
   }

@@ -39,6 +39,8 @@ class Sender {
   Nanoseconds pause_{};
   Nanoseconds welcome_deadline_{};
   std::uint32_t failures_ = 0;
+  std::uint32_t outages_told_ = 0;
+  bool told_of_outage_ = false;
 };
 
 }  // namespace framescope::core

@@ -211,7 +211,9 @@ int parse_and_run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
     const std::string name = chosen.empty() ? "" : chosen.front()->get_name() + " ";
-    tell(error.what());
+    // CLI11's own message lists them backwards.
+    const bool extras = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
+    tell(extras ? "not expected: " + CLI::detail::join(app.remaining(true), " ") : error.what());
     tell(name == "run " && dashes == end
              ? "the program goes after --: framescope run [OPTIONS] -- PROGRAM [ARGS...]"
              : "see: framescope " + name + "--help");

@@ -6,8 +6,27 @@
 #include "cli/views.h"
 
 namespace framescope::cli {
+namespace {
+
+/// Asking a server for it would make it, and a mistyped path would read as an empty archive.
+std::optional<std::string> missing_archive(const Location& location) {
+  std::error_code error;
+  if (location.server || std::filesystem::is_directory(location.data, error) ||
+      error != std::errc::no_such_file_or_directory) {
+    return {};
+  }
+  return "there is no archive at " + location.data.string() +
+         "; make one with: framescope run -- PROGRAM";
+}
+
+}  // namespace
 
 int list(const Shared& shared, const Labels& filter) {
+  if (const auto missing = missing_archive(shared.location)) {
+    print(recordings_view({}, shared.json));
+    tell(*missing);
+    return 0;
+  }
   Connection connection(shared.location);
   std::string route = "recordings?limit=500";
   if (filter.app) route += "&app=" + percent_encode(*filter.app);
@@ -36,6 +55,7 @@ int list(const Shared& shared, const Labels& filter) {
 }
 
 int show(const Shared& shared, const std::string& recording) {
+  if (const auto missing = missing_archive(shared.location)) throw std::runtime_error(*missing);
   Connection connection(shared.location);
   const std::string summary =
       connection.get("recordings/" + percent_encode(recording) + "/summary");

@@ -158,15 +158,19 @@ std::string passes_table(const json::value& stream) {
          joined(field(pass, "reads"), ", ", [](const auto& read) { return text(read); })});
   }
   if (rows.empty()) return "No passes were recorded.\n";
-  return table({{"PASS"},
-                {"TARGET"},
-                {"SIZE", Column::kRight},
-                {"DRAWS", Column::kRight},
-                {"VERTICES", Column::kRight},
-                {"GPU (ms)", Column::kRight},
-                {"CPU (ms)", Column::kRight},
-                {"READS"}},
-               rows);
+  const auto share = number(field(stream, "passes_share"));
+  const std::string caption = "The most common list of passes" +
+                              (share ? ", in " + fixed(*share * 100, 0) + "% of frames" : "") +
+                              ", with median times:\n";
+  return caption + table({{"PASS"},
+                          {"TARGET"},
+                          {"SIZE", Column::kRight},
+                          {"DRAWS", Column::kRight},
+                          {"VERTICES", Column::kRight},
+                          {"GPU (ms)", Column::kRight},
+                          {"CPU (ms)", Column::kRight},
+                          {"READS"}},
+                         rows);
 }
 
 std::string stream_view(const json::value& stream) {
@@ -180,6 +184,10 @@ std::string stream_view(const json::value& stream) {
                      counted(number(field(stream, "lost_frames"))) + " lost"},
       {"Per frame", median("passes") + ", " + median("draws") + ", " + median("vertices") + ", " +
                         median("clears") + " (medians)"}};
+  const json::value& timer = field(stream, "timer");
+  const std::string reason = text(field(timer, "reason"), "");
+  facts.push_back(
+      {"GPU timer", text(field(timer, "method")) + (reason.empty() ? "" : ": " + reason)});
   for (const json::value& finding : items(field(stream, "diagnosis"))) {
     facts.push_back({"Diagnosis", text(field(finding, "text"))});
   }

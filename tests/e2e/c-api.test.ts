@@ -69,6 +69,7 @@ test('a program started before its server is recorded from its first frame', asy
   const late = await startServer({ port });
   const stream = await until(async () => (await late.get('recordings/latest')).streams.find((s) => s.frames));
   expect(stream).toMatchObject({ first_frame: 1, lost_frames: 0 });
+  await until(() => program.output.stderr.includes('connected to the server.'));
   await program.stop();
 });
 

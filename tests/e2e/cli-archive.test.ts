@@ -66,13 +66,15 @@ test('commands that race to start a server all succeed, and it ends after the la
   expect(await server.get('recordings')).toHaveLength(4);
 });
 
-test('the default archive is under XDG_DATA_HOME', async () => {
+test('the default archive is under XDG_DATA_HOME, and asking about it does not make it', async () => {
   const env = { XDG_DATA_HOME: scratch() };
   const data = join(env.XDG_DATA_HOME, 'framescope');
   const { status, stdout, stderr } = await framescope(['list'], { env });
   expect([status, stdout]).toEqual([0, '']);
-  expect(stderr).toContain('framescope run');
-  expect(existsSync(data)).toBe(true);
+  expect(stderr).toContain(`there is no archive at ${data}`);
+  expect(existsSync(data)).toBe(false);
+  await framescope(['run', '--', ...TINY, '--frames', 2], { env });
+  expect(existsSync(join(data, 'archive.sqlite'))).toBe(true);
   await backgroundEnd(data);
 });
 
