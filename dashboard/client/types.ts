@@ -85,7 +85,7 @@ export interface Timed {
 export interface Lane {
   /** The same for as long as the lane lives, through resizes. */
   id: string;
-  /** The target's label, or else its size and format. */
+  /** The target's label, or else its size and format; " #2" and so on follow a name that repeats. */
   name: string;
   /** `none` is the lane of passes that write no known target. */
   kind: 'texture' | 'renderbuffer' | 'screen' | 'buffer' | 'none';
@@ -156,7 +156,7 @@ export interface Pass {
   /** Of its first target, at the level written. */
   width: number | null;
   height: number | null;
-  /** The names of all it read, targets or not. */
+  /** The names of all it read, targets or not. A repeated name is given once, as "NAME ×7". */
   reads: string[];
   reads_unknown: boolean;
   /** Done by a context that does not present, for this stream and perhaps others. */
@@ -178,7 +178,7 @@ export interface Pass {
   /** A differenced time from before the passes last changed or a re-time began. */
   stale: boolean;
   /** Why this frame has no GPU reading for it, if that is known. */
-  untimed: 'disjoint' | 'impossible' | 'held' | 'no-query' | null;
+  untimed: 'disjoint' | 'impossible' | 'held' | 'no-query' | 'below-noise' | null;
 }
 
 /** A write that a pass reads. */
@@ -255,7 +255,7 @@ export interface Metric {
   min: number | null;
   max: number | null;
   estimate: boolean;
-  /** What is wrong, as a sentence, if this has been trouble in the last 2 s. */
+  /** What is wrong, as a sentence, if this has been trouble in the last 2 s; given a frame, in that frame. */
   trouble: string | null;
 }
 

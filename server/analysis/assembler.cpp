@@ -206,6 +206,7 @@ void Assembler::make_passes(FrameWork& work, Frame& frame) {
     part.index = static_cast<std::uint32_t>(frame.passes.size());
     if (shape->kind == wire::PassKind::Render) last_render[row.context] = part.index;
     Pass& pass = frame.passes.emplace_back();
+    pass.context = row.context;
     pass.shared = part.shared;
     pass.draws_shed = row.draws_shed;
     pass.reads_unknown = row.reads_unknown || shape->reads_undefined;

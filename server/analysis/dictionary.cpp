@@ -11,6 +11,7 @@ void name_pass(PassShape& shape, const Text& label, const Text& key) {
   if (!shape.name && !shape.groups.empty()) shape.name = shape.groups.back();
   shape.named = key || shape.name;
   if (!shape.name) {
+    shape.named_after_target = !shape.writes.empty();
     shape.name = std::make_shared<const std::string>(
         shape.writes.empty() ? "no target" : name_of(*shape.writes[0].target));
   }

@@ -35,7 +35,8 @@ void make_rising(std::vector<Measured>& runs) {
 
 }  // namespace
 
-std::vector<Measured> Differences::update(const Frame& frame) {
+std::vector<Difference> Differences::update(const Frame& frame) {
+  constexpr std::uint64_t kEnoughReadings = 5;
   constexpr std::size_t kMaxRuns = 1U << 14;
   if (frame.timer.sweep != std::exchange(sweep_, frame.timer.sweep) || runs_.size() > kMaxRuns) {
     runs_.clear();
@@ -64,13 +65,16 @@ std::vector<Measured> Differences::update(const Frame& frame) {
   }
 
   std::vector<Measured> medians(keys.size());
+  std::vector<bool> settled(keys.size());
   for (std::size_t part = 0; part < keys.size(); ++part) {
     const auto found = runs_.find(keys[part]);
-    if (found != runs_.end()) medians[part] = found->second.readings.median();
+    if (found == runs_.end()) continue;
+    medians[part] = found->second.readings.median();
+    settled[part] = found->second.count >= kEnoughReadings || frame.timer.passes_left == 0;
   }
   make_rising(medians);
 
-  std::vector<Measured> times(frame.passes.size());
+  std::vector<Difference> times(frame.passes.size(), {std::nullopt, true});
   std::vector<bool> incomplete(frame.passes.size());
   Measured before = Nanoseconds(0);
   for (std::size_t part = 0; part < keys.size(); ++part) {
@@ -78,10 +82,12 @@ std::vector<Measured> Differences::update(const Frame& frame) {
     if (const std::uint32_t index = run.parts[part]; index != Run::kElsewhere) {
       if (before && through && !incomplete[index]) {
         const Nanoseconds own = *through - *before;
-        times[index] = std::min(times[index].value_or(Nanoseconds(0)) + own, kMaxTime);
+        Difference& sum = times[index];
+        sum.time = std::min(sum.time.value_or(Nanoseconds(0)) + own, kMaxTime);
+        sum.settled = sum.settled && settled[part] && (part == 0 || settled[part - 1]);
       } else {
         incomplete[index] = true;
-        times[index] = std::nullopt;
+        times[index] = {};
       }
     }
     before = through;

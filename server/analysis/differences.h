@@ -6,11 +6,20 @@
 
 namespace framescope::analysis {
 
+struct Difference {
+  /// Zero when noise hides it.
+  Measured time;
+  /// Both its runs have had enough readings, or all that the sweep will give them.
+  bool settled = false;
+
+  static void fields(auto& self, auto& io) { io(self.time, self.settled); }
+};
+
 class Differences {
  public:
   /// Takes the stream's next frame, whose passes have ids. Returns each pass's time where this
   /// sweep has timed both the run that ends with it and the one that ends just before it.
-  std::vector<Measured> update(const Frame& frame);
+  std::vector<Difference> update(const Frame& frame);
 
   static void fields(auto& self, auto& io) { io(self.runs_, self.sweep_); }
 

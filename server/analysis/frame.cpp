@@ -25,6 +25,39 @@ std::string name_of(const Target& target) {
   return target.kind == wire::TargetKind::Buffer ? "buffer" : "texture";
 }
 
+std::string name_of(const Target& target, const LaneTable& lanes) {
+  const auto lane = lanes.by_target.find(target.id);
+  const auto ordinal =
+      lane == lanes.by_target.end() ? lanes.ordinals.end() : lanes.ordinals.find(lane->second);
+  if (ordinal == lanes.ordinals.end()) return name_of(target);
+  return name_of(target) + " #" + std::to_string(ordinal->second);
+}
+
+std::string name_of(const PassShape& shape, const LaneTable& lanes) {
+  return shape.named_after_target ? name_of(*shape.writes[0].target, lanes)
+                                  : std::string(view(shape.name));
+}
+
+std::vector<std::string> read_names(const PassShape& shape, const LaneTable& lanes) {
+  std::vector<std::string> names;
+  std::vector<std::size_t> repeats;
+  // A lane is never counted among the plain textures that share its name.
+  std::map<std::pair<std::string, bool>, std::size_t> places;
+  for (const TargetRef& read : shape.reads) {
+    const auto placed = places.try_emplace(
+        {name_of(*read, lanes), lanes.by_target.contains(read->id)}, names.size());
+    if (placed.second) {
+      names.push_back(placed.first->first.first);
+      repeats.push_back(0);
+    }
+    ++repeats[placed.first->second];
+  }
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    if (repeats[index] > 1) names[index] += " ×" + std::to_string(repeats[index]);
+  }
+  return names;
+}
+
 std::optional<std::uint32_t> PassShape::width() const {
   return writes.empty() ? std::nullopt : at_level(writes[0].target->width, writes[0].level);
 }

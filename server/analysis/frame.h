@@ -34,6 +34,8 @@ struct PassShape {
   bool reads_undefined = false;
   /// Whether the program gave it a key, a label or a group.
   bool named = false;
+  /// Whether `name` is its first target's.
+  bool named_after_target = false;
   /// Of its key; else of its label path and kind; else of its kind and its first target's format.
   std::uint64_t name_hash = 0;
 
@@ -46,17 +48,22 @@ struct PassShape {
 struct Sample {
   Measured now;
   Measured typical;
+  /// Enough readings stand behind `typical` that one odd reading does not set it.
+  bool mature = false;
 };
 
 struct Pass {
   std::shared_ptr<const PassShape> shape;
   PassId id{};
+  ContextId context{};
   bool shared = false;
   bool draws_shed = false;
   bool reads_unknown = false;
   /// Its typical GPU time is a difference of runs.
   bool differenced = false;
   bool stale = false;
+  /// That difference was not positive, so its time is unknown.
+  bool below_noise = false;
   /// Why it has no GPU reading; Good when it has one, or the reason is unknown.
   wire::Reading untimed{};
   Nanoseconds begin{};
@@ -124,7 +131,15 @@ struct LaneTable {
   /// In display order.
   std::vector<Lane> lanes;
   std::map<TargetId, LaneId> by_target;
+  /// Of the second and later lanes that have one name.
+  std::map<LaneId, std::uint32_t> ordinals;
 };
+
+/// The names that users see, with the ordinal of the target's lane: "256×256 RGBA8 #2".
+std::string name_of(const Target& target, const LaneTable& lanes);
+std::string name_of(const PassShape& shape, const LaneTable& lanes);
+/// What the pass reads. A name that repeats is given once: "256×256 RGB8 ×7".
+std::vector<std::string> read_names(const PassShape& shape, const LaneTable& lanes);
 
 /// The latest value of each counter.
 struct Counters {
@@ -171,6 +186,8 @@ struct Frame {
   /// The stream's previous stored frame and its end; 0 and the recording's start for the first.
   FrameNumber previous = 0;
   Nanoseconds previous_end{};
+  /// Most of its passes are new, so earlier frames say nothing of its times.
+  bool new_scene = false;
   std::shared_ptr<const LaneTable> lanes;
   std::shared_ptr<const Counters> counters;
   /// The tallies that have been above zero in the stream so far, as bits.

@@ -32,8 +32,24 @@ Known describe(const Pass& pass, const Frame& frame) {
       reads += Hash().add(static_cast<std::uint64_t>(found->second)).value();
     }
   }
-  return {PassId{},          pass.shape->name_hash, writes.value(), reads,
-          pass.counts.draws, pass.shape->named,     true,           frame.end};
+  Hash name;
+  name.add(pass.shape->name_hash);
+  if (!pass.shape->named) name.add(static_cast<std::uint64_t>(pass.context));
+  return {PassId{},          name.value(),         writes.value(),    reads,
+          pass.counts.draws, pass.counts.vertices, pass.shape->named, true,
+          frame.end};
+}
+
+/// Whether an unnamed pass, in a list of passes that has changed, does other work altogether.
+bool unlike(const Known& pass, const Known& known) {
+  constexpr std::uint64_t kFactor = 8;
+  constexpr std::uint64_t kQuad = 6;
+  if (pass.named) return false;
+  const auto range = std::minmax(pass.vertices, known.vertices);
+  if (range.second / kFactor > std::max(range.first, kQuad)) return true;
+  // A pass that swaps its targets each frame still draws the same thing.
+  const bool same_drawing = range.first == range.second && range.first != 0;
+  return pass.writes != known.writes && pass.reads != known.reads && !same_drawing;
 }
 
 bool same_work(const Known& a, const Known& b) {
@@ -42,7 +58,7 @@ bool same_work(const Known& a, const Known& b) {
 
 /// 0 when they cannot be the same pass.
 std::uint32_t likeness(const Known& pass, const Known& known) {
-  if (pass.name != known.name) return 0;
+  if (pass.name != known.name || unlike(pass, known)) return 0;
   // With no name in common either, another target is the same pass only from one frame to the next.
   if (!pass.named && pass.writes != known.writes && !known.in_last_frame) return 0;
   return 1 + (pass.writes == known.writes ? 16 : 0) + (pass.reads == known.reads ? 4 : 0) +
@@ -83,9 +99,14 @@ void match_greedily(const std::vector<Known>& passes, const std::vector<Known>& 
   }
   for (const std::size_t row : rows) {
     Indexes& alike = waiting[key(passes[row])];
-    if (alike.empty()) continue;
-    matches[row] = alike.back();
-    alike.pop_back();
+    // Only the next few are tried, so that this stays linear.
+    const auto end = alike.rbegin() + std::min<std::ptrdiff_t>(std::ssize(alike), 8);
+    const auto found = std::find_if(alike.rbegin(), end, [&](std::size_t column) {
+      return !unlike(passes[row], known[column]);
+    });
+    if (found == end) continue;
+    matches[row] = *found;
+    alike.erase(std::next(found).base());
   }
 }
 
@@ -93,7 +114,8 @@ void align(const std::vector<Known>& passes, const std::vector<Known>& known,
            std::span<const std::size_t> rows, std::span<const std::size_t> columns,
            Indexes& matches) {
   const auto identical = [&](std::size_t row, std::size_t column) {
-    if (!same_work(passes[row], known[column]) || passes[row].draws != known[column].draws) {
+    if (!same_work(passes[row], known[column]) || passes[row].draws != known[column].draws ||
+        unlike(passes[row], known[column])) {
       return false;
     }
     matches[row] = column;

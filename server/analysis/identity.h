@@ -22,13 +22,14 @@ class PassIdentities {
     std::uint64_t writes = 0;
     std::uint64_t reads = 0;
     std::uint64_t draws = 0;
+    std::uint64_t vertices = 0;
     bool named = false;
     bool in_last_frame = false;
     Nanoseconds seen{};
 
     static void fields(auto& self, auto& io) {
-      io(self.id, self.name, self.writes, self.reads, self.draws, self.named, self.in_last_frame,
-         self.seen);
+      io(self.id, self.name, self.writes, self.reads, self.draws, self.vertices, self.named,
+         self.in_last_frame, self.seen);
     }
   };
 

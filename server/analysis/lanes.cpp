@@ -4,6 +4,7 @@
 #include "analysis/lanes.h"
 
 #include <algorithm>
+#include <set>
 
 namespace framescope::analysis {
 namespace {
@@ -85,7 +86,8 @@ LaneId Lanes::place(const Write& write, const Pass& pass, const Frame& frame, La
 
   const bool rendered = lanes_.contains(id) && !lanes_.at(id).asset;
   State& lane = use(id, frame, above);
-  lane.asset = !rendered && !pass.counts_as_pass();
+  const bool asset = !rendered && !pass.counts_as_pass();
+  if (asset != std::exchange(lane.asset, asset)) table_ = nullptr;
   lane.written = frame.number;
   if (is_new) {
     by_target_[target.id] = id;
@@ -125,9 +127,10 @@ void Lanes::hand_over(LaneId deleted, const Frame& frame) {
       continue;
     }
     retiring_.push_back(old.target->id);
-    const FrameNumber made = old.made;
-    old = lane;
-    old.made = made;
+    const State before = std::exchange(old, lane);
+    old.made = before.made;
+    old.name = before.name;
+    old.ordinal = before.ordinal;
     old.made_at = -kMaxTime;
     remove(id);
     by_target_[old.target->id] = deleted;
@@ -145,6 +148,36 @@ void Lanes::age(const Frame& frame) {
     if (idle && frame.end - lane.used_at > lifetime) gone.push_back(item.first);
   }
   for (const LaneId id : gone) remove(id);
+}
+
+/// A lane keeps its ordinal for as long as its name. Assets take none, as they are about to go.
+std::map<LaneId, std::uint32_t> Lanes::number() {
+  struct Ordinals {
+    std::set<std::uint32_t> taken;
+    std::uint32_t next = 1;
+  };
+  std::map<std::string, Ordinals> by_name;
+  for (const LaneId id : order_) {
+    State& lane = lanes_.at(id);
+    if (!lane.target) continue;
+    if (std::string name = name_of(*lane.target); name != lane.name) {
+      lane.name = std::move(name);
+      lane.ordinal = 0;
+    }
+    by_name[lane.name].taken.insert(lane.ordinal);
+  }
+  std::map<LaneId, std::uint32_t> shown;
+  for (const LaneId id : order_) {
+    State& lane = lanes_.at(id);
+    if (!lane.target || lane.asset) continue;
+    if (lane.ordinal == 0) {
+      Ordinals& ordinals = by_name[lane.name];
+      while (ordinals.taken.contains(ordinals.next)) ++ordinals.next;
+      lane.ordinal = ordinals.next++;
+    }
+    if (lane.ordinal > 1) shown[id] = lane.ordinal;
+  }
+  return shown;
 }
 
 std::shared_ptr<const LaneTable> Lanes::update(const Frame& frame) {
@@ -185,7 +218,7 @@ std::shared_ptr<const LaneTable> Lanes::update(const Frame& frame) {
   age(frame);
 
   if (!table_) {
-    LaneTable table{{}, by_target_};
+    LaneTable table{{}, by_target_, number()};
     std::erase_if(table.by_target, [&](const auto& item) {
       return lanes_.at(item.second).asset && lanes_.at(item.second).idle;
     });

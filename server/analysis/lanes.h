@@ -41,10 +41,13 @@ class Lanes {
     bool idle = false;
     /// Only mipmap work has written it, so it is an asset, and being read does not keep its lane.
     bool asset = false;
+    /// Its place among the lanes called `name`, from 1; 0 until it has one.
+    std::string name;
+    std::uint32_t ordinal = 0;
 
     static void fields(auto& self, auto& io) {
       io(self.target, self.slot, self.writer, self.deleted, self.made, self.filled, self.written,
-         self.used, self.made_at, self.used_at, self.idle, self.asset);
+         self.used, self.made_at, self.used_at, self.idle, self.asset, self.name, self.ordinal);
     }
   };
 
@@ -55,6 +58,7 @@ class Lanes {
   void hand_over(LaneId deleted, const Frame& frame);
   void remove(LaneId id);
   void age(const Frame& frame);
+  std::map<LaneId, std::uint32_t> number();
 
   std::map<LaneId, State> lanes_;
   /// Without the screen, which is always last.

@@ -7,8 +7,7 @@ namespace {
 using wire::Tally;
 using Source = MetricKind::Source;
 constexpr unsigned kRare = MetricKind::kRare;
-constexpr unsigned kEstimate = MetricKind::kEstimate;
-constexpr unsigned kMemory = MetricKind::kLevel | kEstimate;
+constexpr unsigned kMemory = MetricKind::kLevel | MetricKind::kEstimate;
 
 constexpr MetricGroupKind kGroups[] = {
     {"frame", "Frame"},       {"draws", "Draws"},       {"modes", "Modes"},
@@ -61,7 +60,7 @@ constexpr MetricKind kKinds[] = {
 
     {"geometry", "primitives", "Primitives",
      "Triangles, lines and points sent, worked out from each draw's mode and size.",
-     Tally::Primitives, kEstimate},
+     Tally::Primitives},
     {"geometry", "vertices", "Vertices", "Vertices or indices sent, times their instances.",
      Tally::Vertices},
 

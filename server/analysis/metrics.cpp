@@ -1,5 +1,4 @@
-// Reads each catalogued metric from every frame of the window, and looks for trouble in the last 2
-// s.
+// Reads each catalogued metric from every frame of the window, and looks for trouble.
 #include "analysis/metrics.h"
 
 #include <algorithm>
@@ -52,42 +51,72 @@ void widen(Metric& metric, double value) {
   metric.max = std::max(metric.max.value_or(value), value);
 }
 
-std::optional<std::string> trouble_with(Tally tally, Window window) {
-  const char* what = nullptr;
+/// A program's first frame loads it, and is no sign of how it runs.
+std::uint64_t suspect(const Frame& frame, Tally tally) {
+  return frame.number == 1 ? 0 : frame.tally(tally).value_or(0);
+}
+
+std::size_t frames_with(Window window, Tally tally) {
+  return static_cast<std::size_t>(std::count_if(
+      window.begin(), window.end(), [&](auto* frame) { return suspect(*frame, tally) != 0; }));
+}
+
+std::string frames_of(std::size_t frames, Window window) {
+  return std::to_string(frames) + " of the last " + std::to_string(window.size()) + " frames";
+}
+
+std::optional<std::string> churn_in(Window window) {
+  const std::size_t making = frames_with(window, Tally::ResourcesMade);
+  const std::size_t churning = std::min(making, frames_with(window, Tally::ResourcesDeleted));
+  if (churning < 3 || 2 * churning < window.size()) return std::nullopt;
+  return frames_of(making, window) +
+         " made resources that are being deleted as fast; they could be reused.";
+}
+
+/// `own` asks for the trouble of the window's last frame alone.
+std::optional<std::string> trouble_with(Tally tally, Window window, bool own) {
+  if (own && suspect(*window.back(), tally) == 0) return std::nullopt;
+  const char* one = nullptr;
+  const char* many = nullptr;
   switch (tally) {
     case Tally::StallingQueries:
-      what = " made calls that can wait for the GPU.";
+      one = " call that can wait for the GPU";
+      many = " calls that can wait for the GPU";
       break;
     case Tally::Readbacks:
-      what = " read back from the GPU, which can stall the pipeline.";
+      one = " readback, which can stall the pipeline";
+      many = " readbacks, which can stall the pipeline";
       break;
-    case Tally::Compiles:
     case Tally::MidFrameCompiles:
-      what = " compiled or linked shaders in the middle of drawing.";
-      tally = Tally::MidFrameCompiles;
+      one = " shader compile or link in the middle of drawing";
+      many = " shader compiles or links in the middle of drawing";
       break;
     case Tally::ResourcesMade:
     case Tally::ResourcesDeleted:
-      what = " made resources that are being deleted as fast; they could be reused.";
-      break;
+      return churn_in(window);
     default:
       return std::nullopt;
   }
-  const auto frames_with = [&](Tally counted) {
-    // A program's first frame loads it, and is no sign of how it runs.
-    return static_cast<std::size_t>(std::count_if(window.begin(), window.end(), [&](auto* frame) {
-      return frame->number != 1 && frame->tally(counted) > 0U;
-    }));
-  };
-  std::size_t frames = frames_with(tally);
-  if (tally == Tally::ResourcesMade || tally == Tally::ResourcesDeleted) {
-    frames = frames_with(Tally::ResourcesMade);
-    const std::size_t churning = std::min(frames, frames_with(Tally::ResourcesDeleted));
-    if (churning < 3 || 2 * churning < window.size()) return std::nullopt;
+  std::uint64_t count = 0;
+  Nanoseconds age{};
+  for (const Frame* frame : own ? window.last(1) : window) {
+    if (suspect(*frame, tally) == 0) continue;
+    count += suspect(*frame, tally);
+    age = window.back()->end - frame->end;
   }
-  if (frames == 0) return std::nullopt;
-  return std::to_string(frames) + " of the last " + std::to_string(window.size()) + " frames" +
-         what;
+  if (count == 0) return std::nullopt;
+  const std::string what = " made " + std::to_string(count) + (count == 1 ? one : many) + ".";
+  if (own) return "This frame" + what;
+  const std::int64_t tenths = age / std::chrono::milliseconds(100);
+  return frames_of(frames_with(window, tally), window) + what + " The latest was " +
+         (tenths == 0
+              ? "just now."
+              : std::to_string(tenths / 10) + "." + std::to_string(tenths % 10) + " s ago.");
+}
+
+bool leaves_out_primitives(const Frame* frame) {
+  return frame->tally(Tally::UnknownDraws) > 0U || frame->tally(Tally::ModeUnknown) > 0U ||
+         frame->tally(Tally::ModePatches) > 0U || frame->tally(Tally::ModeOther) > 0U;
 }
 
 /// `distinct` leaves out the frames whose tallies are the frame's before, as most frames' are.
@@ -118,7 +147,12 @@ Metric measure(const MetricKind& kind, Window window, Window distinct, Nanosecon
     metric.estimate = metric.value.has_value();
   }
   if (kind.source == Source::kTally) {
-    metric.trouble = trouble_with(kind.tally, recent(window, kTroubleWindow));
+    metric.trouble =
+        trouble_with(kind.tally, recent(window, kTroubleWindow), period == Nanoseconds(0));
+    if (kind.tally == Tally::Primitives) {
+      const Window averaged = recent(window, period);
+      metric.estimate = std::any_of(averaged.begin(), averaged.end(), leaves_out_primitives);
+    }
   }
   return metric;
 }

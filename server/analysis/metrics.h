@@ -25,7 +25,8 @@ struct MetricGroup {
 
 inline constexpr Nanoseconds kMetricsPeriod = std::chrono::milliseconds(250);
 
-/// Values are means over `period`; with zero, the last frame's own. Empty groups are left out.
+/// Values are means over `period`; with zero, they and trouble are the last frame's own. Empty
+/// groups are left out.
 std::vector<MetricGroup> metrics_of(Window window, Nanoseconds period);
 
 }  // namespace framescope::analysis

@@ -29,12 +29,13 @@ class Mean {
 class Smoother {
  public:
   void add(const Sample& sample, bool in_smoothing) {
-    if (in_smoothing) typical_.add(sample.typical);
+    if (in_smoothing && sample.mature) typical_.add(sample.typical);
     longest_ = std::max(longest_, sample.now);
   }
+  void restart() { typical_ = {}; }
   [[nodiscard]] Timed of(const Sample& sample, bool smoothing, bool differenced) const {
     Measured smoothed = sample.now || !differenced ? sample.now : sample.typical;
-    if (smoothing) smoothed = sample.typical ? typical_.get() : std::nullopt;
+    if (smoothing) smoothed = sample.typical && sample.mature ? typical_.get() : sample.typical;
     return {sample.now, sample.typical, smoothed, longest_};
   }
 
@@ -70,6 +71,11 @@ FrameTimes times_of(Window window, Nanoseconds smoothing) {
        recent(window, std::max<Nanoseconds>(smoothing, std::chrono::seconds(1)))) {
     const bool in_smoothing = frame == &shown || frame->end > shown.end - smoothing;
     const bool same_method = frame->timer.method == shown.timer.method;
+    if (frame->new_scene) {
+      time.restart();
+      cpu.restart();
+      gpu.restart();
+    }
     time.add(frame->time, in_smoothing);
     cpu.add(frame->cpu, in_smoothing);
     if (same_method) gpu.add(frame->gpu, in_smoothing);
@@ -83,7 +89,8 @@ FrameTimes times_of(Window window, Nanoseconds smoothing) {
       }
       if (same_method) passes[place].gpu.add(pass.gpu, in_smoothing);
       passes[place].cpu.add(pass.cpu, in_smoothing);
-      if (in_smoothing) passes[place].offset.add(pass.begin - frame->cpu_begin());
+      if (in_smoothing && pass.cpu.mature)
+        passes[place].offset.add(pass.begin - frame->cpu_begin());
     }
   }
 
@@ -97,7 +104,7 @@ FrameTimes times_of(Window window, Nanoseconds smoothing) {
     const Nanoseconds offset = pass.begin - shown.cpu_begin();
     times.passes.push_back({passes[index].gpu.of(pass.gpu, smooth, pass.differenced),
                             passes[index].cpu.of(pass.cpu, smooth, false), offset,
-                            smooth ? *passes[index].offset.get() : offset});
+                            smooth ? passes[index].offset.get().value_or(offset) : offset});
   }
   for (const Frame* frame : recent(window, kLongestWindow)) {
     times.discarded += frame->timer.discarded;

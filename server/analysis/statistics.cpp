@@ -70,6 +70,7 @@ std::optional<double> average_fps(std::int64_t frames, double covered_ns) {
 }
 
 void CommonFrame::count(const Patterns& patterns) {
+  all_frames_ += patterns.frames;
   for (auto pattern = patterns.common.rbegin(); pattern != patterns.common.rend(); ++pattern) {
     const std::int64_t frames = frames_[pattern->hash] += pattern->frames;
     if (frames >= most_frames_) {
@@ -78,7 +79,7 @@ void CommonFrame::count(const Patterns& patterns) {
     }
   }
   if (patterns.has_passes || !timer_.has_passes) {
-    timer_ = {{}, patterns.method, patterns.reason, patterns.has_passes};
+    timer_ = {{}, patterns.method, patterns.reason, patterns.has_passes, 0};
   }
 }
 
@@ -98,10 +99,15 @@ void CommonFrame::measure(const Patterns& patterns) {
   }
 }
 
+std::optional<double> CommonFrame::share() const {
+  if (all_frames_ == 0) return std::nullopt;
+  return static_cast<double>(most_frames_) / static_cast<double>(all_frames_);
+}
+
 std::vector<PassSummary> CommonFrame::passes() const {
   const auto time = [](const Ranks& ranks) {
     const std::optional<std::int64_t> ns = ranks.median();
-    return ns ? Measured(*ns) : std::nullopt;
+    return ns && *ns != kBelowNoise.count() ? Measured(*ns) : std::nullopt;
   };
   std::vector<PassSummary> passes = passes_;
   for (std::size_t index = 0; index < passes.size(); ++index) {

@@ -81,6 +81,8 @@ class CommonFrame {
 
   /// Each figure is the median of the segments' medians, weighted by their frames.
   [[nodiscard]] std::vector<PassSummary> passes() const;
+  /// Of the frames whose passes were recorded, from 0 to 1. Null if there are none.
+  [[nodiscard]] std::optional<double> share() const;
   [[nodiscard]] wire::TimerMethod method() const { return timer_.method; }
   [[nodiscard]] const std::string& reason() const { return timer_.reason; }
 
@@ -95,6 +97,7 @@ class CommonFrame {
   std::unordered_map<std::uint64_t, std::int64_t> frames_;
   std::uint64_t most_common_ = 0;
   std::int64_t most_frames_ = 0;
+  std::int64_t all_frames_ = 0;
   Patterns timer_;
   std::vector<PassSummary> passes_;
   std::vector<Medians> medians_;

@@ -2,13 +2,14 @@
 #include "analysis/summary.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 namespace framescope::analysis {
 namespace {
 
 constexpr std::size_t kMaxPatterns = 4;
 constexpr std::size_t kMaxReadsInSummary = 256;
+/// A pass that samples more draws a world, and which ones it samples changes with the camera.
+constexpr std::size_t kMaxAssetsInPattern = 8;
 
 std::int64_t or_unknown(std::optional<std::uint64_t> count) {
   return count ? static_cast<std::int64_t>(std::min<std::uint64_t>(*count, kMaxNumber)) : -1;
@@ -22,25 +23,36 @@ std::optional<T> median(std::vector<T>& values) {
   return *middle;
 }
 
-std::uint64_t pattern_hash(const PassShape& shape) {
+std::uint64_t pattern_hash(const PassShape& shape, const LaneTable& lanes) {
   Hash hash;
-  hash.add(view(shape.name)).add(static_cast<std::uint64_t>(shape.kind));
+  hash.add(name_of(shape, lanes)).add(static_cast<std::uint64_t>(shape.kind));
   hash.add(shape.width().value_or(0)).add(shape.height().value_or(0));
-  if (!shape.writes.empty()) hash.add(name_of(*shape.writes[0].target));
-  return hash.value();
+  if (!shape.writes.empty()) hash.add(name_of(*shape.writes[0].target, lanes));
+  // Sums, so that the order of reads does not matter.
+  std::uint64_t targets = 0;
+  std::uint64_t assets = 0;
+  std::size_t asset_count = 0;
+  for (const TargetRef& read : shape.reads) {
+    if (lanes.by_target.contains(read->id)) {
+      targets += Hash().add(name_of(*read, lanes)).value();
+    } else if (++asset_count <= kMaxAssetsInPattern) {
+      assets += Hash().add(name_of(*read)).value();
+    }
+  }
+  return hash.add(targets + (asset_count > kMaxAssetsInPattern ? 1 : assets)).value();
 }
 
-PassSummary summarise(const std::vector<const Pass*>& repeats) {
+/// `lanes` are those of the last repeat's frame.
+PassSummary summarise(const std::vector<const Pass*>& repeats, const LaneTable& lanes) {
   const PassShape& shape = *repeats.back()->shape;
   PassSummary summary;
-  summary.name = view(shape.name);
+  summary.name = name_of(shape, lanes);
   summary.kind = shape.kind;
-  if (!shape.writes.empty()) summary.target = name_of(*shape.writes[0].target);
+  if (!shape.writes.empty()) summary.target = name_of(*shape.writes[0].target, lanes);
   summary.width = shape.width();
   summary.height = shape.height();
-  for (const TargetRef& read : shape.reads) {
-    if (summary.reads.size() < kMaxReadsInSummary) summary.reads.push_back(name_of(*read));
-  }
+  summary.reads = read_names(shape, lanes);
+  if (summary.reads.size() > kMaxReadsInSummary) summary.reads.resize(kMaxReadsInSummary);
 
   std::vector<std::int64_t> draws;
   std::vector<std::int64_t> vertices;
@@ -49,7 +61,9 @@ PassSummary summarise(const std::vector<const Pass*>& repeats) {
   for (const Pass* pass : repeats) {
     draws.push_back(or_unknown(pass->counts.draws));
     if (const auto known = known_vertices(pass->counts)) vertices.push_back(or_unknown(known));
-    const Measured time = pass->differenced && !pass->stale ? pass->gpu.typical : pass->gpu.now;
+    Measured time = pass->gpu.now;
+    if (pass->differenced && !pass->stale)
+      time = pass->below_noise ? kBelowNoise : pass->gpu.typical;
     if (time) gpu.push_back(*time);
     cpu.push_back(*pass->cpu.now);
   }
@@ -71,7 +85,7 @@ Pattern summarise(std::uint64_t hash, const std::vector<const Frame*>& frames) {
     }
   }
   Pattern pattern{hash, static_cast<std::int64_t>(frames.size()), {}};
-  for (const auto& pass : repeats) pattern.passes.push_back(summarise(pass));
+  for (const auto& pass : repeats) pattern.passes.push_back(summarise(pass, *frames.back()->lanes));
   return pattern;
 }
 
@@ -129,18 +143,20 @@ FrameColumns columns_of(Window frames) {
 
 Patterns patterns_of(Window frames) {
   Patterns patterns;
-  std::unordered_map<const PassShape*, std::uint64_t> shape_hashes;
+  std::map<std::pair<const PassShape*, const LaneTable*>, std::uint64_t> shape_hashes;
   std::map<std::uint64_t, std::vector<const Frame*>> groups;
   const Frame* timed = frames.back();
   for (const Frame* frame : frames) {
     if (!frame->passes.empty()) timed = frame;
     if (!frame->has_every_pass()) continue;
+    ++patterns.frames;
     Hash hash;
     for (const Pass& pass : frame->passes) {
       if (!pass.counts_as_pass()) continue;
-      const auto cached = shape_hashes.try_emplace(pass.shape.get());
-      if (cached.second) cached.first->second = pattern_hash(*pass.shape);
+      const auto cached = shape_hashes.try_emplace({pass.shape.get(), frame->lanes.get()});
+      if (cached.second) cached.first->second = pattern_hash(*pass.shape, *frame->lanes);
       hash.add(cached.first->second);
+      if (!pass.shape->named) hash.add(static_cast<std::uint64_t>(pass.context));
     }
     groups[hash.value()].push_back(frame);
   }

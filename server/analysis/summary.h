@@ -90,6 +90,9 @@ struct FrameColumns {
   }
 };
 
+/// Stands for a differenced time that noise hid, and so ranks below every other.
+inline constexpr Nanoseconds kBelowNoise{-1};
+
 /// A pass of a frame that repeats, with its medians over the repeats.
 struct PassSummary {
   std::string name;
@@ -109,7 +112,7 @@ struct PassSummary {
   }
 };
 
-/// The frames that have the same passes, into targets of the same names and sizes.
+/// The frames that have the same passes, with the same targets and reads.
 struct Pattern {
   std::uint64_t hash = 0;
   std::int64_t frames = 0;
@@ -125,9 +128,11 @@ struct Patterns {
   wire::TimerMethod method{};
   std::string reason;
   bool has_passes = false;
+  /// All the frames whose passes were recorded, in common patterns or not.
+  std::int64_t frames = 0;
 
   static void fields(auto& self, auto& io) {
-    io(self.common, self.method, self.reason, self.has_passes);
+    io(self.common, self.method, self.reason, self.has_passes, self.frames);
   }
 };
 

@@ -35,14 +35,35 @@ void Tracker::track(Frame& frame) {
   track_counts(frame);
 }
 
+bool Tracker::mostly_new(const Frame& frame) const {
+  std::size_t passes = 0;
+  std::size_t fresh = 0;
+  for (const Pass& pass : frame.passes) {
+    if (!pass.counts_as_pass()) continue;
+    ++passes;
+    // One that is back after a while had no part in the frame's recent readings either.
+    const auto found = passes_.find(pass.id);
+    if (found == passes_.end() ||
+        totals_.frames - found->second.last_run > std::int64_t{RecentReadings::kKept})
+      ++fresh;
+  }
+  return 2 * fresh > passes;
+}
+
 void Tracker::track_times(Frame& frame) {
+  frame.new_scene = mostly_new(frame);
+  if (frame.new_scene) {
+    time_.clear();
+    cpu_.clear();
+    gpu_.clear();
+  }
   // Readings taken one way say nothing about those taken another.
   if (frame.timer.method != std::exchange(method_, frame.timer.method)) {
     gpu_.clear();
     differences_ = {};
     for (auto& item : passes_) {
       item.second.gpu.clear();
-      item.second.differenced.reset();
+      item.second.differenced = {};
     }
   }
   const bool differenced = method_ == wire::TimerMethod::Differenced;
@@ -52,21 +73,32 @@ void Tracker::track_times(Frame& frame) {
   frame.time.typical = time_.calm_mean();
   frame.cpu.typical = cpu_.calm_mean();
   frame.gpu.typical = differenced ? gpu_.median() : gpu_.low();
+  frame.time.mature = frame.cpu.mature = time_.mature();
+  frame.gpu.mature = gpu_.mature();
 
-  const std::vector<Measured> fresh =
-      differenced ? differences_.update(frame) : std::vector<Measured>();
+  const std::vector<Difference> fresh =
+      differenced ? differences_.update(frame) : std::vector<Difference>();
   for (std::size_t index = 0; index < frame.passes.size(); ++index) {
     Pass& pass = frame.passes[index];
     PassHistory& history = passes_[pass.id];
+    history.last_run = totals_.frames;
     history.cpu.add(*pass.cpu.now);
     pass.cpu.typical = history.cpu.calm_mean();
     if (pass.gpu.now) history.gpu.add(*pass.gpu.now);
     pass.gpu.typical = history.gpu.low();
+    pass.cpu.mature = history.cpu.mature();
+    pass.gpu.mature = history.gpu.mature();
     if (!differenced || pass.gpu.typical) continue;
-    if (fresh[index]) history.differenced = fresh[index];
+
+    const Difference& latest = fresh[index];
+    Difference& shown = history.differenced;
+    // A settled time is better than a new sweep's first few readings.
+    if (latest.time && (latest.settled || !shown.settled)) shown = latest;
     pass.differenced = true;
-    pass.gpu.typical = history.differenced;
-    pass.stale = history.differenced && !fresh[index];
+    pass.stale = shown.time && !(latest.time && latest.settled);
+    pass.below_noise = shown.time == Nanoseconds(0);
+    if (!pass.below_noise) pass.gpu.typical = shown.time;
+    pass.gpu.mature = shown.settled;
   }
 }
 

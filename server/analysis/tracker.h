@@ -46,11 +46,16 @@ class Tracker {
   struct PassHistory {
     RecentReadings cpu;
     RecentReadings gpu;
-    Measured differenced;
+    Difference differenced;
+    /// How many frames the stream had when it last ran.
+    std::int64_t last_run = 0;
 
-    static void fields(auto& self, auto& io) { io(self.cpu, self.gpu, self.differenced); }
+    static void fields(auto& self, auto& io) {
+      io(self.cpu, self.gpu, self.differenced, self.last_run);
+    }
   };
 
+  [[nodiscard]] bool mostly_new(const Frame& frame) const;
   void track_times(Frame& frame);
   void track_counts(Frame& frame);
 

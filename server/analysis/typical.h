@@ -15,6 +15,8 @@ class RecentReadings {
   void add(Nanoseconds reading);
   void clear() { *this = {}; }
 
+  /// With fewer than four readings, a slow first one can set what is typical.
+  [[nodiscard]] bool mature() const { return in_order_.size() >= 4; }
   /// The 4th lowest of 15, and the same share up of fewer. Waits only ever add to a GPU time.
   [[nodiscard]] Measured low() const;
   /// Nearest-rank.

@@ -39,11 +39,11 @@ void write_timed(Json& json, const analysis::Timed& timed) {
   });
 }
 
-void write_lane(Json& json, const analysis::Lane& lane, Nanoseconds now) {
+void write_lane(Json& json, const analysis::Lane& lane, const Frame& frame) {
   static const analysis::Target kNoTarget;
   const analysis::Target& target = lane.target ? *lane.target : kNoTarget;
   json.field("id", id_of(lane.id))
-      .field("name", lane.target ? name_of(target) : "no target")
+      .field("name", lane.target ? name_of(target, *frame.lanes) : "no target")
       .field("kind", lane.target
                          ? pick({"texture", "renderbuffer", "screen", "buffer"}, target.kind, 0)
                          : "none")
@@ -54,13 +54,14 @@ void write_lane(Json& json, const analysis::Lane& lane, Nanoseconds now) {
       .field("levels", target.levels)
       .field("samples", target.samples)
       .field("bytes", if_any(target.bytes))
-      .field("idle_ms", now - lane.idle_since.value_or(now));
+      .field("idle_ms", frame.end - lane.idle_since.value_or(frame.end));
 }
 
 /// Writes passes' draws, and gathers the names and sets of reads that their columns point into.
 class DrawWriter {
  public:
-  explicit DrawWriter(const live::DrawBatches& batches) : batches_(batches) {}
+  DrawWriter(const live::DrawBatches& batches, const LaneTable& lanes)
+      : batches_(batches), lanes_(lanes) {}
 
   void write(Json& json, const Pass& pass) {
     std::vector<Run> runs;
@@ -149,7 +150,8 @@ class DrawWriter {
         std::vector<std::size_t>& set = read_sets_.emplace_back();
         for (const TargetId read : reads) {
           const auto found = targets_.find(read);
-          set.push_back(index_of(found == targets_.end() ? "unknown" : name_of(*found->second)));
+          set.push_back(
+              index_of(found == targets_.end() ? "unknown" : name_of(*found->second, lanes_)));
         }
       }
       json.value(placed.first->second);
@@ -157,6 +159,7 @@ class DrawWriter {
   }
 
   const live::DrawBatches& batches_;
+  const LaneTable& lanes_;
   std::unordered_map<TargetId, const analysis::Target*> targets_;
   std::vector<std::string> names_ = {""};
   std::unordered_map<std::string, std::size_t> name_indexes_ = {{"", 0}};
@@ -187,12 +190,12 @@ void write_pass(Json& json, const Pass& pass, const analysis::PassTimes& times,
                 const LaneTable& lanes) {
   const analysis::PassShape& shape = *pass.shape;
   json.field("id", id_of(pass.id))
-      .field("name", view(shape.name))
+      .field("name", name_of(shape, lanes))
       .field("kind", name_of(shape.kind));
   json.key("groups").array(shape.groups, [&](const auto& group) { json.value(view(group)); });
   write_targets(json.key("targets"), shape, lanes);
   json.field("width", shape.width()).field("height", shape.height());
-  json.key("reads").array(shape.reads, [&](const auto& read) { json.value(name_of(*read)); });
+  json.field("reads", read_names(shape, lanes));
   json.field("reads_unknown", pass.reads_unknown)
       .field("shared", pass.shared)
       .field("draw_count", pass.counts.draws)
@@ -208,7 +211,9 @@ void write_pass(Json& json, const Pass& pass, const analysis::PassTimes& times,
   });
   json.field("stale", pass.stale)
       .field("untimed",
-             if_any(pick({"", "disjoint", "impossible", "held", "no-query"}, pass.untimed, 0)));
+             if_any(pass.below_noise ? "below-noise"
+                                     : pick({"", "disjoint", "impossible", "held", "no-query"},
+                                            pass.untimed, 0)));
 }
 
 void write_heading(Json& json, const Frame& frame, const analysis::FrameTimes& times) {
@@ -256,8 +261,8 @@ void write_frame(Json& json, const live::FrameWindow& window, const live::DrawBa
         .field("next", window.next);
     write_heading(json, frame, times);
     json.key("lanes").objects(frame.lanes->lanes,
-                              [&](const auto& lane) { write_lane(json, lane, frame.end); });
-    DrawWriter draw_writer(draws);
+                              [&](const auto& lane) { write_lane(json, lane, frame); });
+    DrawWriter draw_writer(draws, *frame.lanes);
     auto pass_times = times.passes.begin();
     json.key("passes").objects(frame.passes, [&](const Pass& pass) {
       write_pass(json, pass, *pass_times++, *frame.lanes);

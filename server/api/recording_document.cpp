@@ -90,6 +90,7 @@ void write_summary(Json& json, const StreamSummary& summary) {
         .field("cpu_ms", pass.cpu)
         .field("reads", pass.reads);
   });
+  json.field("passes_share", rounded(summary.common.share()));
   json.key("diagnosis").array([] {});
 }
 

@@ -107,9 +107,10 @@ void frame(Service& service, const Request& request, Json& json) {
 
 void metrics(Service& service, const Request& request, Json& json) {
   const std::optional<std::string> number = request.text("frame");
-  const live::FrameWindow window =
-      window_at(service, stream_of(service, request), number.value_or("latest"));
-  write_metrics(json, window.frames, number ? Nanoseconds(0) : analysis::kMetricsPeriod);
+  const live::StreamRef ref = stream_of(service, request);
+  const live::FrameWindow window = window_at(service, ref, number.value_or("latest"));
+  const bool own = number || ref.recording.ended();
+  write_metrics(json, window.frames, own ? Nanoseconds(0) : analysis::kMetricsPeriod);
 }
 
 void plot(Service& service, const Request& request, Json& json) {

@@ -36,8 +36,10 @@ std::vector<std::string> Viewer::messages(Clock::time_point now) {
   if (std::exchange(state_, version.state) != version.state ||
       recording_.due(version.anything, now)) {
     recording_.version = version.anything;
-    std::string text = message(
-        "recording", [&](Json& json) { write_recording(json, service_.view(ref_.recording)); });
+    const RecordingView view = service_.view(ref_.recording);
+    // The last frame's own metrics replace the means, even if no frame has come since.
+    if (view.row.ended() && !std::exchange(ended_, true)) metrics_sent_ = 0;
+    std::string text = message("recording", [&](Json& json) { write_recording(json, view); });
     if (text != recording_sent_) {
       recording_.not_before = now + std::chrono::seconds(1);
       messages.push_back(recording_sent_ = std::move(text));
@@ -67,7 +69,8 @@ std::vector<std::string> Viewer::messages(Clock::time_point now) {
   }
   if (send_metrics) {
     messages.push_back(message("metrics", [&](Json& json) {
-      write_metrics(json, window.frames, analysis::kMetricsPeriod);
+      write_metrics(json, window.frames,
+                    ended_ ? analysis::Nanoseconds(0) : analysis::kMetricsPeriod);
     }));
     metrics_sent_ = latest;
     // Counted from when it was due, so that being asked a little late does not lower the rate.

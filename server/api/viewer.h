@@ -41,6 +41,7 @@ class Viewer {
   Service& service_;
   analysis::Nanoseconds smoothing_;
   live::StreamRef ref_;
+  bool ended_ = false;
   bool ready_ = true;
   Topic recording_;
   Topic frame_;

@@ -301,7 +301,7 @@ class Differenced : public Assembly {
   }
   void sweep(std::uint32_t number, const std::vector<Nanoseconds>& costs) {
     program.status(TimerMethod::Differenced, number, static_cast<std::uint32_t>(costs.size()));
-    for (int round = 0; round < 3; ++round) {
+    for (int round = 0; round < 5; ++round) {
       for (std::size_t length = 1; length <= costs.size(); ++length) {
         frame(costs, length, round == 1 && length == 2 ? 20ms : 0ms);
       }
@@ -332,7 +332,9 @@ TEST_F(Differenced, NoisyRunsStillGivePassesThatAddUpToTheFrame) {
   frame({1ms, 1ms, 8ms}, 1, 5ms);
   frame({1ms, 1ms, 8ms}, 2);
   frame({1ms, 1ms, 8ms}, 3);
-  EXPECT_THAT(typical(analyse(program.finish()).frames.back()), ElementsAre(4ms, 0ms, 6ms));
+  const Frame last = analyse(program.finish()).frames.back();
+  EXPECT_THAT(typical(last), ElementsAre(4ms, std::nullopt, 6ms));
+  EXPECT_TRUE(last.passes[1].below_noise);
 }
 
 TEST_F(Differenced, ASceneThatGrowsAfterTheSweepIsNotBlamedOnTheLastPass) {
@@ -347,10 +349,14 @@ TEST_F(Differenced, TimesAreStaleFromARetimeUntilTheyAreTakenAgain) {
   sweep(1, {1ms, 4ms, 2ms});
   sweep(2, {1ms, 8ms, 2ms});
   const Analysed analysed = analyse(program.finish());
-  const Frame& begun = analysed.frames[9];
-  EXPECT_THAT(typical(begun), ElementsAre(1ms, 4ms, 2ms));
-  EXPECT_FALSE(begun.passes[0].stale);
-  EXPECT_TRUE(begun.passes[1].stale);
+  // With no older time, a provisional one is shown.
+  EXPECT_EQ(analysed.frames[0].passes[0].gpu.typical, 1ms);
+  EXPECT_TRUE(analysed.frames[0].passes[0].stale);
+  // The first four rounds of the second sweep.
+  for (std::size_t index = 15; index < 27; ++index) {
+    EXPECT_THAT(typical(analysed.frames[index]), ElementsAre(1ms, 4ms, 2ms));
+    for (const analysis::Pass& each : analysed.frames[index].passes) EXPECT_TRUE(each.stale);
+  }
   EXPECT_THAT(typical(analysed.frames.back()), ElementsAre(1ms, 8ms, 2ms));
   EXPECT_FALSE(analysed.frames.back().passes[1].stale);
 }

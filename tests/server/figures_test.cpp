@@ -54,6 +54,38 @@ TEST(Smoothing, FollowsAPassAndKeepsItsLongestReading) {
   EXPECT_EQ(skipped.gpu.value().frame, 91);
 }
 
+TEST(Smoothing, LeavesOutASlowFirstReading) {
+  Program program;
+  const TargetId screen = program.screen();
+  for (int frame = 0; frame < 20; ++frame) {
+    program.elapsed(program.pass({"scene", {screen}}), frame == 0 ? 90ms : 2ms);
+    program.present(frame == 0 ? 99ms : 9ms);
+  }
+  const Analysed analysed = analyse(program.finish());
+  for (const std::size_t last : {1, 19}) {
+    const FrameTimes times = times_of(analysed.window(last), 3s);
+    EXPECT_EQ(times.passes[0].gpu.smoothed, 2ms);
+    EXPECT_EQ(times.gpu.smoothed, 2ms);
+    EXPECT_EQ(times.time.smoothed, 10ms);
+  }
+}
+
+TEST(Smoothing, OfTheFrameRestartsWithEachSceneAndOnComingBackToOne) {
+  Program program;
+  const TargetId screen = program.screen();
+  for (int frame = 0; frame < 60; ++frame) {
+    const bool menu = frame / 20 != 1;
+    program.elapsed(program.pass({menu ? "menu" : "game", {screen}}), menu ? 1ms : 30ms);
+    program.present(menu ? 9ms : 39ms);
+  }
+  const Analysed analysed = analyse(program.finish());
+  for (const std::size_t last : {20, 25, 40, 45}) {
+    const FrameTimes times = times_of(analysed.window(last), 3s);
+    EXPECT_EQ(times.gpu.smoothed, last < 40 ? 30ms : 1ms);
+    EXPECT_EQ(times.time.smoothed, last < 40 ? 40ms : 10ms);
+  }
+}
+
 class Metrics : public ::testing::Test {
  protected:
   void frames(int count, const std::map<Tally, std::uint64_t>& tallies) {
@@ -121,9 +153,26 @@ TEST_F(Metrics, TroubleIsMarkedForTwoSeconds) {
   frames(10, {});
   EXPECT_THAT(find("readbacks")->trouble.value(), HasSubstr("1 of the last 16 frames"));
   EXPECT_TRUE(find("stalling_queries")->trouble);
-  EXPECT_TRUE(find("compiles")->trouble);
+  EXPECT_THAT(find("mid_frame_compiles")->trouble.value(),
+              ::testing::AllOf(HasSubstr("1 shader compile"), HasSubstr("0.5 s ago")));
+  EXPECT_FALSE(find("compiles")->trouble);
   frames(40, {});
   EXPECT_FALSE(find("readbacks")->trouble);
+}
+
+TEST_F(Metrics, AnOpenedFrameHasOnlyItsOwnTrouble) {
+  frames(5, {});
+  frames(1, {{Tally::MidFrameCompiles, 3}});
+  EXPECT_THAT(find("mid_frame_compiles", 0s)->trouble.value(), HasSubstr("This frame made 3"));
+  frames(1, {});
+  EXPECT_FALSE(find("mid_frame_compiles", 0s)->trouble);
+}
+
+TEST_F(Metrics, PrimitivesAreAnEstimateOnlyWhenDrawsAreLeftOut) {
+  frames(2, {{Tally::Primitives, 10}});
+  EXPECT_FALSE(find("primitives")->estimate);
+  frames(1, {{Tally::Primitives, 10}, {Tally::ModePatches, 1}});
+  EXPECT_TRUE(find("primitives")->estimate);
 }
 
 TEST_F(Metrics, LoadingIsNotChurnButMakingAndDeletingEveryFrameIs) {
@@ -203,6 +252,44 @@ TEST(Statistics, NoTimeWrapsInARecordingOfDays) {
   EXPECT_EQ(statistics.time.distribution().max, 16ms);
 }
 
+CommonFrame common_frame(Program& program) {
+  const Analysed analysed = analyse(program.finish());
+  const Patterns patterns = unpack<Patterns>(pack(patterns_of(analysed.window())));
+  CommonFrame common;
+  common.count(patterns);
+  common.measure(patterns);
+  return common;
+}
+
+TEST(CommonFrame, DoesNotMixScenesThatReadOtherTextures) {
+  Program program;
+  const TargetId screen = program.screen();
+  const TargetId crate = program.target("crate");
+  for (int frame = 0; frame < 10; ++frame) {
+    program.pass(frame < 6 ? Work{.writes = {screen}, .draws = 100} : Work{"", {screen}, {crate}});
+    program.present();
+  }
+  const CommonFrame common = common_frame(program);
+  EXPECT_EQ(common.passes().at(0).vertices, 300);
+  EXPECT_TRUE(common.passes().at(0).reads.empty());
+  EXPECT_EQ(common.share(), 0.6);
+}
+
+TEST(CommonFrame, HasNoTimeForAPassBelowTheNoise) {
+  Program program;
+  const TargetId screen = program.screen();
+  program.status(wire::TimerMethod::Differenced, 1, 2);
+  for (int frame = 0; frame < 30; ++frame) {
+    const PassNumber first = program.pass({"first", {screen}});
+    const PassNumber second = program.pass({"second", {screen}});
+    program.run(frame % 2 == 0 ? first : second, frame % 2 == 0 ? 5ms : 3ms);
+    program.present(20ms);
+  }
+  const CommonFrame common = common_frame(program);
+  EXPECT_EQ(common.passes().at(0).gpu, 4ms);
+  EXPECT_EQ(common.passes().at(1).gpu, std::nullopt);
+}
+
 TEST(CommonFrame, IsTheMostFrequentOneWithMedianTimesAndNoMipmaps) {
   Program program;
   const TargetId screen = program.screen();
@@ -213,11 +300,7 @@ TEST(CommonFrame, IsTheMostFrequentOneWithMedianTimesAndNoMipmaps) {
     program.elapsed(program.pass({"scene", {screen}}), gpu * 1ms);
     program.present(20ms);
   }
-  const Analysed analysed = analyse(program.finish());
-  const Patterns patterns = unpack<Patterns>(pack(patterns_of(analysed.window())));
-  CommonFrame common;
-  common.count(patterns);
-  common.measure(patterns);
+  const CommonFrame common = common_frame(program);
   ASSERT_EQ(common.passes().size(), 1U);
   EXPECT_EQ(common.passes()[0].name, "scene");
   EXPECT_EQ(common.passes()[0].gpu, 2ms);

@@ -48,6 +48,11 @@ TEST_F(Ingest, StoresEveryFrameWithItsLateReadings) {
   EXPECT_EQ(get(kStream + "/plot", "/events/0/severity"), "warning");
 }
 
+TEST_F(Ingest, AnEndedRecordingHasItsLastFramesOwnMetrics) {
+  Agent(*service).send(batches(), 1);
+  EXPECT_EQ(text(kStream + "/metrics"), text(kStream + "/metrics?frame=120"));
+}
+
 TEST_F(Ingest, WhatIsAcknowledgedSurvivesAKill) {
   Agent agent(*service);
   agent.send(batches(), 1, 10);

@@ -26,7 +26,7 @@ std::vector<PassId> ids(const Frame& frame) {
 std::vector<std::string> lane_names(const Frame& frame) {
   std::vector<std::string> names;
   for (const analysis::Lane& lane : frame.lanes->lanes) {
-    names.push_back(lane.target ? name_of(*lane.target) : "none");
+    names.push_back(lane.target ? name_of(*lane.target, *frame.lanes) : "none");
   }
   return names;
 }
@@ -90,6 +90,32 @@ TEST_F(Identity, APassThatRunsEveryOtherFrameKeepsItsHistory) {
   EXPECT_EQ(all[1].passes[0].id, all[0].passes[1].id);
 }
 
+TEST_F(Identity, AnUnnamedPassOfAnotherContextIsAnotherPass) {
+  frame({{"", {screen}}});
+  program.now += 1ms;
+  frame({{.writes = {screen}, .context = kWorker}});
+  const auto all = frames();
+  ASSERT_EQ(all[1].passes.size(), 1U);
+  EXPECT_NE(ids(all[0]), ids(all[1]));
+}
+
+TEST_F(Identity, FarMoreVerticesMakeAnotherPassOnlyWhenThePassesChangeToo) {
+  frame({{"", {screen}}});
+  frame({{.writes = {screen}, .draws = 1000}});
+  frame({{"", {a}}, {.writes = {screen}, .draws = 2}});
+  const auto all = frames();
+  EXPECT_EQ(ids(all[1]), ids(all[0]));
+  EXPECT_NE(all[2].passes[1].id, all[1].passes[0].id);
+}
+
+TEST_F(Identity, OtherWorkFromAndIntoOtherTargetsIsAnotherPass) {
+  frame({{"", {a}}, {"", {b}, {a}}});
+  frame({{"", {a}}, {.writes = {program.target("")}, .draws = 2}});
+  const auto all = frames();
+  EXPECT_EQ(all[1].passes[0].id, all[0].passes[0].id);
+  EXPECT_NE(all[1].passes[1].id, all[0].passes[1].id);
+}
+
 RC_GTEST_PROP(IdentityProperty, AnInsertedPassShiftsNoOther, ()) {
   Program program;
   const std::array<TargetId, 3> targets = {program.target(""), program.target(""),
@@ -132,6 +158,19 @@ TEST_F(Lanes, TheScreensDepthBufferAndATexturesLayersAndMipsAddNone) {
   EXPECT_THAT(lane_names(only), ElementsAre("64×64 RGBA8", "screen"));
   EXPECT_EQ(only.lanes->lanes[1].target->id, screen);
   EXPECT_EQ(only.passes[1].shape->width(), 16U);
+}
+
+TEST_F(Lanes, WithOneNameKeepTheirOrdinalsInPassesAndReads) {
+  const TargetId asset = program.target("", 8);
+  const TargetId other_asset = program.target("", 8);
+  frame({{"", {a}}, {"", {b}, {a}}});
+  frame({{"", {program.target("")}}, {"", {b}}, {"blur", {a}, {asset, b, other_asset}}});
+  const Frame last = frames().back();
+  EXPECT_THAT(lane_names(last), ElementsAre("64×64 RGBA8 #3", "64×64 RGBA8", "64×64 RGBA8 #2"));
+  EXPECT_EQ(name_of(*last.passes[1].shape, *last.lanes), "64×64 RGBA8 #2");
+  EXPECT_EQ(name_of(*last.passes[2].shape, *last.lanes), "blur");
+  EXPECT_THAT(read_names(*last.passes[2].shape, *last.lanes),
+              ElementsAre("8×8 RGBA8 ×2", "64×64 RGBA8 #2"));
 }
 
 TEST_F(Lanes, GoAfterFiveSecondsUnusedButAReadKeepsThem) {
