@@ -108,15 +108,27 @@ function placeInOrder(blocks: Block[]): void {
   }
 }
 
-function makeBlock(frame: Frame, { first, last, group }: Run, axis: Axis, places: Interval[]): Block {
-  const passes = frame.passes.slice(first, last + 1);
-  const lead = passes[0]!;
-  const own = places.slice(first, last + 1);
-  const size = sumKnown(
+const sizeOn = (axis: Axis, passes: Pass[]): number | null =>
+  sumKnown(
     passes.map((pass) =>
       axis === 'order' ? pass.draw_count + pass.dispatches : timeOn(axis, pass).smoothed,
     ),
   );
+
+/** Labels the blocks with the figures that their passes had in another frame, where they had any. */
+export function labelFrom({ axis, blocks }: Layout, other: Frame): void {
+  const then = new Map(other.passes.map((pass) => [pass.id, pass]));
+  for (const block of blocks) {
+    const passes = block.passes.map((pass) => then.get(pass.id) ?? pass);
+    if (block.size !== null) block.figure = sizeOn(axis, passes) ?? block.size;
+  }
+}
+
+function makeBlock(frame: Frame, { first, last, group }: Run, axis: Axis, places: Interval[]): Block {
+  const passes = frame.passes.slice(first, last + 1);
+  const lead = passes[0]!;
+  const own = places.slice(first, last + 1);
+  const size = sizeOn(axis, passes);
   return {
     id: lead.id,
     name: group?.name ?? lead.name,

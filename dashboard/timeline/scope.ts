@@ -4,7 +4,7 @@ import type { Frame, Skipped } from '../client/types';
 import { settleAxis, startAxis, stepAxis, type SteppedAxis } from './axis';
 import { drawEdges } from './draw-strip';
 import { attachGestures, type Point } from './gestures';
-import { layOut, timeOn, type Layout } from './layout';
+import { labelFrom, layOut, timeOn, type Layout } from './layout';
 import type { Mark } from './paint-blocks';
 import { paintScope } from './paint-scope';
 import {
@@ -19,9 +19,6 @@ import {
 import { trackSpike, type SeenSpike } from './spikes';
 import { Surface } from './surface';
 import { lengthOf, Viewport } from './viewport';
-
-/** Text changes no faster than it can be read. Shapes follow every frame. */
-export const TEXT_REFRESH_MS = 250;
 
 const DEEPEST_ZOOM = 1e-5;
 const SPAN_ROWS = 8;
@@ -65,7 +62,7 @@ export class Scope {
   private layout: Layout | null = null;
   private axis: SteppedAxis | null = null;
   private spike: SeenSpike | null = null;
-  private figuresAtMs = 0;
+  private textFrame: Frame | null = null;
   private scene: Scene | null = null;
   private pointer: Point | null = null;
   // Rows above the lanes only grow, so that a group or span that comes and goes does not shake the lanes.
@@ -126,12 +123,17 @@ export class Scope {
     if (!sameFrame) this.arrange(true);
   }
 
+  /** Takes the frame that the totals and tables show, which lags a live canvas so that it can be read. */
+  showText(frame: Frame | null): void {
+    this.textFrame = frame;
+    this.steadyFigures();
+    this.surface.invalidate();
+  }
+
   /** Points at a place on the canvas, or at nothing until the pointer next moves. */
   point(point: Point | null): void {
     this.pointer = point;
     if (!point) this.listener.hover(null);
-    // Pointing pauses the view, and labels that lag would then disagree with the tooltip.
-    else for (const block of this.layout?.blocks ?? []) block.figure = block.size;
     this.surface.invalidate();
   }
 
@@ -180,8 +182,8 @@ export class Scope {
       folded: new Set(this.settings.folded),
     });
     const newAxis = layout.axis !== this.layout?.axis;
-    if (newFrame && !newAxis) this.steadyFigures(this.shown, layout);
     this.layout = layout;
+    this.steadyFigures();
     if (newAxis) this.axis = this.spike = null;
 
     for (const { depth } of layout.brackets) {
@@ -194,16 +196,10 @@ export class Scope {
     else if (newFrame || newAxis) this.moveAxis(this.shown, layout.axis, layout);
   }
 
-  /** Keeps the last frame's figures in a live, smoothed view until they have been up long enough to read. */
-  private steadyFigures({ frame, smooth, skipped }: ShownFrame, layout: Layout): void {
-    const age = frame.begin_at_ms - this.figuresAtMs;
-    if (!skipped || this.pointer || smooth === 0 || age < 0 || age >= TEXT_REFRESH_MS) {
-      this.figuresAtMs = frame.begin_at_ms;
-      return;
-    }
-    const figures = new Map(this.layout?.blocks.map(({ id, figure }) => [id, figure]));
-    for (const block of layout.blocks)
-      if (block.size !== null) block.figure = figures.get(block.id) ?? block.size;
+  /** In a live, smoothed view the labels change with the tables, and so agree with them. */
+  private steadyFigures(): void {
+    const { layout, shown, textFrame } = this;
+    if (layout && textFrame && shown?.skipped && shown.smooth > 0) labelFrom(layout, textFrame);
   }
 
   private moveAxis({ frame, skipped }: ShownFrame, kind: 'gpu' | 'cpu', layout: Layout): void {

@@ -1,7 +1,7 @@
 // What the scope, the tooltip and the tables must agree on: figures, numbering and colours.
 import { expect, test } from 'vitest';
 import { numberDraws, numberPasses, typicalTime } from '../../dashboard/client/describe';
-import { layOut } from '../../dashboard/timeline/layout';
+import { labelFrom, layOut } from '../../dashboard/timeline/layout';
 import { PROGRAM_COLOURS, programSlot } from '../../dashboard/timeline/theme';
 import { draws, fc, frame, pass } from './frames';
 
@@ -13,6 +13,13 @@ test("with smoothing, the typical time is the block's figure", () => {
     folded: new Set(),
   });
   expect([blocks[0].figure, typicalTime(gpu_ms, 3), typicalTime(gpu_ms, 0)]).toEqual([123, 123, 88.5]);
+});
+
+test("a live block keeps its newest size, and takes its label from the tables' frame", () => {
+  const newest = frame([pass('a', { gpu: 6.6 }), pass('new', { gpu: 2 })]);
+  const layout = layOut(newest, { axis: 'gpu', smoothed: true, folded: new Set() });
+  labelFrom(layout, frame([pass('gone'), pass('a', { gpu: 6.4 })]));
+  expect(layout.blocks.flatMap(({ size, figure }) => [size, figure])).toEqual([6.6, 6.4, 2, 2]);
 });
 
 test('mipmap work has no number among the passes, and a clear none among the draws', () => {

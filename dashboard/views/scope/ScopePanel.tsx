@@ -86,6 +86,7 @@ export function ScopePanel({ recording, stream, address, playback }: ScopePanelP
     if (feed.latest) scope.show(feed.latest);
     return feed.frames.subscribe((live) => scope.show(live));
   }, [scope, feed, following, stored, error]);
+  useEffect(() => scope?.showText(frame), [scope, frame]);
   useZoomInAddress(scope?.viewport, 'zoom', state.zoom);
 
   return (

@@ -5,9 +5,11 @@ import { smoothingInEffect, type StreamState } from '../../client/address';
 import { getFrame, getMetrics, type StreamKey } from '../../client/api';
 import { LiveFeed, type LiveFrame } from '../../client/live-feed';
 import type { Frame, Metrics, Recording, Stream } from '../../client/types';
-import { TEXT_REFRESH_MS, type ShownFrame } from '../../timeline/scope';
+import type { ShownFrame } from '../../timeline/scope';
 import { update } from '../shell/navigation';
 
+/** Text changes no faster than it can be read. Shapes follow every frame. */
+const TEXT_REFRESH_MS = 250;
 /** How often to ask again for a frame of a live recording that is not there yet. */
 const AWAIT_FRAME_MS = 1000;
 
