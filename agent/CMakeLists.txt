@@ -9,4 +9,4 @@ target_include_directories(framescope_agent INTERFACE include)
 target_link_libraries(framescope_agent PRIVATE zstd::libzstd_static Threads::Threads)
 target_link_options(framescope_agent PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-  LINKER:--exclude-libs,ALL LINKER:--gc-sections LINKER:--no-undefined LINKER:-z,nodelete)
+  LINKER:--exclude-libs,ALL LINKER:--gc-sections LINKER:--no-undefined LINKER:-z,nodelete,-z,now)

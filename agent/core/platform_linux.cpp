@@ -2,6 +2,7 @@
 #include "core/platform.h"
 
 #include <fcntl.h>
+#include <link.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/file.h>
@@ -43,6 +44,22 @@ std::string_view read_file(const char* path, std::span<char> room) {
   const ssize_t size = read(file, room.data(), room.size());
   close(file);
   return {room.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
+}
+
+/// glibc takes the program's thread-local storage out of every thread's stack, however large it is.
+std::size_t stack_bytes() {
+  std::size_t bytes = 1U << 20;
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, std::size_t, void* total) {
+        for (const auto& segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
+          if (segment.p_type == PT_TLS) {
+            *static_cast<std::size_t*>(total) += segment.p_memsz + segment.p_align;
+          }
+        }
+        return 0;
+      },
+      &bytes);
+  return bytes;
 }
 
 }  // namespace
@@ -111,7 +128,11 @@ bool Thread::start(void (*body)(void*), void* argument) {
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   pthread_t thread{};
-  const bool started = pthread_create(&thread, nullptr, enter, this) == 0;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, stack_bytes());
+  const bool started = pthread_create(&thread, &attributes, enter, this) == 0;
+  pthread_attr_destroy(&attributes);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (started) handle_ = thread;
   return started;

@@ -9,6 +9,7 @@
 #include <array>
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <functional>
 #include <thread>
 #include <vector>
@@ -38,7 +39,15 @@ struct Work {
 }  // namespace
 
 int main() {
-  framescope_recording* recording = framescope_start(nullptr);
+  static std::size_t bytes_taken = 0;
+  framescope_options options{};
+  options.struct_size = sizeof options;
+  options.allocator.allocate = [](void*, std::size_t bytes) {
+    bytes_taken += bytes;
+    return std::malloc(bytes);
+  };
+  options.allocator.release = [](void*, void* memory, std::size_t) { std::free(memory); };
+  framescope_recording* recording = framescope_start(&options);
   framescope_context* context = framescope_context_open(recording, "render");
   if (context == nullptr) return 2;
   const framescope_stream_id stream = framescope_stream_open(recording, "window", "bench", nullptr);
@@ -89,5 +98,7 @@ int main() {
     std::printf("%-26s %6.2f ns  %5.2f x floor\n", work.name, work.median(),
                 work.median() / works[0].median());
   }
+  std::printf("%-26s %6.1f MiB\n", "from the allocator",
+              static_cast<double>(bytes_taken) / (1 << 20));
   return works[1].median() <= kMostFloors * works[0].median() ? 0 : 1;
 }
