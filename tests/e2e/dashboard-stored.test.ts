@@ -62,6 +62,7 @@ test('the list is filtered and opened by keys alone, and markup in names stays t
   await eventually(async () => (await rowsOf(page, 'Recordings')).length).toBe(1);
   await page.keyboard.press('Enter');
   await eventually(() => frameOnView(page)).toBe(FRAMES);
+  await page.getByText(`of frame ${FRAMES}`, { exact: true }).waitFor();
   await page.keyboard.press('i');
   const facts = page.getByRole('tabpanel');
   await eventually(() => facts.innerText()).toContain(MARKUP);

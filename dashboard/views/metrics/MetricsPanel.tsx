@@ -105,8 +105,16 @@ function MetricCard({ metric }: { metric: Metric }): ReactNode {
   );
 }
 
-export function MetricsPanel({ playback, frame }: { playback: Playback; frame: number | null }): ReactNode {
+interface Props {
+  playback: Playback;
+  frame: number | null;
+  ended: boolean;
+}
+
+export function MetricsPanel({ playback, frame, ended }: Props): ReactNode {
   const metrics = useMetrics(playback, frame);
+  // Of a recording that has ended, the server sends the last frame's own values.
+  const means = frame === null && !ended;
   const [pointed, setPointed] = useState<{ id: string; at: Point } | null>(null);
   const groups = metrics?.groups.filter((group) => group.metrics.length) ?? [];
   const all = groups.flatMap((group) =>
@@ -128,9 +136,7 @@ export function MetricsPanel({ playback, frame }: { playback: Playback; frame: n
     <section className="metrics panel" aria-label="Metrics">
       <div className="toolbar slim">
         <h2>Metrics</h2>
-        {metrics && (
-          <span className="muted">{frame === null ? 'mean per frame' : `of frame ${metrics.frame}`}</span>
-        )}
+        {metrics && <span className="muted">{means ? 'mean per frame' : `of frame ${metrics.frame}`}</span>}
         {troubled.length > 0 && (
           <span className="trouble clip trouble-list" title={troubled.join(', ')}>
             <Icon name="warning" /> {troubled.join(', ')}
@@ -153,7 +159,7 @@ export function MetricsPanel({ playback, frame }: { playback: Playback; frame: n
               {cells.map((metric, index) =>
                 cellOf(
                   id,
-                  frame === null && id === 'frame' ? namedAsMean(metric) : metric,
+                  means && id === 'frame' ? namedAsMean(metric) : metric,
                   id === 'modes' ? modeColour(index) : undefined,
                 ),
               )}

@@ -27,7 +27,7 @@ const total = ({ streams }: Recording, count: 'frames' | 'lost_frames') =>
 
 const labelColumn = (title: string, label: (typeof LABELS)[number], grow = 1): Column<Recording> => ({
   title,
-  width: 90,
+  width: 72,
   grow,
   cell: (recording) => recording[label] ?? <span className="dim">{UNKNOWN}</span>,
 });
@@ -36,7 +36,7 @@ const COLUMNS: Column<Recording>[] = [
   {
     title: 'App',
     // With the next two, this fits a phone.
-    width: 102,
+    width: 150,
     grow: 2,
     cell: ({ id, app }) => (
       <Link href={formatAddress(recordingAddress(id))} className="row-link" tabIndex={-1}>
@@ -44,8 +44,8 @@ const COLUMNS: Column<Recording>[] = [
       </Link>
     ),
   },
-  { title: 'State', width: 110, cell: (recording) => <StateBadge recording={recording} /> },
   { title: 'Started', width: 148, cell: ({ started }) => formatDate(started) },
+  { title: 'State', width: 110, cell: (recording) => <StateBadge recording={recording} /> },
   labelColumn('Build', 'build'),
   labelColumn('Branch', 'branch'),
   labelColumn('Scenario', 'scenario'),

@@ -23,7 +23,7 @@ export function StreamView({ recording, stream, address }: StreamViewProps): Rea
     <main className="stream">
       <PlotPanel stream={stream} state={state} playback={playback} />
       {scope}
-      <MetricsPanel playback={playback} frame={state.frame} />
+      <MetricsPanel playback={playback} frame={state.frame} ended={recording.state === 'ended'} />
       <DetailsPanel recording={recording} stream={stream} state={state} playback={playback} />
     </main>
   );
