@@ -35,7 +35,7 @@ describe('a live demo', () => {
   test('is opened from the list, and its frames, totals and metrics follow it', async () => {
     const page = await openPage(server.url);
     await page
-      .getByRole('row', { name: /demo Live/ })
+      .getByRole('row', { name: /demo .* Live/ })
       .getByRole('link')
       .click();
     await framesAdvance(page);
