@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 namespace framescope::wire {
 
@@ -22,6 +23,11 @@ inline constexpr int kMaxWindowLog = 23;
 /// A name, label, property or event text.
 inline constexpr std::size_t kMaxTextBytes = 1024;
 inline constexpr std::uint32_t kMaxStreams = 1024;
+
+/// 16 lower-case hex digits.
+constexpr bool is_recording_id(std::string_view id) {
+  return id.size() == 16 && id.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
 
 /// A recording file is this magic, then messages, each after its size as a little-endian uint32:
 /// a Hello, the batches in order, and perhaps an End.

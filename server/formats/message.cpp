@@ -54,7 +54,7 @@ std::optional<std::string> recording_id(const Message& hello) {
   const wire::Hello* body = hello->body_as_Hello();
   if (body == nullptr || body->recording() == nullptr) return {};
   std::string id = body->recording()->str();
-  if (id.size() != 16 || id.find_first_not_of("0123456789abcdef") != std::string::npos) return {};
+  if (!wire::is_recording_id(id)) return {};
   return id;
 }
 

@@ -21,10 +21,6 @@ std::optional<std::string> label(const flatbuffers::String* text) {
   return std::string(text->string_view().substr(0, wire::kMaxTextBytes));
 }
 
-bool is_recording_id(std::string_view id) {
-  return id.size() == 16 && id.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
-
 storage::Labels read_hello(const wire::Hello& hello, std::size_t size) {
   if (hello.protocol() == 0 || hello.protocol() > wire::kProtocolVersion) {
     throw Malformed("the agent speaks protocol " + std::to_string(hello.protocol()) + ", and " +
@@ -34,7 +30,8 @@ storage::Labels read_hello(const wire::Hello& hello, std::size_t size) {
     throw Malformed("Hello is over " + std::to_string(wire::kMaxHelloBytes) + " bytes");
   }
   const std::string id = label(hello.recording()).value_or("");
-  if (!is_recording_id(id)) throw Malformed("Hello.recording is not 16 lower-case hex digits");
+  if (!wire::is_recording_id(id))
+    throw Malformed("Hello.recording is not 16 lower-case hex digits");
 
   std::vector<std::string> command_line;
   std::size_t bytes = 0;
