@@ -9,7 +9,7 @@ packages=(
   libboost1.81-dev libboost-json1.81-dev libcli11-dev libflatbuffers-dev flatbuffers-compiler
   libspdlog-dev libsqlite3-dev libzstd-dev
   libegl-dev libgles-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri
-  libglm-dev libspng-dev libxxhash-dev
+  libglm-dev libspng-dev libxxhash-dev libzip-dev
 )
 configure=()
 if [[ ${1:-} == --tests ]]; then

@@ -2,12 +2,20 @@ find_program(FLATC flatc REQUIRED)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
 set(headers ${generated}/schema/facts_generated.h ${generated}/schema/wire_generated.h)
+set(capture_header ${generated}/schema/capture_generated.h)
 add_custom_command(
   OUTPUT ${headers}
   COMMAND ${FLATC} --cpp --cpp-std c++17 --scoped-enums -o ${generated}/schema facts.fbs wire.fbs
   DEPENDS facts.fbs wire.fbs
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-add_custom_target(framescope_schema_headers DEPENDS ${headers})
+# The server turns captures to and from JSON with the schema, so it is embedded too.
+add_custom_command(
+  OUTPUT ${capture_header} ${generated}/schema/capture_bfbs_generated.h
+  COMMAND ${FLATC} --cpp --cpp-std c++17 --scoped-enums --binary --schema --bfbs-gen-embed
+    -o ${generated}/schema capture.fbs
+  DEPENDS capture.fbs
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+add_custom_target(framescope_schema_headers DEPENDS ${headers} ${capture_header})
 
 framescope_library(framescope_schema)
 target_include_directories(framescope_schema SYSTEM INTERFACE ${generated})

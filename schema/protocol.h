@@ -24,13 +24,35 @@ inline constexpr int kMaxWindowLog = 23;
 inline constexpr std::size_t kMaxTextBytes = 1024;
 inline constexpr std::uint32_t kMaxStreams = 1024;
 
-/// 16 lower-case hex digits.
+/// What a capture keeps, uncompressed and counting each blob once.
+inline constexpr std::uint64_t kLeastCaptureBytes = 1U << 20;
+inline constexpr std::uint64_t kUsualCaptureBytes = 1U << 30;
+inline constexpr std::uint64_t kMaxCaptureBytes = 4ULL << 30;
+/// A capture's `Frame`, which counts in its budget.
+inline constexpr std::size_t kMaxCaptureFrameBytes = 128U << 20;
+inline constexpr std::size_t kMaxBlobBytes = 1U << 30;
+inline constexpr std::uint32_t kMaxCaptureBlobs = 1U << 18;
+inline constexpr std::uint32_t kMaxCaptureDraws = 1U << 18;
+inline constexpr std::uint32_t kMaxCapturePasses = 1U << 14;
+/// In each of a `Frame`'s other lists.
+inline constexpr std::uint32_t kMaxCaptureItems = 1U << 20;
+inline constexpr std::uint32_t kMaxCaptureNotes = 64;
+inline constexpr std::uint32_t kMaxPictureSide = 1U << 15;
+/// The longer side of a reduced picture.
+inline constexpr std::uint32_t kReducedPictureSide = 512;
+inline constexpr std::size_t kChunkBytes = 256U << 10;
+inline constexpr std::size_t kMaxPreviewBytes = 256U << 20;
+/// Of one recording: those that wait for their frame or are being sent.
+inline constexpr std::uint32_t kMaxPendingCaptures = 64;
+
+/// 16 lower-case hex digits. A capture's id has the same form.
 constexpr bool is_recording_id(std::string_view id) {
   return id.size() == 16 && id.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
 /// A recording file is this magic, then messages, each after its size as a little-endian uint32:
-/// a Hello, the batches in order, and perhaps an End.
+/// a Hello, the batches in order, any captures (each a CaptureOffer and its Payloads), and perhaps
+/// an End.
 inline constexpr std::array<char, 8> kRecordingMagic = {'F', 'S', 'R', 'E', 'C', '0', '1', '\n'};
 inline constexpr const char* kRecordingExtension = ".framescope-recording";
 
@@ -41,6 +63,11 @@ inline constexpr const char* kRecordingExtension = ".framescope-recording";
 /// exclusive flock on the file while it runs. The layout is private to one machine and version.
 inline constexpr std::array<char, 8> kSpoolMagic = {'F', 'S', 'S', 'P', 'L', '0', '1', '\n'};
 inline constexpr const char* kSpoolExtension = ".spool";
+
+/// When its program ends, the agent leaves the captures that the server lacks beside the spool, in
+/// RECORDING.captures. That holds messages as a recording file does, but with no magic: for each
+/// capture a CaptureOffer, then Payloads with all its blobs in order. It gets its name once whole.
+inline constexpr const char* kCapturesExtension = ".captures";
 
 enum class SpoolState : std::uint32_t {
   /// Nothing drawn yet. A process that ends here leaves no recording.

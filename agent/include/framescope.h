@@ -4,8 +4,9 @@
  * call a function that takes the recording. A context belongs to one thread at a time.
  *
  * Functions that take a context only append to its buffer: they never lock, allocate, wait or make
- * a system call. When the buffer fills, they shed draws first, then passes, then frames, and the
- * recording says so. Every function accepts a null recording or context and then does nothing.
+ * a system call, but in a frame that is being captured (see framescope_capture.h). When the buffer
+ * fills, they shed draws first, then passes, then frames, and the recording says so. Every function
+ * accepts a null recording or context and then does nothing.
  *
  * Zero-initialise every struct: zero is each field's default, and id 0 means "none". Text is UTF-8,
  * is copied during the call, and is cut at 1,024 bytes.
@@ -39,9 +40,9 @@ typedef uint64_t framescope_pass_id;
 
 /* ---- Recordings ---- */
 
-/* Called only from framescope_start, framescope_stop and framescope_context_open. Memory must be
- * aligned as malloc's is. `allocate` may return null; the call that needed the memory then fails.
- */
+/* Called from framescope_start, framescope_stop and framescope_context_open, and for captures and
+ * previews from the context's thread and the agent's own. Memory must be aligned as malloc's is.
+ * `allocate` may return null; the call that needed the memory then fails. */
 typedef struct framescope_allocator {
   void* (*allocate)(void* user, size_t bytes);
   void (*release)(void* user, void* memory, size_t bytes);
@@ -67,6 +68,8 @@ typedef struct framescope_options {
   size_t spool_bytes;  /* FRAMESCOPE_SPOOL_BYTES; 64 MiB, for batches not yet acknowledged */
   size_t buffer_bytes; /* FRAMESCOPE_BUFFER_BYTES; 8 MiB for each context. A draw takes 32 bytes */
   framescope_allocator allocator; /* malloc and free */
+  /* FRAMESCOPE_CAPTURE_BYTES; a quarter of the device's memory. No capture's budget is larger. */
+  uint64_t capture_bytes;
 } framescope_options;
 
 /* Starts a recording and its background thread, without waiting for the server. `options` may be
