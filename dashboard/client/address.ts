@@ -1,12 +1,17 @@
 // Everything that a view shows, as a value, and that value's URL.
+import { formatCaptureState, parseCaptureState, type CaptureAddress } from './capture-address';
+import {
+  AXES,
+  formatInterval,
+  oneOf,
+  parseIndex,
+  parseInterval,
+  withQuery,
+  type Axis,
+  type Interval,
+} from './parameters';
 
-export interface Interval {
-  from: number;
-  to: number;
-}
-
-export const AXES = ['gpu', 'cpu', 'order'] as const;
-export type Axis = (typeof AXES)[number];
+export { AXES, type Axis, type Interval };
 
 /** In seconds. 0 is the frame's own readings. */
 export const SMOOTHINGS = [0, 0.25, 1, 3, 10] as const;
@@ -33,6 +38,8 @@ export interface StreamState {
   plot: Interval | null;
   range: Interval | null;
   tab: Tab;
+  /** The id of the lane whose target is open in the inspector. */
+  inspect: string | null;
 }
 
 export const DEFAULT_STATE: StreamState = {
@@ -47,6 +54,7 @@ export const DEFAULT_STATE: StreamState = {
   plot: null,
   range: null,
   tab: 'passes',
+  inspect: null,
 };
 
 export interface ListAddress {
@@ -64,7 +72,12 @@ export interface RecordingAddress {
   state: StreamState;
 }
 
-export type Address = ListAddress | RecordingAddress;
+export interface CaptureListAddress {
+  page: 'captures';
+  filter: string;
+}
+
+export type Address = ListAddress | RecordingAddress | CaptureListAddress | CaptureAddress;
 
 export const LIST: ListAddress = { page: 'list', filter: '', liveOnly: false };
 
@@ -74,26 +87,6 @@ export function recordingAddress(recording: string, stream: string | null = null
 
 export function smoothingInEffect(state: StreamState): Smoothing {
   return state.exact && state.frame !== null ? 0 : state.smooth;
-}
-
-function oneOf<T>(choices: readonly T[], text: string | null, fallback: T): T {
-  return choices.find((choice) => String(choice) === text) ?? fallback;
-}
-
-function parseIndex(text: string | null): number | null {
-  return text !== null && /^\d{1,15}$/.test(text) ? Number(text) : null;
-}
-
-function parseInterval(text: string | null): Interval | null {
-  const [from = NaN, to = NaN] = (text ?? '').split('_').map(parseFloat);
-  return Number.isFinite(to - from) && from < to ? { from, to } : null;
-}
-
-/** Keeps the digits that place each end within a ten-thousandth of the interval. */
-function formatInterval(interval: Interval | null): string | null {
-  if (!interval) return null;
-  const decimals = Math.min(20, Math.max(0, 4 - Math.floor(Math.log10(interval.to - interval.from))));
-  return [interval.from, interval.to].map((end) => Number(end.toFixed(decimals))).join('_');
 }
 
 function parseState(query: URLSearchParams): StreamState {
@@ -109,6 +102,7 @@ function parseState(query: URLSearchParams): StreamState {
     plot: parseInterval(query.get('plot')),
     range: parseInterval(query.get('range')),
     tab: oneOf(TABS, query.get('tab'), DEFAULT_STATE.tab),
+    inspect: query.get('inspect'),
   };
 }
 
@@ -118,6 +112,9 @@ export function parseAddress(path: string, search: string): Address | null {
   if (/^\/(recordings\/?)?$/.test(path)) {
     return { page: 'list', filter: query.get('filter') ?? '', liveOnly: query.has('live') };
   }
+  if (/^\/captures\/?$/.test(path)) return { page: 'captures', filter: query.get('filter') ?? '' };
+  const capture = /^\/captures\/([\w-]+)\/?$/.exec(path)?.[1];
+  if (capture) return { page: 'capture', capture, state: parseCaptureState(query) };
   const [, recording, stream, scope] =
     /^\/recordings\/([\w-]+)(?:\/streams\/([\w-]+)(\/scope)?)?\/?$/.exec(path) ?? [];
   if (!recording) return null;
@@ -130,13 +127,6 @@ export function parseAddress(path: string, search: string): Address | null {
   };
 }
 
-function withQuery(path: string, entries: [string, string | number | null][]): string {
-  const query = new URLSearchParams();
-  for (const [name, value] of entries) if (value !== null) query.append(name, String(value));
-  const text = query.toString();
-  return text ? `${path}?${text}` : path;
-}
-
 /** Leaves out whatever has its default value. */
 export function formatAddress(address: Address): string {
   if (address.page === 'list') {
@@ -145,6 +135,9 @@ export function formatAddress(address: Address): string {
       ['live', address.liveOnly ? 1 : null],
     ]);
   }
+  if (address.page === 'captures') return withQuery('/captures', [['filter', address.filter || null]]);
+  if (address.page === 'capture')
+    return withQuery(`/captures/${address.capture}`, formatCaptureState(address.state));
   const { recording, stream, scopeOnly, state } = address;
   const changed = (name: 'smooth' | 'axis' | 'tab') =>
     state[name] === DEFAULT_STATE[name] ? null : state[name];
@@ -161,5 +154,6 @@ export function formatAddress(address: Address): string {
     ['plot', formatInterval(state.plot)],
     ['range', formatInterval(state.range)],
     ['tab', changed('tab')],
+    ['inspect', state.inspect],
   ]);
 }

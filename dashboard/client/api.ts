@@ -11,16 +11,18 @@ export interface StreamKey {
 /** The server answered, and said no. Asking again will not help. */
 export class Refusal extends Error {}
 
-type Query = Record<string, number | null | undefined>;
+type Query = Record<string, string | number | null | undefined>;
 
 export function apiPath(route: string, query: Query = {}): string {
-  const given = Object.entries(query).flatMap(([name, value]) => (value == null ? [] : `${name}=${value}`));
+  const given = Object.entries(query).flatMap(([name, value]) =>
+    value == null ? [] : `${name}=${encodeURIComponent(value)}`,
+  );
   return `/api/v1/${route}${given.length ? '?' : ''}${given.join('&')}`;
 }
 
 export const streamRoute = (key: StreamKey): string => `recordings/${key.recording}/streams/${key.stream}`;
 
-async function request(path: string, options: RequestInit): Promise<Response> {
+export async function request(path: string, options: RequestInit): Promise<Response> {
   const response = await fetch(path, options).catch((error: unknown) => {
     if (!options.signal?.aborted) void checkConnection();
     throw error;
@@ -33,7 +35,7 @@ async function request(path: string, options: RequestInit): Promise<Response> {
   throw response.status >= 502 ? new Error(message) : new Refusal(message);
 }
 
-async function get<Body>(route: string, query: Query, signal: AbortSignal): Promise<Body> {
+export async function get<Body>(route: string, query: Query, signal?: AbortSignal): Promise<Body> {
   return (await request(apiPath(route, query), { signal })).json() as Promise<Body>;
 }
 

@@ -14,7 +14,19 @@ export interface Action {
   run(): void;
 }
 
-const GROUP_ORDER = ['Frames', 'Scope', 'Time plot', 'Details', 'Recordings', 'General'];
+const GROUP_ORDER = [
+  'Frames',
+  'Draws',
+  'Capture',
+  'Scope',
+  'Timeline',
+  'Picture',
+  'Time plot',
+  'Details',
+  'Geometry',
+  'Recordings',
+  'General',
+];
 const KEY_NAMES: Record<string, string> = {
   ' ': 'Space',
   ArrowLeft: '←',
@@ -63,7 +75,7 @@ function keyName(event: KeyboardEvent): string {
 /** Whether the focused control has its own use for the key. */
 function controlTakes(target: Element, key: string): boolean {
   if (key.startsWith(`${MODIFIER}+`)) return false;
-  if (target.closest('input, select, dialog')) return true;
+  if (target.closest('input, select, textarea, dialog')) return true;
   return (key === 'Space' || key === 'Enter') && !!target.closest('button, a');
 }
 
