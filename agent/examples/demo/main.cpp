@@ -5,12 +5,14 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <chrono>
 #include <cinttypes>
 #include <csignal>
 #include <cstdio>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <system_error>
 #include <thread>
@@ -27,13 +29,27 @@ using Clock = std::chrono::steady_clock;
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 volatile std::sig_atomic_t interrupted = 0;
+/// SIGUSR1 and SIGUSR2.
+std::atomic<bool> poked = false;
+std::atomic<bool> pressed = false;
 
-/// How a program that does not link the agent can still describe itself to one that is loaded.
-void state_quality() {
+/// How a program that does not link the agent can still talk to one that is loaded.
+template <typename... Arguments>
+void tell_agent(const char* name, Arguments... arguments) {
   auto* shared = reinterpret_cast<void* (*)()>(dlsym(RTLD_DEFAULT, "framescope_shared"));
-  auto* quality = reinterpret_cast<void (*)(void*, const char*, double)>(
-      dlsym(RTLD_DEFAULT, "framescope_quality"));
-  if (shared != nullptr && quality != nullptr) quality(shared(), "high", 1.0);
+  auto* function = reinterpret_cast<void (*)(void*, Arguments...)>(dlsym(RTLD_DEFAULT, name));
+  if (shared != nullptr && function != nullptr) function(shared(), arguments...);
+}
+
+/// Takes the first of `resizes` that is due, if any is.
+std::optional<Size> take_resize(std::vector<Resize>& resizes, std::uint64_t frame, bool poke) {
+  const auto due = std::find_if(resizes.begin(), resizes.end(), [&](const Resize& resize) {
+    return resize.frame == 0 ? poke : resize.frame <= frame;
+  });
+  if (due == resizes.end()) return {};
+  const Size size = due->size;
+  resizes.erase(due);
+  return size;
 }
 
 File create_file(const std::string& path) {
@@ -64,18 +80,28 @@ void play(const Options& options) {
   // Opened first, so that a wrong path is reported before a long run and not after it.
   const File screenshot =
       options.screenshot.empty() ? File(nullptr, std::fclose) : create_file(options.screenshot);
-  Screen screen(options.size);
-  state_quality();
-  Renderer renderer(options.size, options.heaviness);
-  Scene scene = make_scene(options.draws);
+  Screen screen(options.size, !options.faults.empty());
+  tell_agent("framescope_quality", "high", 1.0);
+  Renderer renderer(options);
+  Scene scene = make_scene(options.draws, options.faults);
+  std::vector<Resize> resizes = options.resizes;
 
   const auto period = std::chrono::duration_cast<Clock::duration>(
       std::chrono::duration<double>(options.fps > 0 ? 1 / options.fps : 0));
   auto due = Clock::now();
   auto previous_end = due;
   for (std::uint64_t frame = 1;; ++frame) {
-    animate(scene, frame, options.size);
-    renderer.draw(scene);
+    const bool poke = poked.exchange(false);
+    const bool press = pressed.exchange(false);
+    if (press) tell_agent("framescope_input");
+    const auto size = take_resize(resizes, frame, poke);
+    if (size) renderer.resize(*size);
+    if (!options.on_demand || frame == 1 || poke || press || size) {
+      animate(scene, options.still ? 1 : frame, options.size);
+      renderer.draw(scene);
+    } else {
+      renderer.tone_map();
+    }
     const bool last = frame == options.frames || interrupted != 0;
     if (frame == 1 && glGetError() != GL_NO_ERROR) {
       throw std::runtime_error("the driver refused a GL call");
@@ -113,6 +139,8 @@ int main(int argc, char** argv) {
   const auto parsed = parse_options(argc, argv);
   if (const int* status = std::get_if<int>(&parsed)) return *status;
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { interrupted = 1; });
+  std::signal(SIGUSR1, [](int) { poked = true; });
+  std::signal(SIGUSR2, [](int) { pressed = true; });
   try {
     play(std::get<Options>(parsed));
   } catch (const std::exception& error) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <glm/geometric.hpp>
 #include <glm/vec3.hpp>
+#include <limits>
 #include <vector>
 
 namespace framescope::demo {
@@ -47,6 +48,18 @@ void add_square(Geometry& geometry, vec3 centre, vec3 across, vec3 up) {
   add_patch(geometry, 1, 1, [&](float u, float v) {
     return Vertex{centre + (2 * u - 1) * across + (2 * v - 1) * up, glm::cross(across, up)};
   });
+}
+
+/// Where a patch's edge shrinks to a point, as at a pole, every other triangle has no area.
+void drop_empty_triangles(Geometry& geometry) {
+  std::vector<std::uint16_t> kept;
+  for (auto corner = geometry.indices.begin(); corner != geometry.indices.end(); corner += 3) {
+    const auto at = [&](int i) { return geometry.vertices[corner[i]].position; };
+    if (glm::length(glm::cross(at(1) - at(0), at(2) - at(0))) > 1e-6F) {
+      kept.insert(kept.end(), corner, corner + 3);
+    }
+  }
+  geometry.indices = std::move(kept);
 }
 
 template <typename Curve>
@@ -110,7 +123,36 @@ Geometry tessellate(Shape shape) {
       });
       break;
   }
+  drop_empty_triangles(geometry);
   return geometry;
+}
+
+Geometry faulty_block(Fault fault) {
+  Geometry block = tessellate(Shape::kBlock);
+  switch (fault) {
+    case Fault::kNan:
+      block.vertices[5].position.y = std::numeric_limits<float>::quiet_NaN();
+      break;
+    case Fault::kIndexPastBuffer:
+      block.indices[7] = 1000;
+      break;
+    case Fault::kReadPastEnd: {
+      // Drawn without indices, so that no index is to blame.
+      Geometry unrolled;
+      for (const std::uint16_t i : block.indices) unrolled.vertices.push_back(block.vertices[i]);
+      return unrolled;
+    }
+    case Fault::kOverlap:
+      // The data is sound, and the layout is not.
+      break;
+    case Fault::kConstant:
+      for (Vertex& vertex : block.vertices) vertex.normal = {0, 1, 0};
+      break;
+    case Fault::kDegenerate:
+      block.indices[14] = block.indices[13];
+      break;
+  }
+  return block;
 }
 
 GLuint bind_new_buffer(GLenum binding) {
@@ -132,9 +174,21 @@ void set_attribute(GLuint location, GLint floats, GLsizei stride, std::size_t of
   glVertexAttribPointer(location, floats, GL_FLOAT, GL_FALSE, stride, start);
 }
 
+/// Fills the bound vertex array with all but the normals' layout.
+void upload(const Geometry& geometry) {
+  if (!geometry.indices.empty()) {
+    bind_new_buffer(GL_ELEMENT_ARRAY_BUFFER);
+    upload<std::uint16_t>(GL_ELEMENT_ARRAY_BUFFER, geometry.indices, GL_STATIC_DRAW);
+  }
+  bind_new_buffer(GL_ARRAY_BUFFER);
+  upload<Vertex>(GL_ARRAY_BUFFER, geometry.vertices, GL_STATIC_DRAW);
+  set_attribute(0, 3, sizeof(Vertex), offsetof(Vertex, position));
+}
+
 }  // namespace
 
-Meshes::Meshes() {
+Meshes::Meshes(const std::set<Fault>& faults) {
+  for (const Fault fault : faults) make_faulty_block(fault);
   glGenVertexArrays(1, &cover_);
   for (std::size_t shape = 0; shape < kShapeCount; ++shape) {
     const Geometry geometry = tessellate(static_cast<Shape>(shape));
@@ -142,12 +196,13 @@ Meshes::Meshes() {
     mesh.indices = static_cast<GLsizei>(geometry.indices.size());
     glGenVertexArrays(1, &mesh.vertex_array);
     bind(mesh.vertex_array);
-    bind_new_buffer(GL_ELEMENT_ARRAY_BUFFER);
-    upload<std::uint16_t>(GL_ELEMENT_ARRAY_BUFFER, geometry.indices, GL_STATIC_DRAW);
-    bind_new_buffer(GL_ARRAY_BUFFER);
-    upload<Vertex>(GL_ARRAY_BUFFER, geometry.vertices, GL_STATIC_DRAW);
-    set_attribute(0, 3, sizeof(Vertex), offsetof(Vertex, position));
-    set_attribute(1, 3, sizeof(Vertex), offsetof(Vertex, normal));
+    upload(geometry);
+    if (static_cast<Shape>(shape) == Shape::kFloor) {
+      // One normal serves every vertex, so it needs no array.
+      glVertexAttrib3fv(1, &geometry.vertices[0].normal[0]);
+    } else {
+      set_attribute(1, 3, sizeof(Vertex), offsetof(Vertex, normal));
+    }
 
     mesh.instance_buffer = bind_new_buffer(GL_ARRAY_BUFFER);
     place_instances(static_cast<Shape>(shape), std::array{glm::mat4(1)});
@@ -156,6 +211,17 @@ Meshes::Meshes() {
       glVertexAttribDivisor(2 + column, 1);
     }
   }
+}
+
+void Meshes::make_faulty_block(Fault fault) {
+  const Geometry geometry = faulty_block(fault);
+  Mesh& mesh = faulty_[static_cast<std::size_t>(fault)];
+  mesh.indices = static_cast<GLsizei>(geometry.indices.size());
+  glGenVertexArrays(1, &mesh.vertex_array);
+  bind(mesh.vertex_array);
+  upload(geometry);
+  const std::size_t early = fault == Fault::kOverlap ? sizeof(float) : 0;
+  set_attribute(1, 3, sizeof(Vertex), offsetof(Vertex, normal) - early);
 }
 
 void Meshes::bind(GLuint vertex_array) {
@@ -167,6 +233,17 @@ void Meshes::draw(Shape shape) {
   const Mesh& mesh = meshes_[static_cast<std::size_t>(shape)];
   bind(mesh.vertex_array);
   glDrawElements(GL_TRIANGLES, mesh.indices, GL_UNSIGNED_SHORT, nullptr);
+}
+
+void Meshes::draw(Fault fault) {
+  const Mesh& mesh = faulty_[static_cast<std::size_t>(fault)];
+  bind(mesh.vertex_array);
+  if (fault == Fault::kReadPastEnd) {
+    const Mesh& block = meshes_[static_cast<std::size_t>(Shape::kBlock)];
+    glDrawArrays(GL_TRIANGLES, 0, block.indices + 3);
+  } else {
+    glDrawElements(GL_TRIANGLES, mesh.indices, GL_UNSIGNED_SHORT, nullptr);
+  }
 }
 
 void Meshes::place_instances(Shape shape, std::span<const glm::mat4> models) {

@@ -13,9 +13,11 @@ namespace framescope::demo {
 
 class Meshes {
  public:
-  Meshes();
+  explicit Meshes(const std::set<Fault>& faults);
 
   void draw(Shape shape);
+  /// A block that has this fault, which must be one of the constructor's, and no other.
+  void draw(Fault fault);
   /// Sets the copies that `draw_instances` draws.
   void place_instances(Shape shape, std::span<const glm::mat4> models);
   void draw_instances(Shape shape);
@@ -31,8 +33,10 @@ class Meshes {
   };
 
   void bind(GLuint vertex_array);
+  void make_faulty_block(Fault fault);
 
   std::array<Mesh, kShapeCount> meshes_;
+  std::array<Mesh, kFaultNames.size()> faulty_;
   GLuint cover_ = 0;
   GLuint bound_ = 0;
 };

@@ -39,16 +39,42 @@ std::string pass_names() {
   return names;
 }
 
-Size read_size(std::string_view text) {
+std::string fault_names() {
+  std::string names;
+  for (const char* name : kFaultNames) names += std::string(name) + ", ";
+  return names + "or all";
+}
+
+Size read_size(const char* flag, std::string_view text) {
   const auto cross = text.find('x');
   Size size{};
   if (cross == std::string_view::npos || !read_number(text.substr(0, cross), size.width) ||
       !read_number(text.substr(cross + 1), size.height) ||
       std::min(size.width, size.height) < kMinSide ||
       std::max(size.width, size.height) > kMaxSide) {
-    throw CLI::ValidationError("--size", "expected WIDTHxHEIGHT, each from 16 to 4096");
+    throw CLI::ValidationError(flag, "expected WIDTHxHEIGHT, each from 16 to 4096");
   }
   return size;
+}
+
+Resize read_resize(std::string_view text) {
+  const auto at = text.find('@');
+  Resize resize{read_size("--resize", text.substr(0, at))};
+  if (at != std::string_view::npos &&
+      (!read_number(text.substr(at + 1), resize.frame) || resize.frame == 0)) {
+    throw CLI::ValidationError("--resize", "expected a frame's number after the @, from 1");
+  }
+  return resize;
+}
+
+void plant(std::string_view name, std::set<Fault>& faults) {
+  bool known = false;
+  for (std::size_t fault = 0; fault < kFaultNames.size(); ++fault) {
+    if (name != "all" && name != kFaultNames[fault]) continue;
+    faults.insert(static_cast<Fault>(fault));
+    known = true;
+  }
+  if (!known) throw CLI::ValidationError("--fault", "no such fault; choose from " + fault_names());
 }
 
 void make_heavy(std::string_view text, Heaviness& heaviness) {
@@ -88,9 +114,26 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
          "Make a pass FACTOR times as dear: " + pass_names())
       ->type_name("PASS=FACTOR");
   app.add_option_function<std::string>(
-         "--size", [&](const std::string& text) { options.size = read_size(text); },
+         "--size", [&](const std::string& text) { options.size = read_size("--size", text); },
          "The picture's size (default: 480x270)")
       ->type_name("WxH");
+  app.add_option_function<std::vector<std::string>>(
+         "--resize",
+         [&](const std::vector<std::string>& texts) {
+           for (const std::string& text : texts) options.resizes.push_back(read_resize(text));
+         },
+         "Render at another size from that frame on, or else from the next SIGUSR1")
+      ->type_name("WxH[@FRAME]");
+  app.add_option_function<std::vector<std::string>>(
+         "--fault",
+         [&](const std::vector<std::string>& names) {
+           for (const std::string& name : names) plant(name, options.faults);
+         },
+         "Add a draw with faulty vertex data: " + fault_names())
+      ->type_name("NAME");
+  app.add_flag("--still", options.still, "Draw the same frame each time");
+  app.add_flag("--on-demand", options.on_demand,
+               "Draw the scene only after SIGUSR1, or SIGUSR2, which counts as an input");
   app.add_option("--fps", options.fps, "The most frames a second; 0 for no cap")
       ->capture_default_str();
   app.add_flag("--hash", options.print_hashes, "Print a hash of each frame's pixels");

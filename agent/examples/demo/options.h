@@ -2,9 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <variant>
+#include <vector>
 
+#include "faults.h"
 #include "passes.h"
 
 namespace framescope::demo {
@@ -12,6 +15,12 @@ namespace framescope::demo {
 struct Size {
   int width;
   int height;
+};
+
+struct Resize {
+  Size size;
+  /// The first frame at that size; 0 to wait for SIGUSR1.
+  std::uint64_t frame = 0;
 };
 
 struct Options {
@@ -22,6 +31,10 @@ struct Options {
   /// 0 is no cap.
   double fps = 30;
   Heaviness heaviness = ordinary_heaviness();
+  std::set<Fault> faults;
+  std::vector<Resize> resizes;
+  bool still = false;
+  bool on_demand = false;
   bool print_hashes = false;
   bool print_times = false;
   bool end_with_parent = false;

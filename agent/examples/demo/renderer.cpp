@@ -82,9 +82,18 @@ std::string fragment(const char* body, const char* definitions = "") {
 
 }  // namespace
 
-Renderer::Renderer(Size size, const Heaviness& heaviness) : size_(size), heaviness_(heaviness) {
+Renderer::Renderer(const Options& options)
+    : screen_size_(options.size),
+      size_(options.size),
+      heaviness_(options.heaviness),
+      meshes_(options.faults),
+      tiles_(make_tiles()) {
   make_targets();
-  make_programs();
+  exposure_ = make_canvas("Exposure", GL_R32F, {1, 1}, GL_NEAREST);
+  previous_exposure_ = make_canvas("Previous exposure", GL_R32F, {1, 1}, GL_NEAREST);
+  const float first_exposure = 1.25F;
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 1, 1, GL_RED, GL_FLOAT, &first_exposure);
+  make_programs(options.still);
   GLuint view = 0;
   glGenBuffers(1, &view);
   glBindBufferBase(GL_UNIFORM_BUFFER, 0, view);
@@ -93,9 +102,18 @@ Renderer::Renderer(Size size, const Heaviness& heaviness) : size_(size), heavine
   glEnable(GL_CULL_FACE);
 }
 
-void Renderer::make_targets() {
-  tiles_ = make_tiles();
+void Renderer::resize(Size size) {
+  destroy(shadow_map_, {shadow_depth_});
+  destroy(g_buffer_, {albedo_, normals_, depth_});
+  destroy(glow_samples_);
+  for (const Canvas& canvas : {lit_, glow_, bloom_[0], bloom_[1]}) {
+    destroy(canvas.framebuffer, {canvas.texture});
+  }
+  size_ = size;
+  make_targets();
+}
 
+void Renderer::make_targets() {
   const Size shadow_size{size_.width, std::max(1, size_.width * 2 / 3)};
   shadow_depth_ = make_texture("Shadow map", GL_DEPTH_COMPONENT16, shadow_size, GL_LINEAR);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
@@ -110,17 +128,12 @@ void Renderer::make_targets() {
   glow_samples_ = make_multisampled("Glow 4x", GL_RGBA8, size_, 4);
   glow_ = make_canvas("Glow", GL_RGBA8, size_, GL_LINEAR);
 
-  exposure_ = make_canvas("Exposure", GL_R32F, {1, 1}, GL_NEAREST);
-  previous_exposure_ = make_canvas("Previous exposure", GL_R32F, {1, 1}, GL_NEAREST);
-  const float first_exposure = 1.25F;
-  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 1, 1, GL_RED, GL_FLOAT, &first_exposure);
-
   const Size quarter{size_.width / 4, size_.height / 4};
   bloom_ = {make_canvas("Bloom A", GL_RGBA16F, quarter, GL_LINEAR),
             make_canvas("Bloom B", GL_RGBA16F, quarter, GL_LINEAR)};
 }
 
-void Renderer::make_programs() {
+void Renderer::make_programs(bool still) {
   const char* per_instance = "layout(location = 2) in";
   const std::string single = mesh_vertex("uniform", "world_to_clip");
   const std::string plain = fragment(glsl::kSurface, "#define PATTERN 1.0");
@@ -135,7 +148,9 @@ void Renderer::make_programs() {
                    fragment(glsl::kSurface, "#define PATTERN texture(tiles, ground / 3.0)"));
   lighting_program_ = make_program("Deferred lights", cover, fragment(glsl::kLighting));
   glow_program_ = make_program("Emissive", single, fragment(glsl::kGlow));
-  exposure_program_ = make_program("Light meter", cover, fragment(glsl::kExposure));
+  exposure_program_ =
+      make_program("Light meter", cover,
+                   fragment(glsl::kExposure, still ? "#define RATE 0.0" : "#define RATE 0.04"));
   bright_program_ = make_program("Threshold", cover, fragment(glsl::kBright));
   blur_program_ = make_program("Blur", cover, fragment(glsl::kBlur));
   tone_map_program_ = make_program("Filmic", cover, fragment(glsl::kToneMap));
@@ -148,11 +163,12 @@ void Renderer::use(const Program& program, Pass pass) const {
                                                               kPasses[index].ballast_steps)));
 }
 
-void Renderer::draw_object(const Program& program, const Object& object, Shape shape) {
+template <typename Mesh>
+void Renderer::draw_object(const Program& program, const Object& object, Mesh mesh) {
   const Group group(object.name.c_str());
   glUniformMatrix4fv(program.model, 1, GL_FALSE, &object.model[0][0]);
   glUniform4fv(program.colour, 1, &object.colour[0]);
-  meshes_.draw(shape);
+  meshes_.draw(mesh);
 }
 
 void Renderer::cover(Pass pass, const Program& program, const Framebuffer& target,
@@ -180,7 +196,11 @@ void Renderer::draw(const Scene& scene) {
   const Group group("Post");
   adapt_exposure();
   draw_bloom();
-  cover(Pass::kToneMap, tone_map_program_, {0, size_},
+  tone_map();
+}
+
+void Renderer::tone_map() {
+  cover(Pass::kToneMap, tone_map_program_, {0, screen_size_},
         {lit_.texture, glow_.texture, bloom_[0].texture, exposure_.texture});
 }
 
@@ -212,6 +232,7 @@ void Renderer::draw_g_buffer(const Scene& scene) {
   use(plain_program_, Pass::kGBuffer);
   draw_object(plain_program_, scene.knot, Shape::kKnot);
   for (const Object& block : scene.blocks) draw_object(plain_program_, block, Shape::kBlock);
+  for (const auto& [fault, block] : scene.faulty) draw_object(plain_program_, block, fault);
   {
     const Group columns("Columns");
     use(instanced_program_, Pass::kGBuffer);

@@ -15,14 +15,18 @@ namespace framescope::demo {
 class Renderer {
  public:
   /// Needs a current context.
-  Renderer(Size size, const Heaviness& heaviness);
+  explicit Renderer(const Options& options);
 
   /// Leaves the picture on the screen, and the screen bound.
   void draw(const Scene& scene);
+  /// The last pass alone, which shows what was last drawn.
+  void tone_map();
+  /// Replaces the targets that follow the picture's size. The screen keeps its own.
+  void resize(Size size);
 
  private:
   void make_targets();
-  void make_programs();
+  void make_programs(bool still);
 
   void draw_shadow_map(const Scene& scene);
   void draw_g_buffer(const Scene& scene);
@@ -31,11 +35,14 @@ class Renderer {
   void draw_bloom();
 
   void use(const Program& program, Pass pass) const;
-  void draw_object(const Program& program, const Object& object, Shape shape);
+  /// `mesh` is a Shape or a Fault.
+  template <typename Mesh>
+  void draw_object(const Program& program, const Object& object, Mesh mesh);
   /// A whole pass that runs `program` on every pixel of `target`.
   void cover(Pass pass, const Program& program, const Framebuffer& target,
              std::initializer_list<GLuint> reads);
 
+  Size screen_size_;
   Size size_;
   Heaviness heaviness_;
   Meshes meshes_;

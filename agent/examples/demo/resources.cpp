@@ -75,7 +75,8 @@ Framebuffer make_multisampled(const char* label, GLenum format, Size size, int s
   glBindRenderbuffer(GL_RENDERBUFFER, renderbuffer);
   glObjectLabel(GL_RENDERBUFFER, renderbuffer, -1, label);
   glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, format, size.width, size.height);
-  const Framebuffer framebuffer = bind_new_framebuffer(label, size);
+  Framebuffer framebuffer = bind_new_framebuffer(label, size);
+  framebuffer.renderbuffer = renderbuffer;
   glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, renderbuffer);
   require_complete(label);
   return framebuffer;
@@ -84,6 +85,12 @@ Framebuffer make_multisampled(const char* label, GLenum format, Size size, int s
 Canvas make_canvas(const char* label, GLenum format, Size size, GLint filter) {
   const GLuint texture = make_texture(label, format, size, filter);
   return {texture, make_framebuffer(label, size, {texture})};
+}
+
+void destroy(const Framebuffer& framebuffer, std::initializer_list<GLuint> textures) {
+  glDeleteFramebuffers(1, &framebuffer.id);
+  glDeleteRenderbuffers(1, &framebuffer.renderbuffer);
+  glDeleteTextures(static_cast<GLsizei>(textures.size()), textures.begin());
 }
 
 Program make_program(const char* label, const std::string& vertex, const std::string& fragment) {

@@ -22,6 +22,8 @@ class Group {
 struct Framebuffer {
   GLuint id = 0;
   Size size{};
+  /// 0 unless it is multisampled.
+  GLuint renderbuffer = 0;
 };
 
 /// A framebuffer that holds one colour texture.
@@ -46,6 +48,8 @@ Framebuffer make_framebuffer(const char* label, Size size, std::initializer_list
                              GLuint depth = 0);
 Framebuffer make_multisampled(const char* label, GLenum format, Size size, int samples);
 Canvas make_canvas(const char* label, GLenum format, Size size, GLint filter);
+/// Deletes a framebuffer, with its renderbuffer or these textures.
+void destroy(const Framebuffer& framebuffer, std::initializer_list<GLuint> textures = {});
 /// Throws with the driver's log.
 Program make_program(const char* label, const std::string& vertex, const std::string& fragment);
 

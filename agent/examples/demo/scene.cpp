@@ -63,7 +63,7 @@ void aim(View& view, float loop, Size size) {
 
 }  // namespace
 
-Scene make_scene(int draws) {
+Scene make_scene(int draws, const std::set<Fault>& faults) {
   Scene scene;
   scene.floor = {"Floor", place(vec3(0), vec3(70)), {0.3F, 0.31F, 0.39F, 0.3F}};
   scene.knot = {"Knot", mat4(1), {1.0F, 0.76F, 0.36F, 1}};
@@ -87,6 +87,13 @@ Scene make_scene(int draws) {
   scene.orbs = {{{"Cyan lamp", mat4(1), {0.15F, 0.75F, 1, 1}},
                  {"Pink lamp", mat4(1), {1, 0.2F, 0.5F, 1}},
                  {"Amber lamp", mat4(1), {1, 0.55F, 0.15F, 1}}}};
+  for (const Fault fault : faults) {
+    const auto index = static_cast<std::size_t>(fault);
+    const vec3 position(0.8F * (static_cast<float>(index) - 2.5F), 1.1F, 5);
+    scene.faulty[fault] = {std::string("Fault: ") + kFaultNames[index],
+                           place(position, vec3(0.2F), 0.1F),
+                           {1, 0.45F, 0.2F, 0}};
+  }
   return scene;
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <glm/mat4x4.hpp>
 #include <glm/vec4.hpp>
+#include <map>
 #include <numbers>
 #include <string>
 #include <vector>
@@ -51,9 +52,11 @@ struct Scene {
   std::vector<Object> blocks;
   std::array<Object, 2> rings;
   std::array<Object, kLamps> orbs;
+  /// A block for each fault.
+  std::map<Fault, Object> faulty;
 };
 
-Scene make_scene(int draws);
+Scene make_scene(int draws, const std::set<Fault>& faults);
 void animate(Scene& scene, std::uint64_t frame, Size size);
 
 }  // namespace framescope::demo

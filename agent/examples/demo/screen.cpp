@@ -27,7 +27,7 @@ void Screen::Terminate::operator()(EGLDisplay display) const {
   eglTerminate(display);
 }
 
-Screen::Screen(Size size)
+Screen::Screen(Size size, bool robust)
     : size_(size),
       display_(eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, nullptr)) {
   EGLDisplay display = display_.get();
@@ -47,10 +47,13 @@ Screen::Screen(Size size)
   surface_ = eglCreatePbufferSurface(display, config, shape.data());
   require(surface_ != EGL_NO_SURFACE, "make the pbuffer");
 
-  const std::array<EGLint, 5> version = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 2,
-                                         EGL_NONE};
-  EGLContext context = eglCreateContext(display, config, EGL_NO_CONTEXT, version.data());
-  require(context != EGL_NO_CONTEXT, "make a context");
+  // clang-format off
+  const std::array<EGLint, 7> kind = {
+      EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 2,
+      EGL_CONTEXT_OPENGL_ROBUST_ACCESS, robust ? EGL_TRUE : EGL_FALSE, EGL_NONE};
+  // clang-format on
+  EGLContext context = eglCreateContext(display, config, EGL_NO_CONTEXT, kind.data());
+  require(context != EGL_NO_CONTEXT, robust ? "make a robust context" : "make a context");
   require(eglMakeCurrent(display, surface_, surface_, context) == EGL_TRUE, "use the context");
 }
 

@@ -15,8 +15,9 @@ namespace framescope::demo {
 /// Owns every GL object of the demo: they all live until the context goes.
 class Screen {
  public:
-  /// Makes the context current. Throws if the driver cannot give one.
-  explicit Screen(Size size);
+  /// Makes the context current. Throws if the driver cannot give one. In a robust context, a read
+  /// outside a buffer is harmless.
+  Screen(Size size, bool robust);
 
   /// Waits for the frame before, so that the driver never has more than two queued.
   void present();

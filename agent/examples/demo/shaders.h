@@ -138,7 +138,7 @@ void main() {
 }
 )";
 
-/// Moves a little of the way from last frame's exposure to the one that suits this frame.
+/// Follows a definition of RATE: how far to go from last frame's exposure to the one that suits.
 inline constexpr const char* kExposure = R"(
 layout(binding = 0) uniform sampler2D scene;
 layout(binding = 1) uniform sampler2D previous;
@@ -149,7 +149,7 @@ void main() {
     mean += dot(textureLod(scene, (vec2(i & 3, i >> 2) + 0.5) / 4.0, 0.0).rgb, vec3(1.0 / 48.0));
   }
   float wanted = clamp(0.2 / mean, 0.9, 1.6);
-  result = vec4(mix(texelFetch(previous, ivec2(0), 0).r, wanted, 0.04));
+  result = vec4(mix(texelFetch(previous, ivec2(0), 0).r, wanted, RATE));
 }
 )";
 
@@ -188,7 +188,7 @@ layout(binding = 3) uniform sampler2D exposure;
 in vec2 uv;
 out vec4 result;
 void main() {
-  ivec2 pixel = ivec2(gl_FragCoord.xy);
+  ivec2 pixel = ivec2(uv * vec2(textureSize(scene, 0)));
   vec4 glowing = texelFetch(glow, pixel, 0);
   vec3 light = texelFetch(scene, pixel, 0).rgb * (1.0 - glowing.a) + glowing.rgb * kGlowRange;
   light = (light + 0.7 * texture(bloom, uv).rgb) * texelFetch(exposure, ivec2(0), 0).r;
