@@ -16,17 +16,18 @@ class Batcher final : private Collector::Sink {
   Batcher(Arena& arena, const Registry& registry, Spool& spool, std::size_t buffer_bytes);
 
   Collector& collector() { return collector_; }
+  const Targets& targets() const { return targets_; }
   /// Free for other use between calls.
   Builder& builder() { return builder_; }
 
   /// Spools a batch if its facts have waited long enough.
   void flush_when_due();
+  void flush() override { spool_batch(false); }
   void flush_last();
   /// For a server that lacks the start of this segment.
   void end_segment() { segment_open_ = false; }
 
  private:
-  void flush() override { spool_batch(false); }
   void spool_batch(bool last);
   bool segment_is_full(Nanoseconds now) const;
   void start_segment(Nanoseconds now);

@@ -169,6 +169,7 @@ void Collector::take(Source& source, const FrameRecord& frame) {
       .passes = frame.passes,
       .tallies_row = known != 0 ? static_cast<std::uint32_t>(facts_.tallies.size()) : 0,
       .detail = frame.detailed ? wire::Detail::Full : wire::Detail::TimesOnly,
+      .captured = frame.captured,
   });
 }
 

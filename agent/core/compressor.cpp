@@ -6,9 +6,8 @@
 
 namespace framescope::core {
 
-Compressor::Compressor(Arena& arena, unsigned window_log) {
-  constexpr int kLevel = 3;
-  ZSTD_compressionParameters parameters = ZSTD_getCParams(kLevel, 1ULL << window_log, 0);
+Compressor::Compressor(Arena& arena, unsigned window_log, int level) {
+  ZSTD_compressionParameters parameters = ZSTD_getCParams(level, 1ULL << window_log, 0);
   parameters.windowLog = window_log;
   const auto memory = arena.take<std::byte>(ZSTD_estimateCStreamSize_usingCParams(parameters));
   if (arena.failed()) return;
@@ -34,6 +33,13 @@ std::optional<std::span<std::uint8_t>> Compressor::compress(std::span<const std:
   // Anything but 0 is an error, or bytes that did not fit.
   if (ZSTD_compressStream2(stream_, &out, &in, ZSTD_e_flush) != 0) return std::nullopt;
   return room.first(out.pos);
+}
+
+std::span<std::uint8_t> Compressor::compress_alone(std::span<const std::byte> bytes,
+                                                   std::span<std::uint8_t> room) {
+  const std::size_t size =
+      ZSTD_compress2(stream_, room.data(), room.size(), bytes.data(), bytes.size());
+  return room.first(ZSTD_isError(size) != 0 ? 0 : size);
 }
 
 }  // namespace framescope::core

@@ -20,7 +20,10 @@ std::byte* copy_to(std::byte* at, std::span<const std::byte> bytes) {
 // Zeroing the ring takes its page faults now, and not during frames.
 Context::Context(const framescope_allocator& allocator, Registry& registry,
                  std::size_t buffer_bytes)
-    : arena_(allocator), registry_(registry), ring_(arena_.take_zeroed<std::byte>(buffer_bytes)) {}
+    : arena_(allocator),
+      registry_(registry),
+      ring_(arena_.take_zeroed<std::byte>(buffer_bytes)),
+      capturer_(allocator, registry) {}
 
 template <class Record>
 bool Context::append(Priority priority, const Record& record, std::span<const std::byte> items) {
@@ -44,11 +47,12 @@ void Context::append_or_count(Priority priority, const Record& record,
 
 bool Context::open(const char* name) {
   if (in_use_.exchange(true, std::memory_order_acquire)) return false;
-  state_ = {};
+  state_ = {.id = ++registry_.last_context};
+  capturer_.reset();
   state_.detailed = registry_.wants_detail();
   state_.cpu_begin = registry_.now();
   state_.retimes_seen = registry_.retime_requests.load(std::memory_order_relaxed);
-  if (append(Priority::kDraw, OpenRecord{header<OpenRecord>(), ++registry_.last_context,
+  if (append(Priority::kDraw, OpenRecord{header<OpenRecord>(), state_.id,
                                          registry_.names.intern(bounded_text(name))})) {
     return true;
   }
@@ -59,6 +63,7 @@ bool Context::open(const char* name) {
 void Context::close() {
   if (!in_use_.load(std::memory_order_acquire)) return;
   end_pass();
+  capturer_.discard();
   // What follows a context's last present belongs to no frame, but what it shed must be told.
   if (state_.presents) state_.detailed = false;
   if (state_.detailed || state_.shed.any()) close_frame({.end = registry_.now()});
@@ -79,6 +84,12 @@ bool Context::close_frame(FrameRecord frame) {
   return true;
 }
 
+std::uint32_t Context::capturing() {
+  const std::uint32_t capture = capturer_.poll();
+  state_.detailed |= capture != 0;
+  return capture;
+}
+
 void Context::present_begin() {
   end_pass();
   state_.present_begin = registry_.now();
@@ -92,22 +103,35 @@ void Context::present(framescope_stream_id stream_id) {
   const std::uint64_t number = registry_.count_present(*stream);
   Nanoseconds frame_begin = stream->frame_began.exchange(now, std::memory_order_relaxed);
   if (number == 1) frame_begin = std::min(frame_begin, state_.cpu_begin);
+  const Capturer::Frame frame{
+      .context = state_.id,
+      .stream = stream_id,
+      .number = number,
+      .first_pass = state_.first_pass_of_frame,
+      .passes = static_cast<std::uint32_t>(state_.next_pass - state_.first_pass_of_frame),
+      .draws = std::exchange(state_.frame_draws, 0),
+      .detailed = state_.detailed,
+      .begin = std::min(frame_begin, now),
+      .end = now,
+  };
 
   if (number == 0) {
     state_.detailed = false;
   } else if (!close_frame({
                  .stream = stream_id,
                  .number = number,
-                 .frame_begin = std::min(frame_begin, now),
+                 .frame_begin = frame.begin,
                  .cpu_begin = state_.cpu_begin,
                  .present_begin = std::max(state_.present_begin.value_or(now), state_.cpu_begin),
                  .end = now,
                  .next_pass = state_.next_pass,
-                 .passes =
-                     static_cast<std::uint32_t>(state_.next_pass - state_.first_pass_of_frame),
+                 .passes = frame.passes,
+                 .captured = capturer_.slowed_frame(),
              })) {
     ++state_.shed.frames;
   }
+  // After the frame's record, so that the capture cannot reach the server before its frame.
+  capturer_.present(frame);
   state_.presents = true;
   state_.first_pass_of_frame = state_.next_pass;
   state_.cpu_begin = now;
@@ -143,7 +167,11 @@ void Context::delete_target(framescope_target_id target) {
 }
 
 framescope_pass_id Context::begin_pass(const framescope_pass_info& info) {
-  if (!state_.detailed) return 0;
+  if (registry_.requests.any_waiting()) capturing();
+  if (!state_.detailed) {
+    capturer_.miss_pass();
+    return 0;
+  }
   const Nanoseconds now = registry_.now();
   const Nanoseconds earliest = std::max(state_.pass_boundary, state_.cpu_begin);
   const Nanoseconds begin =
@@ -152,12 +180,13 @@ framescope_pass_id Context::begin_pass(const framescope_pass_info& info) {
   state_.in_pass = true;
   count_pass(info, state_.tallies);
   const framescope_pass_id number = state_.next_pass++;
+  capturer_.begin_pass(info, groups(), now);
 
   const auto attachments =
       bytes_of(info.attachments, info.attachment_count, FRAMESCOPE_MAX_ATTACHMENTS);
   const auto reads = bytes_of(info.reads, info.read_count, FRAMESCOPE_MAX_READS);
-  const auto groups = bytes_of(state_.groups.data(), state_.kept_depth, FRAMESCOPE_MAX_DEPTH);
-  const RecordHeader head = header<PassRecord>(attachments.size() + reads.size() + groups.size());
+  const auto names = bytes_of(state_.groups.data(), state_.kept_depth, FRAMESCOPE_MAX_DEPTH);
+  const RecordHeader head = header<PassRecord>(attachments.size() + reads.size() + names.size());
   std::byte* at = ring_.take(head.size, Priority::kPass);
   state_.shedding_draws = at == nullptr;
   if (at == nullptr) {
@@ -179,7 +208,7 @@ framescope_pass_id Context::begin_pass(const framescope_pass_info& info) {
       .frame = state_.frames_closed,
       .begin = begin,
   };
-  copy_to(copy_to(copy_to(at + sizeof(PassRecord), attachments), reads), groups);
+  copy_to(copy_to(copy_to(at + sizeof(PassRecord), attachments), reads), names);
   ring_.extend_run();
   return number;
 }
@@ -227,6 +256,7 @@ void Context::draw_slowly(const framescope_draw_info& draw) {
 
 void Context::set_reads(std::span<const framescope_target_id> targets) {
   const std::size_t count = std::min<std::size_t>(targets.size(), FRAMESCOPE_MAX_READS);
+  if (capturer_.has_capture()) capturer_.set_reads(targets);
   const RecordHeader head = header<ReadsRecord>(count * sizeof(framescope_target_id));
   std::byte* at = take_in_pass(head.size);
   if (at == nullptr) return;

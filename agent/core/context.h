@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "core/arena.h"
+#include "core/capture/capturer.h"
 #include "core/registry.h"
 #include "core/ring.h"
 
@@ -25,6 +26,8 @@ class Context {
   Ring& ring() { return ring_; }
 
   bool wants_detail() const { return state_.detailed; }
+  Capturer& capturer() { return capturer_; }
+  std::uint32_t capturing();
   void frame_begin() { state_.cpu_begin = registry_.now(); }
   void present_begin();
   void present(framescope_stream_id stream);
@@ -44,6 +47,10 @@ class Context {
       new (at) DrawRecord{header<DrawRecord>(), draw};
     } else {
       draw_slowly(draw);
+    }
+    ++state_.frame_draws;
+    if (capturer_.has_capture()) [[unlikely]] {
+      capturer_.draw(draw, groups());
     }
   }
 
@@ -72,6 +79,7 @@ class Context {
 
   /// All that starts afresh when the context is opened.
   struct State {
+    std::uint32_t id = 0;
     /// `group_depth`, capped at what `groups` holds.
     std::uint8_t kept_depth = 0;
     bool detailed = false;
@@ -83,6 +91,7 @@ class Context {
     bool shedding_draws = false;
     framescope_pass_id next_pass = 1;
     framescope_pass_id first_pass_of_frame = 1;
+    std::uint32_t frame_draws = 0;
     std::uint64_t frames_closed = 0;
     Nanoseconds cpu_begin{};
     /// When a pass last began or ended.
@@ -109,6 +118,7 @@ class Context {
   template <class Record>
   void append_or_count(Priority priority, const Record& record,
                        std::span<const std::byte> items = {});
+  Capturer::Groups groups() const { return {state_.groups.data(), state_.kept_depth}; }
   void end_pass_at(Nanoseconds time);
   std::byte* take_in_pass(std::size_t size);
   void draw_slowly(const framescope_draw_info& draw);
@@ -119,6 +129,7 @@ class Context {
   std::atomic<bool> in_use_ = false;
   Ring ring_;
   State state_;
+  Capturer capturer_;
 };
 
 }  // namespace framescope::core

@@ -24,6 +24,7 @@ struct PresentFact {
   std::uint32_t passes;
   std::uint32_t tallies_row;
   wire::Detail detail;
+  bool captured;
 };
 
 struct TalliesFact {

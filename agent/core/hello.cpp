@@ -30,16 +30,16 @@ std::span<const std::uint8_t> write_hello(Builder& builder, const framescope_opt
   const auto label = [&](const char* given, std::string_view otherwise = {}) {
     return builder.text(given != nullptr ? bounded_text(given) : bounded_text(otherwise));
   };
-  const auto capabilities = options.detail == FRAMESCOPE_DETAIL_WATCHED
-                                ? static_cast<std::uint32_t>(wire::Capability::DetailWhenWatched)
-                                : 0;
+  auto capabilities = wire::Capability::Captures;
+  if (options.detail == FRAMESCOPE_DETAIL_WATCHED)
+    capabilities |= wire::Capability::DetailWhenWatched;
   const auto hello = wire::CreateHello(
       builder, wire::kProtocolVersion, builder.text("framescope-agent " FRAMESCOPE_VERSION),
-      capabilities, builder.text(recording), label(options.app, program), label(options.build),
-      label(options.branch), label(options.scenario),
-      label(options.device, platform::host_name(host)), builder.text(platform::os_name(os)),
-      builder.CreateVector(arguments.data(), count), platform::process_id(),
-      platform::unix_now().count(), origin.count());
+      static_cast<std::uint32_t>(capabilities), builder.text(recording),
+      label(options.app, program), label(options.build), label(options.branch),
+      label(options.scenario), label(options.device, platform::host_name(host)),
+      builder.text(platform::os_name(os)), builder.CreateVector(arguments.data(), count),
+      platform::process_id(), platform::unix_now().count(), origin.count(), options.capture_bytes);
   wire::FinishMessageBuffer(builder,
                             wire::CreateMessage(builder, wire::Body::Hello, hello.Union()));
   return builder.bytes();

@@ -16,6 +16,8 @@ using namespace std::chrono_literals;
 constexpr Nanoseconds kPumpInterval = 10ms;
 /// The most that we add to a program's exit.
 constexpr Nanoseconds kExitTimeout = 1s;
+/// The same, while a capture that someone asked for is on its way to the server.
+constexpr Nanoseconds kExitTimeoutForCapture = 10s;
 
 class RunningRecording final : public framescope_recording {
  public:
@@ -44,12 +46,15 @@ class RunningRecording final : public framescope_recording {
       link().wait(kPumpInterval);
     }
     finish();
+    if (!patient_ && sending_captures()) deadline_ = registry().now() + kExitTimeoutForCapture;
     const std::uint32_t failures = sender().failures();
     for (pump(); !delivered() && !sender().refused() && registry().now() < deadline_ &&
                  (patient_ || sender().failures() == failures);
          pump()) {
       link().wait(kPumpInterval);
     }
+    if (sending_captures())
+      platform::tell({"a capture was lost: the program ended before it could be sent."});
     link().disconnect();
   }
 

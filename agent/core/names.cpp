@@ -23,6 +23,12 @@ std::string_view bounded_text(std::string_view text) {
   return text.substr(0, size);
 }
 
+void write_hex(std::uint64_t number, char* digits) {
+  for (int place = 15; place >= 0; --place, number >>= 4) {
+    digits[place] = "0123456789abcdef"[number & 15];
+  }
+}
+
 std::string_view bounded_text(const char* text) {
   if (text == nullptr) return {};
   return bounded_text(std::string_view(text, strnlen(text, wire::kMaxTextBytes + 1)));

@@ -13,6 +13,9 @@ namespace framescope::core {
 std::string_view bounded_text(const char* text);
 std::string_view bounded_text(std::string_view text);
 
+/// Writes 16 lower-case hex digits.
+void write_hex(std::uint64_t number, char* digits);
+
 class Names {
  public:
   /// Ids are below this.

@@ -21,6 +21,8 @@ Nanoseconds monotonic_now();
 Nanoseconds unix_now();
 std::uint64_t random_bits();
 std::uint32_t process_id();
+/// All the memory that the device has.
+std::uint64_t memory_bytes();
 
 /// Null when the setting is absent or empty.
 const char* setting(const char* name);
@@ -46,6 +48,33 @@ class Thread {
   std::uintptr_t handle_ = 0;
 };
 
+/// Where a file is made, and the name that it gets once a reader may see it.
+struct FilePaths {
+  void set(const char* folder, std::string_view name, const char* extension);
+
+  static constexpr std::size_t kMaxPath = 4096;
+  char final[kMaxPath] = {};
+  char draft[kMaxPath] = {};
+};
+
+/// A file that is written from start to end, and made only if anything is.
+class DraftFile {
+ public:
+  void choose(const char* folder, std::string_view name, const char* extension) {
+    paths_.set(folder, name, extension);
+  }
+  bool chosen() const { return paths_.final[0] != '\0'; }
+  /// After one failure every call fails.
+  bool write(std::span<const std::byte> bytes);
+  /// On failure it tells why and removes the file.
+  bool publish();
+
+ private:
+  FilePaths paths_;
+  int handle_ = -1;
+  int error_ = 0;
+};
+
 /// A locked file mapped into memory, whose content outlives a crash. Forked children get neither.
 class MappedFile {
  public:
@@ -63,9 +92,7 @@ class MappedFile {
   void disown();
 
  private:
-  static constexpr std::size_t kMaxPath = 4096;
-  char path_[kMaxPath] = {};
-  char draft_path_[kMaxPath] = {};
+  FilePaths paths_;
   int handle_ = -1;
   std::span<std::byte> bytes_;
 };

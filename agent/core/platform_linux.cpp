@@ -20,6 +20,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <tuple>
+#include <utility>
 
 namespace framescope::core::platform {
 namespace {
@@ -67,6 +68,10 @@ std::size_t stack_bytes() {
 Nanoseconds monotonic_now() { return std::chrono::steady_clock::now().time_since_epoch(); }
 Nanoseconds unix_now() { return std::chrono::system_clock::now().time_since_epoch(); }
 std::uint32_t process_id() { return static_cast<std::uint32_t>(getpid()); }
+
+std::uint64_t memory_bytes() {
+  return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+}
 
 std::uint64_t random_bits() {
   // The time and process keep ids apart even where a sandbox forbids getrandom.
@@ -143,6 +148,33 @@ void Thread::join() {
   handle_ = 0;
 }
 
+void FilePaths::set(const char* folder, std::string_view name, const char* extension) {
+  join({final, kMaxPath - 1}, {folder, "/", name, extension});
+  join({draft, kMaxPath - 1}, {folder, "/", name, extension, ".draft"});
+}
+
+bool DraftFile::write(std::span<const std::byte> bytes) {
+  if (handle_ < 0 && error_ == 0) {
+    handle_ = open(paths_.draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (handle_ < 0) error_ = errno;
+  }
+  while (error_ == 0 && !bytes.empty()) {
+    const ssize_t written = ::write(handle_, bytes.data(), bytes.size());
+    if (written < 0) error_ = errno;
+    if (written > 0) bytes = bytes.subspan(written);
+  }
+  return error_ == 0;
+}
+
+bool DraftFile::publish() {
+  if (handle_ >= 0) close(std::exchange(handle_, -1));
+  if (error_ == 0 && std::rename(paths_.draft, paths_.final) != 0) error_ = errno;
+  if (error_ == 0) return true;
+  tell({"cannot write ", paths_.final, ": ", std::strerror(error_), "."});
+  unlink(paths_.draft);
+  return false;
+}
+
 MappedFile::~MappedFile() {
   if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
   if (handle_ >= 0) close(handle_);
@@ -150,9 +182,8 @@ MappedFile::~MappedFile() {
 
 std::span<std::byte> MappedFile::create(const char* folder, std::string_view name,
                                         const char* extension, std::size_t size) {
-  join({path_, kMaxPath - 1}, {folder, "/", name, extension});
-  join({draft_path_, kMaxPath - 1}, {folder, "/", name, ".draft"});
-  handle_ = open(draft_path_, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  paths_.set(folder, name, extension);
+  handle_ = open(paths_.draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   // A write to a sparse mapping on a full disk would kill the program with SIGBUS.
   int error = handle_ < 0 ? errno : posix_fallocate(handle_, 0, static_cast<off_t>(size));
   if (error == 0) {
@@ -164,15 +195,15 @@ std::span<std::byte> MappedFile::create(const char* folder, std::string_view nam
     }
     error = errno;
   }
-  tell({"cannot make ", path_, ": ", std::strerror(error),
+  tell({"cannot make ", paths_.final, ": ", std::strerror(error),
         ". The spool stays in memory, and a crash will lose what the server lacks."});
-  if (handle_ >= 0) unlink(draft_path_);
+  if (handle_ >= 0) unlink(paths_.draft);
   disown();
   return {};
 }
 
 void MappedFile::publish() {
-  if (handle_ >= 0) std::rename(draft_path_, path_);
+  if (handle_ >= 0) std::rename(paths_.draft, paths_.final);
 }
 
 void MappedFile::disown() {

@@ -17,10 +17,7 @@ constexpr Nanoseconds kTimeForReadings = 2s;
 
 std::array<char, 17> new_id() {
   std::array<char, 17> id{};
-  std::uint64_t bits = platform::random_bits();
-  for (std::size_t index = 0; index < 16; ++index, bits >>= 4) {
-    id[index] = "0123456789abcdef"[bits & 15];
-  }
+  write_hex(platform::random_bits(), id.data());
   return id;
 }
 
@@ -33,14 +30,26 @@ Recording::Recording(const Settings& settings, Link& link, Clock clock)
       link_(link),
       arena_(allocator_),
       registry_(arena_, clock, settings.options.detail != FRAMESCOPE_DETAIL_WATCHED,
-                settings.frame_limit),
+                settings.frame_limit, settings.options.capture_bytes),
       spool_(arena_, spool_memory(settings)),
       batcher_(arena_, registry_, spool_, buffer_bytes_),
-      sender_(arena_, registry_, spool_, batcher_, link) {
+      courier_(arena_, allocator_, registry_),
+      sender_(arena_, registry_, spool_, batcher_, courier_, link) {
   if (!ready()) return;
   spool_.set_hello(write_hello(batcher_.builder(), settings.options, id(), registry_.origin()));
   file_.publish();
   set_quality(settings.quality, settings.render_scale);
+  if (settings.spool_folder != nullptr) {
+    unsent_captures_.choose(settings.spool_folder, id(), wire::kCapturesExtension);
+  }
+  for (const std::uint64_t frame : settings.capture_frames) {
+    if (frame == 0) break;
+    registry_.request_capture(
+        {.when = When::kNumbered,
+         .frame = frame,
+         .time = std::chrono::milliseconds(settings.capture_time_ms),
+         .budget = settings.capture_bytes_given ? settings.options.capture_bytes : 0});
+  }
 }
 
 Recording::~Recording() {
@@ -94,6 +103,7 @@ void Recording::set_quality(const char* profile, double render_scale) {
 }
 
 void Recording::drain() {
+  const bool captured = courier_.collect();
   for (std::size_t slot = 0; slot < contexts_.size(); ++slot) {
     Context* context = contexts_[slot].load();
     if (context == nullptr) break;
@@ -101,6 +111,10 @@ void Recording::drain() {
   }
   if (batcher_.collector().has_drawn() && !std::exchange(has_drawn_, true)) {
     spool_.set_state(wire::SpoolState::kRecording);
+  }
+  if (captured) {
+    courier_.finish(batcher_.targets());
+    batcher_.flush();
   }
 }
 
@@ -116,6 +130,7 @@ void Recording::pump() {
       }
     }
   }
+  courier_.tidy();
   if (has_drawn_ && !(finished_ && delivered())) {
     sender_.step();
   } else if (link_.state() != Link::State::kDown) {
@@ -128,6 +143,11 @@ void Recording::finish() {
   drain();
   if (!has_drawn_) return;
   batcher_.flush_last();
+  if (unsent_captures_.chosen() && sending_captures()) {
+    // The link may still be reading a message that writing the file would overwrite.
+    sender_.hang_up();
+    courier_.leave_in(unsent_captures_);
+  }
   spool_.set_state(registry_.at_frame_limit() ? wire::SpoolState::kFrameLimit
                                               : wire::SpoolState::kStopped);
   sender_.hurry();

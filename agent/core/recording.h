@@ -34,10 +34,12 @@ class Recording {
 
   /// Empties the rings, spools a batch if one is due, and talks to the server. Never waits.
   void pump();
-  /// Spools the last batch. Later records are ignored.
+  /// Spools the last batch and, if the spool is a file, leaves unsent captures beside it. Later
+  /// records are ignored.
   void finish();
   /// Whether the server has all that there is to send.
-  bool delivered() const { return spool_.empty() || !has_drawn_; }
+  bool delivered() const { return (spool_.empty() && !sending_captures()) || !has_drawn_; }
+  bool sending_captures() const { return courier_.has_captures(); }
   Sender& sender() { return sender_; }
 
   /// For a forked child, whose copy of the recording is never pumped.
@@ -54,8 +56,10 @@ class Recording {
   Arena arena_;
   Registry registry_;
   platform::MappedFile file_;
+  platform::DraftFile unsent_captures_;
   Spool spool_;
   Batcher batcher_;
+  Courier courier_;
   Sender sender_;
   /// Filled from the front, and never emptied.
   std::array<std::atomic<Context*>, Facts::kMaxContexts> contexts_{};

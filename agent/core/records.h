@@ -114,6 +114,7 @@ struct FrameRecord {
   framescope_pass_id next_pass;
   std::uint32_t passes;
   bool detailed;
+  bool captured;
   Shed shed;
   Tallies tallies;
 };

@@ -1,10 +1,12 @@
-// Streams and properties.
+// Streams, properties, and the captures that the program asks for.
 #include "core/registry.h"
 
 namespace framescope::core {
 
-Registry::Registry(Arena& arena, Clock clock, bool always_detailed, std::uint64_t frame_limit)
+Registry::Registry(Arena& arena, Clock clock, bool always_detailed, std::uint64_t frame_limit,
+                   std::uint64_t capture_bytes)
     : names(arena),
+      requests(capture_bytes),
       clock_(clock),
       origin_(clock()),
       always_detailed_(always_detailed),
@@ -33,12 +35,18 @@ Stream* Registry::stream(framescope_stream_id id) const {
 }
 
 std::uint64_t Registry::count_present(Stream& presented) {
+  presents_.fetch_add(1, std::memory_order_relaxed);
   const std::uint64_t number =
       at_frame_limit() ? 0 : presented.frames.fetch_add(1, std::memory_order_relaxed) + 1;
   if (number == 0 || number == frame_limit_) {
     presents_since_limit_.fetch_add(1, std::memory_order_relaxed);
   }
   return number;
+}
+
+std::uint64_t Registry::request_capture(Wish wish) {
+  wish.id = std::max<std::uint64_t>(platform::random_bits(), 1);
+  return requests.add(wish, now()) ? wish.id : 0;
 }
 
 void Registry::set_property(const char* key, const char* value) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 
+#include "core/capture/requests.h"
 #include "core/names.h"
 #include "core/platform.h"
 #include "schema/protocol.h"
@@ -31,7 +32,8 @@ class Registry {
  public:
   static constexpr std::size_t kMaxProperties = 64;
 
-  Registry(Arena& arena, Clock clock, bool always_detailed, std::uint64_t frame_limit);
+  Registry(Arena& arena, Clock clock, bool always_detailed, std::uint64_t frame_limit,
+           std::uint64_t capture_bytes);
 
   Nanoseconds origin() const { return origin_; }
   Nanoseconds now() const { return clock_() - origin_; }
@@ -42,6 +44,7 @@ class Registry {
   std::uint32_t stream_count() const { return stream_count_.load(std::memory_order_relaxed); }
   /// Returns the frame's number, or 0 if it is past the frame limit.
   std::uint64_t count_present(Stream& stream);
+  std::uint64_t presents() const { return presents_.load(std::memory_order_relaxed); }
   bool at_frame_limit() const { return presents_since_limit() > 0; }
   /// Counts the present that reached the limit.
   std::uint32_t presents_since_limit() const {
@@ -52,10 +55,17 @@ class Registry {
   const std::array<Property, kMaxProperties>& properties() const { return properties_; }
 
   bool wants_detail() const {
-    return (always_detailed_ || watched.load(std::memory_order_relaxed)) && !at_frame_limit();
+    return (always_detailed_ || watched.load(std::memory_order_relaxed) ||
+            requests.any_waiting()) &&
+           !at_frame_limit();
   }
 
+  /// Gives the wish an id, and returns that; 0 if too many are pending.
+  std::uint64_t request_capture(Wish wish);
+
   Names names;
+  Requests requests;
+  std::atomic<std::uint32_t> last_capture = 0;
   std::atomic<framescope_target_id> last_target = 0;
   std::atomic<std::uint32_t> last_context = 0;
   std::atomic<bool> watched = false;
@@ -66,6 +76,7 @@ class Registry {
   Nanoseconds origin_;
   bool always_detailed_;
   std::uint64_t frame_limit_;
+  std::atomic<std::uint64_t> presents_ = 0;
   std::atomic<std::uint32_t> presents_since_limit_ = 0;
   std::span<Stream> streams_;
   std::atomic<std::uint32_t> stream_count_ = 0;

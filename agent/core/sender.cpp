@@ -16,10 +16,12 @@ constexpr std::uint32_t kMostOutagesTold = 5;
 
 }  // namespace
 
-Sender::Sender(Arena& arena, Registry& registry, Spool& spool, Batcher& batcher, Link& link)
+Sender::Sender(Arena& arena, Registry& registry, Spool& spool, Batcher& batcher, Courier& courier,
+               Link& link)
     : registry_(registry),
       spool_(spool),
       batcher_(batcher),
+      courier_(courier),
       link_(link),
       outgoing_(arena.take<std::uint8_t>(Batcher::most_message_bytes(spool.capacity()))) {}
 
@@ -45,9 +47,10 @@ void Sender::step() {
     welcome_deadline_ = now + kWelcomeTimeout;
   }
   while (phase_ == Phase::kSending && link_.can_send()) {
-    const std::span<const std::uint8_t> batch = spool_.read(outgoing_);
-    if (batch.empty()) break;
-    link_.send(batch);
+    std::span<const std::uint8_t> message = spool_.read(outgoing_);
+    if (message.empty()) message = courier_.next();
+    if (message.empty()) break;
+    link_.send(message);
   }
 }
 
@@ -67,6 +70,8 @@ void Sender::take(std::span<const std::uint8_t> bytes) {
     registry_.watched = watch->watched();
   } else if (message.body_as_Retime() != nullptr) {
     ++registry_.retime_requests;
+  } else {
+    courier_.take(message);
   }
 }
 
@@ -76,6 +81,7 @@ void Sender::take(const wire::Welcome& welcome) {
   registry_.watched = welcome.watched();
   spool_.drop_through(welcome.acknowledged());
   spool_.rewind();
+  courier_.connected();
   if (welcome.acknowledged() + 1 < spool_.oldest_sequence()) batcher_.end_segment();
 }
 
@@ -87,6 +93,11 @@ void Sender::take(const wire::Refusal& refusal) {
   link_.disconnect();
   registry_.watched = false;
   phase_ = Phase::kRefused;
+}
+
+void Sender::hang_up() {
+  link_.disconnect();
+  if (phase_ != Phase::kRefused) phase_ = Phase::kWaiting;
 }
 
 void Sender::fail(std::string_view cause) {

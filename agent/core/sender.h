@@ -1,7 +1,8 @@
-// The agent's half of the conversation with the server: hello, batches, and reconnecting.
+// The agent's half of the conversation with the server: hello, batches, captures, reconnecting.
 #pragma once
 
 #include "core/batcher.h"
+#include "core/capture/courier.h"
 #include "core/link.h"
 #include "schema/wire_generated.h"
 
@@ -9,12 +10,15 @@ namespace framescope::core {
 
 class Sender {
  public:
-  Sender(Arena& arena, Registry& registry, Spool& spool, Batcher& batcher, Link& link);
+  Sender(Arena& arena, Registry& registry, Spool& spool, Batcher& batcher, Courier& courier,
+         Link& link);
 
   /// Takes the server's messages and sends what can be sent, without waiting.
   void step();
   /// Cuts short the pause before the next attempt to connect.
   void hurry() { next_attempt_ = {}; }
+  /// Drops the connection, which the next step makes again.
+  void hang_up();
   /// How many connections have failed or been lost.
   std::uint32_t failures() const { return failures_; }
   /// Whether the server said that connecting again cannot help.
@@ -31,6 +35,7 @@ class Sender {
   Registry& registry_;
   Spool& spool_;
   Batcher& batcher_;
+  Courier& courier_;
   Link& link_;
   /// The batch in flight is a copy, since the spool may overflow meanwhile.
   std::span<std::uint8_t> outgoing_;

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <string_view>
 
+#include "core/names.h"
 #include "core/platform.h"
 
 namespace framescope::core {
@@ -53,6 +54,36 @@ bool read_detail(framescope_detail& detail) {
   return word == "watched" || word == "always" || complain(kName, word, "always or watched");
 }
 
+bool read_capture_bytes(std::uint64_t& bytes) {
+  constexpr const char* kName = "FRAMESCOPE_CAPTURE_BYTES";
+  constexpr const char* kWanted = "a number of bytes from 1048576 to 4294967296";
+  const bool given = bytes != 0;
+  if (!read_number(kName, bytes, kWanted)) return false;
+  if (bytes == 0)
+    bytes = std::min(platform::memory_bytes() / 4 >> 20 << 20, wire::kMaxCaptureBytes);
+  if (bytes >= wire::kLeastCaptureBytes && bytes <= wire::kMaxCaptureBytes) return true;
+  return given ? complain("capture_bytes", "", kWanted)
+               : complain(kName, bounded_text(platform::setting(kName)), kWanted);
+}
+
+bool read_capture_frames(std::span<std::uint64_t> frames) {
+  constexpr const char* kName = "FRAMESCOPE_CAPTURE_FRAMES";
+  constexpr std::string_view kBetween = ", ";
+  const char* text = platform::setting(kName);
+  std::string_view rest = text != nullptr ? text : "";
+  for (std::size_t count = 0;;) {
+    rest.remove_prefix(std::min(rest.find_first_not_of(kBetween), rest.size()));
+    if (rest.empty()) return true;
+    std::uint64_t frame = 0;
+    rest.remove_prefix(std::from_chars(rest.begin(), rest.end(), frame).ptr - rest.begin());
+    const bool repeated = std::count(frames.begin(), frames.end(), frame) > 0;
+    if (frame == 0 || (!repeated && count == frames.size())) {
+      return complain(kName, text, "up to 64 frame numbers from 1, such as 5,10");
+    }
+    if (!repeated) frames[count++] = frame;
+  }
+}
+
 bool complete(framescope_allocator& allocator) {
   if ((allocator.allocate == nullptr) != (allocator.release == nullptr)) {
     return complain("allocator", "", "given both its functions, or neither");
@@ -89,11 +120,16 @@ std::optional<Settings> read_settings(const framescope_options* given) {
   fill(settings.spool_folder, "FRAMESCOPE_SPOOL_DIR");
   fill(settings.quality, "FRAMESCOPE_QUALITY");
   if (options.server == nullptr) options.server = "http://127.0.0.1:7411";
+  settings.capture_bytes_given =
+      options.capture_bytes != 0 || platform::setting("FRAMESCOPE_CAPTURE_BYTES") != nullptr;
 
   const bool sound =
       complete(options.allocator) && read_detail(options.detail) &&
       read_size("FRAMESCOPE_SPOOL_BYTES", "spool_bytes", options.spool_bytes, 64U << 20) &&
       read_size("FRAMESCOPE_BUFFER_BYTES", "buffer_bytes", options.buffer_bytes, 8U << 20) &&
+      read_capture_bytes(options.capture_bytes) && read_capture_frames(settings.capture_frames) &&
+      read_number("FRAMESCOPE_CAPTURE_TIME_MS", settings.capture_time_ms,
+                  "a whole number above 0") &&
       read_number("FRAMESCOPE_FRAMES", settings.frame_limit, "a whole number above 0") &&
       read_number("FRAMESCOPE_RENDER_SCALE", settings.render_scale, "a number such as 0.75");
   return sound ? std::optional(settings) : std::nullopt;

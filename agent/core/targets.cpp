@@ -6,6 +6,7 @@ namespace {
 
 constexpr std::uint32_t kSlotBits = 16;
 constexpr std::uint32_t kSlots = 1U << kSlotBits;
+constexpr std::uint32_t kRecalled = 4096;
 
 /// Fibonacci hashing spreads consecutive ids evenly.
 std::uint32_t home_of(framescope_target_id id) { return id * 2654435769U >> (32 - kSlotBits); }
@@ -14,7 +15,9 @@ std::uint32_t after(std::uint32_t slot) { return (slot + 1) % kSlots; }
 }  // namespace
 
 Targets::Targets(Arena& arena)
-    : ids_(arena.take_zeroed<framescope_target_id>(kSlots)), targets_(arena.take<Target>(kSlots)) {}
+    : ids_(arena.take_zeroed<framescope_target_id>(kSlots)),
+      targets_(arena.take<Target>(kSlots)),
+      erased_(arena.take<Erased>(kRecalled)) {}
 
 std::uint32_t Targets::slot_of(framescope_target_id id) const {
   std::uint32_t slot = home_of(id);
@@ -25,6 +28,14 @@ std::uint32_t Targets::slot_of(framescope_target_id id) const {
 Target* Targets::find(framescope_target_id id) const {
   const std::uint32_t slot = slot_of(id);
   return ids_[slot] == 0 ? nullptr : &targets_[slot];
+}
+
+const framescope_target_info* Targets::recall(framescope_target_id id) const {
+  if (const Target* target = find(id)) return &target->info;
+  for (const Erased& erased : erased_.first(std::min(erased_count_, erased_.size()))) {
+    if (erased.id == id) return &erased.info;
+  }
+  return nullptr;
 }
 
 bool Targets::define(framescope_target_id id, framescope_target_info info) {
@@ -47,6 +58,7 @@ void Targets::erase(framescope_target_id id) {
   std::uint32_t hole = slot_of(id);
   if (ids_[hole] == 0) return;
   --count_;
+  erased_[erased_count_++ % erased_.size()] = {id, targets_[hole].info};
   // Move back each later entry that the hole would hide from its home slot.
   for (std::uint32_t slot = after(hole); ids_[slot] != 0; slot = after(slot)) {
     if ((slot - home_of(ids_[slot])) % kSlots >= (slot - hole) % kSlots) {

@@ -24,6 +24,8 @@ class Targets {
   bool define(framescope_target_id id, framescope_target_info info);
   void erase(framescope_target_id id);
   Target* find(framescope_target_id id) const;
+  /// Also finds the last few thousand that were erased: a capture names those of its whole frame.
+  const framescope_target_info* recall(framescope_target_id id) const;
 
  private:
   /// The slot that holds the id, or the empty one where it would go.
@@ -32,6 +34,13 @@ class Targets {
   std::span<framescope_target_id> ids_;
   std::span<Target> targets_;
   std::uint32_t count_ = 0;
+  struct Erased {
+    framescope_target_id id;
+    framescope_target_info info;
+  };
+  /// A ring.
+  std::span<Erased> erased_;
+  std::size_t erased_count_ = 0;
 };
 
 }  // namespace framescope::core

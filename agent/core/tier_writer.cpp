@@ -94,7 +94,8 @@ flatbuffers::Offset<wire::Presents> TierWriter::presents() {
       b.column<int64_t>(rows, &PresentFact::present), b.column<int64_t>(rows, &PresentFact::cpu),
       b.deltas(rows, &PresentFact::next_pass), b.column<uint32_t>(rows, &PresentFact::passes),
       b.column<wire::Detail>(rows, &PresentFact::detail),
-      b.column<uint32_t>(rows, &PresentFact::tallies_row));
+      b.column<uint32_t>(rows, &PresentFact::tallies_row),
+      b.column<uint8_t>(rows, &PresentFact::captured));
 }
 
 flatbuffers::Offset<wire::Timings> TierWriter::timings() {

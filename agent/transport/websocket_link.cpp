@@ -100,6 +100,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
       setsockopt(handle, level, option, &value, sizeof value);
     };
     set(IPPROTO_TCP, TCP_NODELAY, 1);
+    // On a slow link, a batch would wait behind megabytes of a capture in the kernel's buffer.
+    set(IPPROTO_TCP, TCP_NOTSENT_LOWAT, 256 << 10);
     // A server that vanishes without a word is given up after 30 s, busy or idle.
     set(SOL_SOCKET, SO_KEEPALIVE, 1);
     set(IPPROTO_TCP, TCP_KEEPIDLE, 10);

@@ -1,0 +1,68 @@
+// Chooses which draws get pictures, and how large, as the frame goes by.
+#pragma once
+
+#include <framescope_capture.h>
+
+#include "core/capture/memory.h"
+#include "core/capture/pictures.h"
+#include "core/platform.h"
+
+namespace framescope::core {
+
+class PicturePlan {
+ public:
+  static constexpr std::uint32_t kSmallFrameDraws = 500;
+
+  struct Terms {
+    /// The steps of the frame before; 0 if that says nothing of this one.
+    std::uint32_t expected_draws = 0;
+    std::uint64_t budget = 0;
+    /// 0 to let the frame's size decide.
+    Nanoseconds time{};
+    bool operator==(const Terms&) const = default;
+  };
+
+  explicit PicturePlan(Memory& memory) : choices_(memory), earlier_(memory) {}
+
+  /// `usual` is how long an ordinary frame takes, or 0.
+  void start(const Terms& terms, Nanoseconds usual);
+  /// `draw` counts from 0. `bytes` is what its pictures take at the size of `full`.
+  framescope_picture_size choose(std::uint32_t draw, Extent full, std::uint64_t bytes,
+                                 std::uint64_t bytes_left, Nanoseconds now);
+  /// The draw that was chosen last has a picture with this content.
+  void took(std::uint64_t hash, Nanoseconds now);
+
+  /// Whether each budget has cost some draw its picture, or its full size.
+  bool short_of_time() const { return short_.time; }
+  bool short_of_bytes() const { return short_.bytes; }
+  Nanoseconds time() const { return time_; }
+
+ private:
+  struct Choice {
+    std::uint32_t draw;
+    framescope_picture_size size;
+    std::uint64_t content;
+  };
+  struct Shortage {
+    bool time = false;
+    bool bytes = false;
+  };
+
+  bool repeats_earlier() const;
+  framescope_picture_size choose_anew(std::uint32_t draw, Extent full, std::uint64_t bytes,
+                                      std::uint64_t bytes_left);
+
+  Terms terms_;
+  Nanoseconds usual_{};
+  Nanoseconds time_{};
+  Nanoseconds spent_{};
+  Nanoseconds clock_{};
+  /// At full size, of the draws that were pictured.
+  std::uint64_t bytes_read_ = 0;
+  Shortage short_;
+  List<Choice> choices_;
+  /// Of the capture before, while this frame looks the same.
+  List<Choice> earlier_;
+};
+
+}  // namespace framescope::core
