@@ -10,6 +10,7 @@ import {
   type Axis,
   type Interval,
 } from './parameters';
+import { DEFAULT_INSPECTOR, inspectorEntries, parseInspector, type InspectorState } from './picture-address';
 
 export { AXES, type Axis, type Interval };
 
@@ -17,7 +18,16 @@ export { AXES, type Axis, type Interval };
 export const SMOOTHINGS = [0, 0.25, 1, 3, 10] as const;
 export type Smoothing = (typeof SMOOTHINGS)[number];
 
-export const TABS = ['passes', 'draws', 'targets', 'spans', 'events', 'statistics', 'recording'] as const;
+export const TABS = [
+  'passes',
+  'draws',
+  'targets',
+  'spans',
+  'events',
+  'statistics',
+  'captures',
+  'recording',
+] as const;
 export type Tab = (typeof TABS)[number];
 
 export interface StreamState {
@@ -40,6 +50,7 @@ export interface StreamState {
   tab: Tab;
   /** The id of the lane whose target is open in the inspector. */
   inspect: string | null;
+  inspector: InspectorState;
 }
 
 export const DEFAULT_STATE: StreamState = {
@@ -55,6 +66,7 @@ export const DEFAULT_STATE: StreamState = {
   range: null,
   tab: 'passes',
   inspect: null,
+  inspector: DEFAULT_INSPECTOR,
 };
 
 export interface ListAddress {
@@ -103,6 +115,7 @@ function parseState(query: URLSearchParams): StreamState {
     range: parseInterval(query.get('range')),
     tab: oneOf(TABS, query.get('tab'), DEFAULT_STATE.tab),
     inspect: query.get('inspect'),
+    inspector: parseInspector(query),
   };
 }
 
@@ -155,5 +168,6 @@ export function formatAddress(address: Address): string {
     ['range', formatInterval(state.range)],
     ['tab', changed('tab')],
     ['inspect', state.inspect],
+    ...inspectorEntries(state.inspector),
   ]);
 }

@@ -23,8 +23,8 @@ export type CaptureRequest = {
   /** In ms, as are `within` and `time`. */
   over: number | null;
   within: number;
-  /** In bytes. */
-  budget: number;
+  /** In bytes. Null takes the last one asked for on this device. */
+  budget: number | null;
   /** Null leaves the time for draws' pictures to the agent. */
   time: number | null;
 };

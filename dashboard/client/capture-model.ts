@@ -105,6 +105,15 @@ export class CaptureModel {
     return null;
   }
 
+  /** Whether the draw's own picture was kept. Null if its pass has none to keep, as when it writes only buffers. */
+  isPictured(draw: number): boolean | null {
+    const pass = this.passOf(draw);
+    const { pictures = [] } = this.frame.draws[draw] ?? {};
+    if (pictures.some((picture) => this.hasPicture(picture))) return true;
+    if (!this.frame.passes[pass]?.outputs.some(({ after }) => this.hasPicture(after))) return null;
+    return draw === this.lastDraw(pass);
+  }
+
   private latestPicture(pass: number, draw: number, output: number): Shown {
     const { before = 0, after = 0 } = this.frame.passes[pass]?.outputs[output] ?? {};
     const first = this.firstDraw(pass);

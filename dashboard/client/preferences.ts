@@ -1,7 +1,11 @@
 // What this browser remembers between visits.
 import type { Recording, Stream } from './types';
 
-type Preference = 'theme' | 'details-height' | `${'stream' | 'capture' | 'inspector' | 'draw'}:${string}`;
+type Preference =
+  | 'theme'
+  | 'details-height'
+  | 'inspector-side'
+  | `${'stream' | 'capture' | 'picture' | 'inspector' | 'draw'}:${string}`;
 
 // A browser may forbid storage or have none left. The dashboard then works without a memory.
 export function recall(name: Preference): string | null {

@@ -46,6 +46,15 @@ export function drawEdges(draws: Draws): Float64Array {
   return edges;
 }
 
+/** Gives each draw the same width, as a capture does so that every one can be stepped to. */
+export function spaceEvenly(draws: Draws): void {
+  const count = draws.kind.length;
+  edgesByDraws.set(
+    draws,
+    Float64Array.from({ length: count + 1 }, (_, index) => index / count),
+  );
+}
+
 /** The draw that lies `share` of the way along the pass. */
 export function drawAt(edges: Float64Array, share: number): number {
   let [low, high] = [0, edges.length - 2];

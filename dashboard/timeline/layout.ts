@@ -9,6 +9,8 @@ export interface LayoutOptions {
   /** Whether the frame's times were smoothed, or are its own. */
   smoothed: boolean;
   folded: ReadonlySet<string>;
+  /** In place of `EVEN_SHARE`. */
+  evenShare?: number;
 }
 
 /** A pass, or a folded group of them. */
@@ -30,6 +32,8 @@ export interface Block extends Interval {
   stale: boolean;
   /** It was timed, and is too short to have a size. */
   belowNoise: boolean;
+  /** Nothing reads what it writes. Only a capture knows. */
+  unread?: boolean;
 }
 
 /** A write that a later block reads. Blocks are given by index. */
@@ -98,13 +102,13 @@ function placeOnCpu({ passes, cpu_ms }: Frame, smoothed: boolean): Interval[] {
   }));
 }
 
-function placeInOrder(blocks: Block[]): void {
+function placeInOrder(blocks: Block[], evenShare = EVEN_SHARE): void {
   const total = sumKnown(blocks.map((block) => block.size)) ?? 0;
   let end = 0;
   for (const block of blocks) {
     const share = total > 0 ? (block.size ?? 0) / total : 1 / blocks.length;
     block.from = end;
-    block.to = end += EVEN_SHARE / blocks.length + (1 - EVEN_SHARE) * share;
+    block.to = end += evenShare / blocks.length + (1 - evenShare) * share;
   }
 }
 
@@ -167,7 +171,7 @@ export function layOut(frame: Frame, options: LayoutOptions): Layout {
   const places =
     axis === 'cpu' ? placeOnCpu(frame, options.smoothed) : placeOnGpu(frame.passes, options.smoothed);
   const blocks = foldPasses(frame.passes.length, groups).map((run) => makeBlock(frame, run, axis, places));
-  if (axis === 'order') placeInOrder(blocks);
+  if (axis === 'order') placeInOrder(blocks, options.evenShare);
   const blockOf = blocks.flatMap((block, index) => block.passes.map(() => index));
   return {
     axis,

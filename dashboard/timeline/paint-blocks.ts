@@ -16,6 +16,9 @@ export interface Mark {
   draw: number | null;
 }
 
+/** Paints over a block's body, under its label and outline. */
+export type Adorn = (placed: PlacedBlock, rows: LaneRow[]) => void;
+
 const PADDING_PX = 5;
 const GLYPH_PX = 14;
 /** A strip of draws this tall has room for their names. */
@@ -151,7 +154,7 @@ function sizeLabel(scene: Scene, block: Block): string {
 
 /** The strong and the faint part of a label. A pass named after its target would only repeat its lane. */
 function labelOf(scene: Scene, { block, rows }: PlacedBlock): [string, string] {
-  const size = sizeLabel(scene, block);
+  const size = block.unread ? 'unread' : sizeLabel(scene, block);
   if (block.group || !rows.some(({ lane }) => lane.name === block.name && isUnlabelled(lane)))
     return [block.name, size];
   return block.kind === 'render' ? [size, ''] : [block.kind, size];
@@ -167,13 +170,14 @@ function paintLabels(surface: Surface, scene: Scene, row: LaneRow, blocks: Place
     const { block } = placed;
     const [left, right] = [Math.max(placed.left, scene.left), Math.min(placed.right, scene.width)];
     const rooms = [
-      { x: left, room: right - left },
+      { x: left, room: Math.min(right, placed.right - (placed.coveredPx ?? 0)) - left },
       { x: right, room: Math.min(blocks[index + 1]?.left ?? Infinity, scene.width) - right },
       { x: taken, room: left - taken },
     ] as const;
     taken = Math.max(taken, right);
     const [inside, after, before] = rooms;
-    const across = { x: left, room: inside.room + after.room };
+    const roomier = inside.room > after.room ? inside : after;
+    const across = placed.coveredPx ? roomier : { x: left, room: inside.room + after.room };
     if (Math.max(across.room, before.room) < SHORTEST_LABEL_PX) return;
 
     const glyph = KIND_GLYPHS[block.kind];
@@ -200,7 +204,7 @@ function paintLabels(surface: Surface, scene: Scene, row: LaneRow, blocks: Place
       paintGlyph(surface, glyph, x, y, theme.text);
       x += GLYPH_PX;
     }
-    x += surface.write(name, x, y, theme.text, end - x + 1) + PADDING_PX;
+    x += surface.write(name, x, y, block.unread ? theme.muted : theme.text, end - x + 1) + PADDING_PX;
     if (used < fullWidth) return;
     surface.setFont(11);
     surface.context.globalAlpha = 0.72;
@@ -234,6 +238,7 @@ export function paintBlocks(
   scene: Scene,
   hovered: Mark | null,
   selected: Mark | null,
+  adorn?: Adorn,
 ): void {
   const { context, theme } = surface;
   const onView = scene.blocks.filter(({ left, right }) => right > scene.left && left < scene.width);
@@ -250,6 +255,7 @@ export function paintBlocks(
   const byRow = new Map<LaneRow, PlacedBlock[]>();
   for (const placed of onView.sort((a, b) => a.left - b.left)) {
     paintBody(surface, scene, placed);
+    adorn?.(placed, rowsOnView(scene, placed));
     for (const row of rowsOnView(scene, placed)) {
       if (!byRow.get(row)?.push(placed)) byRow.set(row, [placed]);
     }

@@ -2,12 +2,13 @@
 import type { Interval } from '../client/address';
 import { formatClock, formatMs, plural } from '../client/format';
 import type { Plot, PlotSeries } from '../client/types';
-import { bucketInterval, bucketsIn, unbrokenRuns, worstOf } from './plot-reading';
+import { bucketInterval, bucketsIn, unbrokenRuns, worstOf, type CaptureMark } from './plot-reading';
 import type { Surface } from './surface';
 import { clockStep, decimalsFor, ticks } from './ticks';
 import { clamp, lengthOf } from './viewport';
 
 const TOP_PX = 14;
+export const FLAG_BOTTOM_PX = TOP_PX + 16;
 const RULER_PX = 18;
 const TICK_SPACING_PX = 80;
 
@@ -23,6 +24,7 @@ export interface PlotPicture {
   range: Interval | null;
   /** The time of the frame that the scope has open. */
   cursor: Interval | null;
+  captures: CaptureMark[];
   hoveredBucket: number | null;
 }
 
@@ -123,6 +125,30 @@ function paintOverruns(surface: Surface, plot: Plot, buckets: number[], space: S
   }
 }
 
+/** A dotted band over frames that taking pictures slowed, and a flag with a camera's lens for each capture. */
+function paintCaptures(surface: Surface, plot: Plot, captures: CaptureMark[], space: Space): void {
+  const { context, theme } = surface;
+  const height = space.bottom - TOP_PX;
+  for (const { begin_at_ms, end_at_ms } of plot.captured) {
+    const left = space.x(begin_at_ms);
+    surface.fill(
+      surface.texture('dots', theme.accent),
+      left,
+      TOP_PX,
+      Math.max(1, space.x(end_at_ms) - left),
+      height,
+      0.25,
+    );
+  }
+  for (const { atMs } of captures) {
+    const x = Math.round(space.x(atMs));
+    surface.fill(theme.accent, x, TOP_PX, 1, height);
+    context.fill(new Path2D(`M${x - 7} ${TOP_PX + 2}h3l1.5 -2h6l1.5 2h3v10h-15Z`));
+    context.fillStyle = theme.surface;
+    context.fill(new Path2D(`M${x + 0.5} ${TOP_PX + 3.7}a3 3 0 1 0 0.01 0`));
+  }
+}
+
 function paintRulers(surface: Surface, view: Interval, space: Space): void {
   const { theme } = surface;
   const { left, right, bottom, ceilingMs } = space;
@@ -143,7 +169,7 @@ function paintRulers(surface: Surface, view: Interval, space: Space): void {
 
 export function paintPlot(
   surface: Surface,
-  { plot, view: target, ceiling, range, cursor, hoveredBucket }: PlotPicture,
+  { plot, view: target, ceiling, range, cursor, captures, hoveredBucket }: PlotPicture,
 ): void {
   const { context, motion, theme } = surface;
   const { left, width } = plotPixels(surface.width);
@@ -174,6 +200,7 @@ export function paintPlot(
     paintSeries(surface, plot, buckets, space);
     paintGaps(surface, plot, space);
     paintOverruns(surface, plot, buckets, space);
+    paintCaptures(surface, plot, captures, space);
     for (const { at_ms, severity } of plot.events) {
       context.fillStyle = { note: theme.text, warning: theme.trouble, error: theme.error }[severity];
       context.fill(new Path2D(`M${space.x(at_ms)} ${bottom - 8}l4 4l-4 4l-4 -4Z`));

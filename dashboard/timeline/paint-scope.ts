@@ -3,7 +3,7 @@ import { isUnlabelled, numberPasses } from '../client/describe';
 import { describeLane, formatMs, plural } from '../client/format';
 import { KIND_GLYPHS, OPEN_GROUP_GLYPH } from './glyphs';
 import { sumKnown } from './layout';
-import { paintBlocks, paintGlyph, type Mark } from './paint-blocks';
+import { paintBlocks, paintGlyph, type Adorn, type Mark } from './paint-blocks';
 import { BAR_PX, hiddenLanes, RULER_PX, type Box, type Hit, type Scene } from './scope-scene';
 import type { Surface } from './surface';
 import { decimalsFor, decimalStep, ticks } from './ticks';
@@ -42,7 +42,8 @@ function rulerTicks(scene: Scene): Tick[] {
 
 function paintLaneNames(surface: Surface, scene: Scene, hit: Hit | null): void {
   const { context, theme } = surface;
-  const room = scene.left - NAME_INSET_PX - 6;
+  const inset = NAME_INSET_PX + (scene.picturePx ?? 0);
+  const room = scene.left - inset - 6;
   for (const { lane, top, bottom, alpha } of scene.rows) {
     if (bottom < scene.top || top > scene.height) continue;
     const written = hit?.what === 'block' && hit.block.lanes.includes(lane.id);
@@ -52,14 +53,14 @@ function paintLaneNames(surface: Surface, scene: Scene, hit: Hit | null): void {
     const middle = (top + bottom) / 2;
     surface.setFont(11.5, lane.kind === 'screen' ? 650 : 500);
     const twoLines = about !== '' && bottom - top >= TWO_LINES_PX;
-    const used = surface.write(lane.name, NAME_INSET_PX, twoLines ? middle - 5.5 : middle, theme.text, room);
+    const used = surface.write(lane.name, inset, twoLines ? middle - 5.5 : middle, theme.text, room);
     surface.setFont(10);
     if (twoLines) {
-      surface.write(about, NAME_INSET_PX, middle + 7, theme.muted, room);
+      surface.write(about, inset, middle + 7, theme.muted, room);
     } else if (about) {
       const brief = [about, describeLane({ ...lane, samples: 1, layers: 1, levels: 1 }), lane.format ?? ''];
       const fitting = brief.find((text) => used + 8 + surface.measure(text) <= room) ?? '';
-      surface.write(fitting, NAME_INSET_PX + room - surface.measure(fitting), middle + 0.5, theme.muted);
+      surface.write(fitting, inset + room - surface.measure(fitting), middle + 0.5, theme.muted);
     }
   }
   context.globalAlpha = 1;
@@ -138,7 +139,7 @@ function paintSpike(surface: Surface, scene: Scene): void {
 }
 
 /** Says that there are more lanes to scroll to, since many systems hide their scroll bars. */
-function paintScrollHints(surface: Surface, scene: Scene): void {
+export function paintScrollHints(surface: Surface, scene: Scene): void {
   const { context, theme } = surface;
   const { above, below } = hiddenLanes(scene);
   surface.setFont(10.5, 600);
@@ -157,7 +158,13 @@ function paintScrollHints(surface: Surface, scene: Scene): void {
   }
 }
 
-export function paintScope(surface: Surface, scene: Scene, hit: Hit | null, selected: Mark | null): void {
+export function paintScope(
+  surface: Surface,
+  scene: Scene,
+  hit: Hit | null,
+  selected: Mark | null,
+  adorn?: Adorn,
+): void {
   const { theme } = surface;
   const { left, top, width, height } = scene;
   const marks = rulerTicks(scene);
@@ -173,11 +180,11 @@ export function paintScope(surface: Surface, scene: Scene, hit: Hit | null, sele
   surface.fill(theme.border, left - 1, 0, 1, height);
   surface.fill(theme.border, scene.right, 6, 1, height);
   surface.fill(theme.border, 0, RULER_PX - 1, width, 1);
-  if (scene.bracketRows) surface.fill(theme.border, 0, top, width, 1);
+  if (top > RULER_PX) surface.fill(theme.border, 0, top, width, 1);
 
   surface.clipped(left, top + 1, width - left, height - top, () => {
     paintSpans(surface, scene);
-    paintBlocks(surface, scene, hit?.what === 'block' ? hit : null, selected);
+    paintBlocks(surface, scene, hit?.what === 'block' ? hit : null, selected, adorn);
   });
   paintScrollHints(surface, scene);
   paintBrackets(surface, scene, hit);

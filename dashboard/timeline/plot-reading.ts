@@ -91,3 +91,24 @@ export function unbrokenRuns(plot: Plot, buckets: number[], values: (number | nu
   }
   return runs;
 }
+
+export interface CaptureMark {
+  id: string;
+  frame: number;
+  atMs: number;
+}
+
+/** Places captures on the plot. `detail` has only the frames of a zoom, and places those more exactly than `whole`. */
+export function placeCaptures(
+  captures: { id: string; frame: number }[],
+  whole: Plot,
+  detail: Plot | null,
+): CaptureMark[] {
+  return captures.flatMap(({ id, frame }) => {
+    const slowed =
+      detail?.captured.find(
+        ({ first_frame, frames }) => first_frame <= frame && frame < first_frame + frames,
+      ) ?? whole.captured.findLast(({ first_frame }) => first_frame <= frame);
+    return slowed ? { id, frame, atMs: (slowed.begin_at_ms + slowed.end_at_ms) / 2 } : [];
+  });
+}

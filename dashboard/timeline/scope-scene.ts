@@ -13,7 +13,7 @@ export const RULER_PX = 24;
 export const BAR_PX = 18;
 /** Deeper debug groups get no bracket. The tooltip still has the whole path. */
 export const BRACKET_ROWS = 4;
-const LANE_PX = { least: 18, most: 60 };
+const LANE_PX = { least: 18, most: 60, mostWithPictures: 120 };
 const RIGHT_MARGIN_PX = 12;
 const OVERHANG_PX = 200;
 const THINNEST_BLOCK_PX = 2;
@@ -45,6 +45,8 @@ export interface PlacedBlock {
   /** Where the band out to its recent longest time ends. */
   bandRight: number;
   rows: LaneRow[];
+  /** How much of its right end is under pictures, which its label keeps clear of. */
+  coveredPx?: number;
 }
 
 /** A frame that overran the axis. */
@@ -64,6 +66,9 @@ export interface SceneInput {
   /** How many rows of CPU spans each context has. */
   spanRows: ReadonlyMap<string, number>;
   spike: Spike | null;
+  /** A capture's timeline has a row of ticks above the lanes, and a picture before each lane's name. */
+  ticksPx?: number;
+  picturePx?: number;
 }
 
 export interface Scene extends SceneInput {
@@ -91,8 +96,8 @@ export type Hit =
   | { what: 'span'; span: Span }
   | { what: 'spike'; spike: Spike };
 
-export function axisPixels(width: number): { left: number; width: number } {
-  const left = Math.round(clamp(width * 0.2, 92, 200));
+export function axisPixels(width: number, picturePx = 0): { left: number; width: number } {
+  const left = Math.round(clamp(width * 0.2, 92, 200) + picturePx * 0.75);
   return { left, width: Math.max(1, width - left - RIGHT_MARGIN_PX) };
 }
 
@@ -125,9 +130,9 @@ export function hiddenLanes({ rows, top, height }: Scene): { above: number; belo
 
 export function buildScene(input: SceneInput, motion: Motion): Scene {
   const { frame, layout, view, scroll } = input;
-  const { left, width } = axisPixels(input.width);
+  const { left, width } = axisPixels(input.width, input.picturePx);
   const right = left + width;
-  const top = RULER_PX + input.bracketRows * BAR_PX;
+  const top = RULER_PX + input.bracketRows * BAR_PX + (input.ticksPx ?? 0);
   // Easing pixels, not times, makes one movement of a resize, a zoom and a change of axis.
   const scale = width / lengthOf(view);
   const pixel = (value: number) => left + (value - view.from) * scale;
@@ -153,7 +158,7 @@ export function buildScene(input: SceneInput, motion: Motion): Scene {
   const lanePx = clamp(
     Math.floor((input.height - top - spansPx) / frame.lanes.length),
     LANE_PX.least,
-    LANE_PX.most,
+    input.picturePx ? LANE_PX.mostWithPictures : LANE_PX.most,
   );
   const easedLanePx = motion.ease('lane height', lanePx);
   const rows = frame.lanes.map((lane, index): LaneRow => {

@@ -237,7 +237,7 @@ export class Scope {
     const hit = pointer && hitTest(scene, pointer);
     paintScope(surface, scene, hit, this.selection());
     this.content.style.height = `${scene.contentHeight}px`;
-    this.canvas.style.cursor = hit && hit.what !== 'lane' && hit.what !== 'span' ? 'pointer' : '';
+    this.canvas.style.cursor = hit && hit.what !== 'span' ? 'pointer' : '';
     if (pointer) {
       const box = this.canvas.getBoundingClientRect();
       this.listener.hover({

@@ -1,9 +1,9 @@
 // The time plot: takes buckets and input, and paints outside React's render loop.
 import type { Interval } from '../client/address';
-import type { Gap, Plot, RecordedEvent } from '../client/types';
+import type { CapturedFrames, Gap, Plot, RecordedEvent } from '../client/types';
 import { attachGestures, type Point } from './gestures';
-import { paintPlot, plotPixels } from './paint-plot';
-import { bucketNear, bucketsIn, plotCeiling, worstOf } from './plot-reading';
+import { FLAG_BOTTOM_PX, paintPlot, plotPixels } from './paint-plot';
+import { bucketNear, bucketsIn, plotCeiling, worstOf, type CaptureMark } from './plot-reading';
 import { Surface } from './surface';
 import { clamp, lengthOf, Viewport } from './viewport';
 
@@ -16,6 +16,7 @@ export interface PlotContent {
   detail: Plot | null;
   range: Interval | null;
   cursor: Interval | null;
+  captures: CaptureMark[];
 }
 
 export interface PlotHover {
@@ -25,11 +26,15 @@ export interface PlotHover {
   bucket: number | null;
   gap: Gap | null;
   events: RecordedEvent[];
+  /** Frames there that a capture or a live picture slowed, and the capture whose flag is pointed at. */
+  slowed: CapturedFrames | null;
+  capture: CaptureMark | null;
 }
 
 export interface PlotListener {
   hover(hover: PlotHover | null): void;
   openFrame(frame: number): void;
+  openCapture(id: string): void;
   selectRange(range: Interval): void;
 }
 
@@ -37,7 +42,7 @@ export class TimePlot {
   readonly viewport = new Viewport(DEEPEST_ZOOM_MS);
   private readonly surface: Surface;
   private readonly lifetime = new AbortController();
-  private content: PlotContent = { whole: null, detail: null, range: null, cursor: null };
+  private content: PlotContent = { whole: null, detail: null, range: null, cursor: null, captures: [] };
   private pointer: Point | null = null;
   /** The scale of the whole stream, which holds still as that grows. */
   private wholeCeiling: number | null = null;
@@ -58,9 +63,10 @@ export class TimePlot {
         axisPixels: () => plotPixels(this.surface.width),
         hover: (point) => this.point(point),
         tap: (point) => {
-          const { plot, bucket = null } = this.read(point) ?? {};
-          const worst = plot && bucket !== null ? worstOf(plot, bucket).frame : null;
-          if (worst !== null) listener.openFrame(worst);
+          const { plot, bucket = null, slowed, capture } = this.read(point) ?? {};
+          const worst = plot && bucket !== null ? worstOf(plot, bucket).frame : (slowed?.first_frame ?? null);
+          if (capture) listener.openCapture(capture.id);
+          else if (worst !== null) listener.openFrame(worst);
         },
         select: (start, end, finished) => {
           // The anchor is kept as a time, since a live plot moves under the pointer.
@@ -123,6 +129,13 @@ export class TimePlot {
       gap:
         plot.gaps.find((gap) => atMs > gap.begin_at_ms - reachMs && atMs < gap.end_at_ms + reachMs) ?? null,
       events: plot.events.filter((event) => Math.abs(event.at_ms - atMs) <= 2 * reachMs),
+      slowed:
+        plot.captured.find((run) => atMs > run.begin_at_ms - reachMs && atMs < run.end_at_ms + reachMs) ??
+        null,
+      capture:
+        (point.y < FLAG_BOTTOM_PX &&
+          this.content.captures.findLast((mark) => Math.abs(mark.atMs - atMs) <= 3 * reachMs)) ||
+        null,
     };
   }
 
@@ -137,6 +150,7 @@ export class TimePlot {
       ceiling: (zoom ? null : this.wholeCeiling) ?? plotCeiling(plot, bucketsIn(plot, view)),
       range: this.drag?.range ?? this.content.range,
       cursor: this.content.cursor,
+      captures: this.content.captures,
       hoveredBucket: hover?.bucket ?? null,
     });
     if (hover) this.listener.hover(hover);

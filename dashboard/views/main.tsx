@@ -10,6 +10,7 @@ import './styles/controls.css';
 import './styles/shell.css';
 import './styles/stream.css';
 import './styles/details.css';
+import './styles/taking.css';
 
 // Queries wait while the server is away, and all are asked again when it returns.
 onlineManager.setEventListener((setOnline) => reachabilityChanged.subscribe(setOnline));

@@ -9,22 +9,25 @@ interface LinkProps {
   to?: Partial<CaptureState>;
   className?: string;
   title?: string;
+  /** It leads to what is on view. */
+  current?: boolean;
+  /** It is a row of the list of draws: the arrows reach it in place of Tab, and its peek goes beside the list. */
+  inList?: boolean;
   children?: ReactNode;
 }
 
-/** A link to any change of the view. */
-export function ViewLink({
-  to = {},
-  wholePass,
-  className,
-  title,
-  children,
-}: LinkProps & { wholePass?: boolean }): ReactNode {
+/** A link to any change of the view. With `output`, it shows that output of the draw that it goes to. */
+export function ViewLink(props: LinkProps & Pick<Peek, 'wholePass' | 'output'>): ReactNode {
+  const { to = {}, wholePass, output, className, title, current, inList, children } = props;
   const viewer = useViewer();
   const mine = useRef<Peek | null>(null);
-  const peek = (at: Point) => {
-    const output = to.subject?.kind === 'output' ? to.subject.output : undefined;
-    if (typeof to.draw === 'number') viewer.peek((mine.current = { draw: to.draw, at, wholePass, output }));
+  const draw = to.draw ?? null;
+  const change = () => (draw === null ? to : { ...viewer.showing(draw, output), ...to });
+  const peek = (link: Element, pointer?: Point) => {
+    const { right, top, bottom } = link.getBoundingClientRect();
+    const at = inList ? { x: right, y: top - 16 } : (pointer ?? { x: right, y: bottom });
+    // The chosen draw's picture is on view already, and a peek would cover it.
+    if (draw !== null) viewer.peek((mine.current = { draw, at: current ? null : at, wholePass, output }));
   };
   const leave = () => viewer.peeking === mine.current && viewer.peek(null);
   useEffect(() => () => void (viewer.peeking === mine.current && viewer.peek(null)), [viewer]);
@@ -34,24 +37,27 @@ export function ViewLink({
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     leave();
-    viewer.update(to);
+    // A link that kept the focus would show a ring, and peek, at the next arrow key.
+    if (event.detail > 0) event.currentTarget.blur();
+    viewer.update(change());
   };
   return (
     <a
-      href={viewer.href(to)}
+      href={viewer.href(change())}
       className={className}
       title={title}
+      aria-current={current || undefined}
+      tabIndex={inList ? -1 : undefined}
       onClick={follow}
-      onPointerEnter={(event) => {
+      onPointerMove={({ currentTarget, pointerType, clientX, clientY }) => {
+        // Unlike entering, moving is never caused by a list that scrolls under a resting pointer.
+        if (pointerType === 'touch' || (mine.current && viewer.peeking === mine.current)) return;
         // The view may have moved on since the last render, and a copied link should follow it.
-        event.currentTarget.href = viewer.href(to);
-        if (event.pointerType !== 'touch') peek({ x: event.clientX, y: event.clientY });
+        currentTarget.href = viewer.href(change());
+        peek(currentTarget, { x: clientX, y: clientY });
       }}
       onPointerLeave={leave}
-      onFocus={({ currentTarget }) => {
-        const { right, bottom } = currentTarget.getBoundingClientRect();
-        if (currentTarget.matches(':focus-visible')) peek({ x: right, y: bottom });
-      }}
+      onFocus={({ currentTarget }) => currentTarget.matches(':focus-visible') && peek(currentTarget)}
       onBlur={leave}
     >
       {children}
@@ -78,11 +84,18 @@ export function PassLink({
   ...rest
 }: LinkProps & { pass: number; target?: number }): ReactNode {
   const { model } = useViewer();
-  const output = model.frame.passes[pass]?.outputs.findIndex((written) => written.target === target) ?? -1;
-  const subject = output < 0 ? {} : ({ subject: { kind: 'output', output } } as const);
+  const { outputs = [], draw_count = 0 } = model.frame.passes[pass] ?? {};
+  const output = outputs.findIndex((written) => written.target === target);
+  const content = children ?? model.passName(pass);
+  if (draw_count === 0) return <span className={rest.className}>{content}</span>;
   return (
-    <ViewLink to={{ draw: Math.max(0, model.lastDraw(pass)), ...subject, ...to }} wholePass {...rest}>
-      {children ?? model.passName(pass)}
+    <ViewLink
+      to={{ draw: model.lastDraw(pass), ...to }}
+      output={output < 0 ? undefined : output}
+      wholePass
+      {...rest}
+    >
+      {content}
     </ViewLink>
   );
 }

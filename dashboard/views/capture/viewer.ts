@@ -3,15 +3,15 @@ import { createContext, useContext, useSyncExternalStore } from 'react';
 import { formatAddress } from '../../client/address';
 import type { CaptureState } from '../../client/capture-address';
 import type { CaptureModel } from '../../client/capture-model';
-import { drawOnView, withDraw } from '../../client/capture-steps';
+import { findDraws } from '../../client/capture-search';
+import { drawOnView, stepFrom, type Step } from '../../client/capture-steps';
+import { outputSubject } from '../../client/picture-address';
 import { Signal } from '../../client/signal';
 import type { Point } from '../../timeline/gestures';
 import { go } from '../shell/navigation';
 
 /** A run of changes reaches the URL once it has rested this long: browsers refuse a flood of them. */
 const SETTLE_MS = 200;
-/** A change within this long of the last of its kind takes its place in the history. */
-const BURST_MS = 1500;
 
 export interface Peek {
   draw: number;
@@ -20,27 +20,29 @@ export interface Peek {
   /** It was the draw's pass that was pointed at. */
   wholePass?: boolean;
   output?: number;
+  /** Shows the output as the draw found it. */
+  unwritten?: boolean;
 }
 
 export class Viewer {
   readonly changed = new Signal();
   readonly peeked = new Signal();
   peeking: Peek | null = null;
-  private last = { burst: '', atMs: 0 };
+  private lastBurst = '';
   private settling = 0;
+  private search = { text: '', found: null as number[] | null };
 
   constructor(
     readonly model: CaptureModel,
     public state: CaptureState,
   ) {}
 
-  /** Name a `burst` for a change that repeats, so that Back undoes the whole run. A new `draw` resets what belonged to the last. */
+  /** Name a `burst` for a change that repeats, so that Back undoes the whole run. A new `draw` forgets the place in the last one's details. */
   readonly update = (change: Partial<CaptureState>, burst = ''): void => {
     const state = this.after(change);
     if (this.hrefOf(state) === this.hrefOf(this.state)) return;
-    const atMs = performance.now();
-    const continues = burst !== '' && burst === this.last.burst && atMs - this.last.atMs < BURST_MS;
-    this.last = { burst, atMs };
+    const continues = burst !== '' && burst === this.lastBurst;
+    this.lastBurst = burst;
     if (!continues) this.settle();
     this.state = state;
     clearTimeout(this.settling);
@@ -48,6 +50,35 @@ export class Viewer {
     else go({ page: 'capture', capture: this.model.id, state });
     this.changed.emit();
   };
+
+  /** The chosen draw. A link may name one past the frame's end, which stands for the last. */
+  get chosen(): number | null {
+    return this.state.draw === null ? null : drawOnView(this.model, this.state);
+  }
+
+  /** The draws that the search finds, or null when there is no search. */
+  get found(): number[] | null {
+    const text = this.state.search;
+    if (text !== this.search.text) this.search = { text, found: findDraws(this.model, text) };
+    return this.search.found;
+  }
+
+  step(step: Step): void {
+    const draw = stepFrom(this.model, this.found, this.state.draw, step);
+    if (draw === null) return;
+    this.peek(null);
+    this.update({ draw }, 'step');
+  }
+
+  /** The change that chooses a draw and, if it is given, shows that output of its pass. */
+  showing(draw: number, output = -1): Partial<CaptureState> {
+    const pass = this.model.frame.passes[this.model.passOf(draw)];
+    if (!pass?.outputs[output]) return { draw };
+    return {
+      draw,
+      inspector: { ...this.state.inspector, subject: output ? outputSubject(pass, output) : null },
+    };
+  }
 
   /** The URL of the view that `update` would give. */
   readonly href = (change: Partial<CaptureState>): string => this.hrefOf(this.after(change));
@@ -69,18 +100,15 @@ export class Viewer {
 
   /** Takes the view from the URL, as after Back. */
   restore(state: CaptureState): void {
-    if (this.hrefOf(state) === this.hrefOf(this.state)) return;
     clearTimeout(this.settling);
-    [this.state, this.settling, this.last] = [state, 0, { burst: '', atMs: 0 }];
+    [this.state, this.settling, this.lastBurst] = [state, 0, ''];
     this.peek(null);
     this.changed.emit();
   }
 
   private after(change: Partial<CaptureState>): CaptureState {
-    return {
-      ...(change.draw === undefined ? this.state : withDraw(this.model, this.state, change.draw)),
-      ...change,
-    };
+    const moved = change.draw !== undefined && change.draw !== this.state.draw;
+    return { ...this.state, ...(moved && { at: null }), ...change };
   }
 
   private hrefOf(state: CaptureState): string {

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 interface ChoiceProps<Value> {
   label: string;
   value: Value;
-  options: { value: Value; text: string; title?: string }[];
+  options: { value: Value; text: string; title?: string; disabled?: boolean }[];
   disabled?: boolean;
   onChange(value: Value): void;
 }
@@ -15,8 +15,9 @@ export function Choice<Value>({ label, value, options, disabled, onChange }: Cho
       {options.map((option) => (
         <button
           key={option.text}
+          type="button"
           title={option.title}
-          disabled={disabled}
+          disabled={disabled || option.disabled}
           aria-pressed={option.value === value}
           onClick={() => onChange(option.value)}
         >

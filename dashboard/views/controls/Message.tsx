@@ -25,3 +25,17 @@ export function Command({ text }: { text: string }): ReactNode {
 export function Progress({ label }: { label: string }): ReactNode {
   return <div className="progress" role="progressbar" aria-label={label} />;
 }
+
+/** How far some work has come. `share` is from 0 to 1, or null if that cannot be told. */
+export function Meter({ label, share }: { label: string; share: number | null }): ReactNode {
+  return (
+    <div
+      className="meter"
+      role="progressbar"
+      aria-label={label}
+      aria-valuenow={share === null ? undefined : Math.round(share * 100)}
+    >
+      {share === null ? <div className="progress" /> : <i style={{ width: `${share * 100}%` }} />}
+    </div>
+  );
+}

@@ -11,16 +11,16 @@ const PAN_STEP = 0.15;
 /** A zoom reaches the URL once it has rested this long. */
 const SETTLE_MS = 150;
 
-/** The scope has the plain keys. The plot has them with Shift, or plain while it is pointed at or focused. */
+/** The scope and the timeline have the plain keys. The plot has them with Shift, or plain while it is pointed at or focused. */
 export function zoomActions(
-  graph: 'Scope' | 'Time plot',
+  graph: 'Scope' | 'Timeline' | 'Time plot',
   viewport: Viewport | undefined,
   fit: () => void,
 ): Action[] {
   const action = (label: string, keys: string[], run: () => void): Action => ({
     group: graph,
     label,
-    keys: graph === 'Scope' ? keys : [`Shift+${keys[0]}`],
+    keys: graph === 'Time plot' ? [`Shift+${keys[0]}`] : keys,
     near: { graph, keys },
     repeats: true,
     run,
@@ -30,7 +30,7 @@ export function zoomActions(
     action('Zoom out', ['S', '-'], () => viewport?.zoomBy(1 / ZOOM_STEP)),
     action('Pan left', ['A'], () => viewport?.panBy(-PAN_STEP)),
     action('Pan right', ['D'], () => viewport?.panBy(PAN_STEP)),
-    action(graph === 'Scope' ? 'Fit the frame' : 'Fit the whole recording', ['F'], fit),
+    action(graph === 'Time plot' ? 'Fit the whole recording' : 'Fit the frame', ['F'], fit),
   ];
 }
 
@@ -67,6 +67,7 @@ export function useZoomInAddress(
   viewport: Viewport | undefined,
   name: 'zoom' | 'plot',
   zoom: Interval | null,
+  write: (change: { zoom?: Interval | null; plot?: Interval | null }, burst: string) => void = update,
 ): void {
   const settling = useRef(0);
   const { from, to } = zoom ?? {};
@@ -83,14 +84,14 @@ export function useZoomInAddress(
       cancel();
       settling.current = window.setTimeout(() => {
         cancel();
-        update({ [name]: moved }, name);
+        write({ [name]: moved }, name);
       }, SETTLE_MS);
     });
     return () => {
       unsubscribe?.();
       cancel();
     };
-  }, [viewport, name]);
+  }, [viewport, name, write]);
 }
 
 /** Shows which part of the axis is on view, and drags it. */

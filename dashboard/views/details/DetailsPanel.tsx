@@ -1,10 +1,12 @@
 // The tabs beneath the scope, and the handle that sets their height.
-import { useEffect, useRef, useState, type KeyboardEvent, type PointerEvent, type ReactNode } from 'react';
+import { useEffect, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { TABS, type StreamState, type Tab } from '../../client/address';
 import { recall, remember } from '../../client/preferences';
 import type { Recording, Stream } from '../../client/types';
 import { clamp } from '../../timeline/viewport';
+import { RecordingCaptures } from '../capture/CaptureTable';
 import { IconButton } from '../controls/Icon';
+import { Splitter } from '../controls/Splitter';
 import { useActions } from '../shell/actions';
 import { update } from '../shell/navigation';
 import type { Playback } from '../stream/playback';
@@ -20,9 +22,10 @@ const TAB_KEYS: Record<Tab, [title: string, key: string]> = {
   spans: ['CPU spans', '7'],
   events: ['Events', '8'],
   statistics: ['Statistics', '9'],
+  captures: ['Captures', 'J'],
   recording: ['Recording', 'I'],
 };
-const HEIGHT_PX = { least: 80, keyStep: 24 };
+const LEAST_HEIGHT_PX = 80;
 /** Until the user sets a height, the scope has first call on the window's. */
 const usualHeight = () => Math.round(clamp((innerHeight - 480) * 0.35, 122, 300));
 
@@ -41,13 +44,15 @@ function TabContent({ recording, stream, state, playback }: DetailsPanelProps): 
     case 'draws':
       return frame && <DrawTable frame={frame} state={state} />;
     case 'targets':
-      return frame && <TargetTable frame={frame} />;
+      return frame && <TargetTable frame={frame} state={state} live={playback.open} />;
     case 'spans':
       return frame && <SpanTable frame={frame} />;
     case 'events':
       return <EventTable playback={playback} />;
     case 'statistics':
       return <RangeStatistics playback={playback} range={state.range} />;
+    case 'captures':
+      return <RecordingCaptures recording={recording} />;
     case 'recording':
       return <RecordingFacts recording={recording} stream={stream} timer={frame?.timer} />;
   }
@@ -56,35 +61,17 @@ function TabContent({ recording, stream, state, playback }: DetailsPanelProps): 
 export function DetailsPanel(props: DetailsPanelProps): ReactNode {
   const { tab, range } = props.state;
   const [height, setHeight] = useState(() => Number(recall('details-height')) || usualHeight());
+  const captures = props.recording.captures.length;
   const [hidden, setHidden] = useState(false);
-  const body = useRef<HTMLDivElement>(null);
 
   const show = (chosen: Tab) => {
     setHidden(false);
     update({ tab: chosen });
   };
   const resize = (wanted: number) => {
-    const pixels = Math.round(clamp(wanted, HEIGHT_PX.least, innerHeight * 0.6));
+    const pixels = Math.round(clamp(wanted, LEAST_HEIGHT_PX, innerHeight * 0.6));
     setHeight(pixels);
     remember('details-height', String(pixels));
-  };
-  const drag = (event: PointerEvent<HTMLElement>) => {
-    const handle = event.currentTarget;
-    if (event.type === 'pointerdown') handle.setPointerCapture(event.pointerId);
-    else if (handle.hasPointerCapture(event.pointerId)) {
-      resize(
-        body.current!.offsetHeight +
-          handle.getBoundingClientRect().top +
-          handle.offsetHeight / 2 -
-          event.clientY,
-      );
-    }
-  };
-  const resizeByKey = (event: KeyboardEvent) => {
-    const step = { ArrowUp: 1, ArrowDown: -1 }[event.key];
-    if (!step) return;
-    event.preventDefault();
-    resize(height + step * HEIGHT_PX.keyStep);
   };
   const switchByKey = (event: KeyboardEvent) => {
     const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
@@ -109,18 +96,7 @@ export function DetailsPanel(props: DetailsPanelProps): ReactNode {
 
   return (
     <section className="details panel" aria-label="Details">
-      {!hidden && (
-        <div
-          className="splitter"
-          role="separator"
-          aria-label="Height of the details"
-          aria-valuenow={height}
-          tabIndex={0}
-          onPointerDown={drag}
-          onPointerMove={drag}
-          onKeyDown={resizeByKey}
-        />
-      )}
+      {!hidden && <Splitter label="Height of the details" edge="top" size={height} onResize={resize} />}
       <div className="tabs">
         <div role="tablist" aria-label="Details" onKeyDown={switchByKey}>
           {TABS.map((name) => (
@@ -134,6 +110,7 @@ export function DetailsPanel(props: DetailsPanelProps): ReactNode {
               onClick={() => show(name)}
             >
               {TAB_KEYS[name][0]}
+              {name === 'captures' && captures > 0 && <span className="count">{captures}</span>}
             </button>
           ))}
         </div>
@@ -146,7 +123,6 @@ export function DetailsPanel(props: DetailsPanelProps): ReactNode {
       </div>
       {!hidden && (
         <div
-          ref={body}
           id="details"
           className="details-body"
           role="tabpanel"

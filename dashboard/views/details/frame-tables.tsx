@@ -28,7 +28,7 @@ import { axisInEffect, sumKnown, timeOn } from '../../timeline/layout';
 import { Table, type Column } from '../controls/Table';
 import { KindMark, Program } from '../scope/marks';
 import { smoothingText } from '../scope/ScopeControls';
-import { update } from '../shell/navigation';
+import { inspectLane, update } from '../shell/navigation';
 
 const figure = <Row,>(
   title: string,
@@ -221,7 +221,15 @@ export function DrawTable({ frame, state }: { frame: Frame; state: StreamState }
   );
 }
 
-export function TargetTable({ frame }: { frame: Frame }): ReactNode {
+export function TargetTable({
+  frame,
+  state,
+  live,
+}: {
+  frame: Frame;
+  state: StreamState;
+  live: boolean;
+}): ReactNode {
   const lanes = frame.lanes.filter(({ kind }) => kind !== 'none');
   if (lanes.length === 0) return <Note>{frame.missing ?? 'This frame wrote no known target.'}</Note>;
   const sizes = lanes.map(({ bytes }) => bytes);
@@ -256,7 +264,15 @@ export function TargetTable({ frame }: { frame: Frame }): ReactNode {
         ),
     },
   ];
-  return <Table label="Targets" rows={lanes} columns={columns} />;
+  return (
+    <Table
+      label="Targets"
+      rows={lanes}
+      columns={columns}
+      selected={lanes.findIndex(({ id }) => id === state.inspect)}
+      onSelect={live ? ({ id }) => inspectLane(id) : undefined}
+    />
+  );
 }
 
 const SPAN_COLUMNS: Column<Span>[] = [

@@ -1,16 +1,18 @@
 // The time plot of the whole stream, with its key, keys and tooltip.
-import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
 import type { Interval, StreamState } from '../../client/address';
+import { captureAddress } from '../../client/capture-address';
 import { formatClock, formatMs, plural, sentence } from '../../client/format';
-import type { Stream } from '../../client/types';
-import { bucketsIn, SERIES, worstOf } from '../../timeline/plot-reading';
+import type { Recording, Stream } from '../../client/types';
+import { bucketsIn, placeCaptures, SERIES, worstOf } from '../../timeline/plot-reading';
 import { TimePlot, type PlotHover } from '../../timeline/time-plot';
+import { useRecordingCaptures } from '../capture/CaptureTable';
 import { Icon } from '../controls/Icon';
 import { Progress } from '../controls/Message';
 import { Tooltip } from '../controls/Tooltip';
 import { PositionBar, useZoomInAddress, zoomActions, ZoomButtons } from '../controls/Zoom';
 import { useActions } from '../shell/actions';
-import { openFrame, update } from '../shell/navigation';
+import { go, openFrame, update } from '../shell/navigation';
 import type { Playback } from '../stream/playback';
 import { usePlotData } from './plot-data';
 import { SeriesFigures, SeriesLabel, type SeriesName } from './series';
@@ -19,8 +21,22 @@ const EVENTS_SHOWN = 4;
 
 const selectRange = (range: Interval) => update({ range, tab: 'statistics' });
 
-function PlotTooltip({ hover: { at, plot, bucket, gap, events } }: { hover: PlotHover }): ReactNode {
-  if (bucket === null && !gap && events.length === 0) return null;
+function PlotTooltip({
+  hover: { at, plot, bucket, gap, events, slowed, capture },
+}: {
+  hover: PlotHover;
+}): ReactNode {
+  if (capture) {
+    return (
+      <Tooltip at={at}>
+        <section>
+          <h3>Capture of frame {capture.frame}</h3>
+          <p className="muted">Click to step through it.</p>
+        </section>
+      </Tooltip>
+    );
+  }
+  if (bucket === null && !gap && !slowed && events.length === 0) return null;
   const frames = bucket === null ? 0 : plot.frames[bucket]!;
   const figure = (which: 'min' | 'mean' | 'max') => (name: SeriesName) =>
     formatMs(plot[name][which][bucket ?? -1] ?? null);
@@ -44,6 +60,16 @@ function PlotTooltip({ hover: { at, plot, bucket, gap, events } }: { hover: Plot
           <p className="muted">Click to open it. Drag for statistics.</p>
         </section>
       )}
+      {slowed && (
+        <section>
+          <h3>
+            {plural(slowed.frames, 'frame')} slowed <small>from frame {slowed.first_frame}</small>
+          </h3>
+          <p className="muted">
+            By a capture or a live picture. The plot and statistics leave such frames out.
+          </p>
+        </section>
+      )}
       {gap && (
         <section>
           <h3>
@@ -65,17 +91,25 @@ function PlotTooltip({ hover: { at, plot, bucket, gap, events } }: { hover: Plot
 }
 
 interface PlotPanelProps {
+  recording: Recording;
   stream: Stream;
   state: StreamState;
   playback: Playback;
 }
 
-export function PlotPanel({ stream, state, playback }: PlotPanelProps): ReactNode {
+export function PlotPanel({ recording, stream, state, playback }: PlotPanelProps): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const [plot, setPlot] = useState<TimePlot>();
   const [hover, setHover] = useState<PlotHover | null>(null);
   const { whole, detail, loading, error } = usePlotData(playback, state.plot);
+  const listed = useRecordingCaptures(recording).captures;
+  const captures = useMemo(() => {
+    const own = (listed ?? []).flatMap(({ id, state, frame, ...rest }) =>
+      state === 'stored' && rest.stream === stream.id && frame !== null ? { id, frame } : [],
+    );
+    return whole ? placeCaptures(own, whole, detail) : [];
+  }, [listed, stream.id, whole, detail]);
   // A live stream's count can be a second older than the frame on view.
   const framesSince = Math.max(0, (playback.frame?.number ?? 0) - (stream.last_frame ?? 0));
   const opened = playback.stored?.frame;
@@ -87,6 +121,7 @@ export function PlotPanel({ stream, state, playback }: PlotPanelProps): ReactNod
     const created = new TimePlot(frame.current!, canvas.current!, {
       hover: setHover,
       openFrame,
+      openCapture: (id) => go(captureAddress(id)),
       selectRange,
     });
     setPlot(created);
@@ -95,8 +130,8 @@ export function PlotPanel({ stream, state, playback }: PlotPanelProps): ReactNod
   useEffect(() => {
     const cursor =
       openedFrom === undefined || openedTo === undefined ? null : { from: openedFrom, to: openedTo };
-    plot?.show({ whole, detail, range: state.range, cursor });
-  }, [plot, whole, detail, state.range, openedFrom, openedTo]);
+    plot?.show({ whole, detail, range: state.range, cursor, captures });
+  }, [plot, whole, detail, state.range, captures, openedFrom, openedTo]);
   useZoomInAddress(plot?.viewport, 'plot', state.plot);
 
   const fit = () => plot?.viewport.show(null);

@@ -8,13 +8,16 @@ import { formatClock, formatCount, formatDate, plural, sentence, UNKNOWN } from 
 import { busiestStream } from '../../client/preferences';
 import { matches } from '../../client/search';
 import type { Recording } from '../../client/types';
+import { OpenButton } from '../capture/FileOpener';
 import { Choice } from '../controls/Choice';
+import { Filter } from '../controls/Filter';
 import { Icon } from '../controls/Icon';
 import { Command, Message, Progress } from '../controls/Message';
 import { Table, type Column } from '../controls/Table';
 import { useActions } from '../shell/actions';
 import { go, useTitle } from '../shell/navigation';
 import { TopBar } from '../shell/TopBar';
+import { ListHeading } from './ListHeading';
 import { StateBadge } from './StateBadge';
 
 const PAGE = 200;
@@ -72,6 +75,23 @@ const COLUMNS: Column<Recording>[] = [
     width: 84,
     numeric: true,
     cell: ({ streams }) => busiestStream(streams)?.average_fps?.toFixed(1) ?? UNKNOWN,
+  },
+  {
+    title: 'Captures',
+    width: 76,
+    numeric: true,
+    cell: ({ id, captures }) =>
+      captures.length === 0 ? (
+        '0'
+      ) : (
+        <Link
+          href={formatAddress({ page: 'captures', filter: id })}
+          className="cell-link"
+          title="List its captures"
+        >
+          <Icon name="camera" /> {formatCount(captures.length)}
+        </Link>
+      ),
   },
 ];
 
@@ -175,31 +195,22 @@ export function RecordingList({ address }: { address: ListAddress }): ReactNode 
       <TopBar />
       <main className="recordings panel">
         <div className="toolbar">
-          <h1>Recordings</h1>
+          <ListHeading current="Recordings" />
           {recordings && (
             <span className="muted">
               {hasNextPage ? `${formatCount(rows.length)} so far` : plural(rows.length, 'recording')}
             </span>
           )}
           <span className="spacer" />
-          <label className="filter">
-            <Icon name="search" />
-            <input
-              ref={filter}
-              type="search"
-              aria-label="Filter the recordings"
-              placeholder="Filter by app, build, branch, device…"
-              spellCheck={false}
-              value={address.filter}
-              onChange={(event) => go({ ...address, filter: event.target.value }, address.filter !== '')}
-              onKeyDown={(event) => {
-                if (event.key === 'Enter') openSelected();
-                if (event.key === 'ArrowDown') move(1);
-                if (event.key === 'ArrowUp') move(-1);
-                if (event.key === 'Escape') event.currentTarget.blur();
-              }}
-            />
-          </label>
+          <Filter
+            ref={filter}
+            label="Filter the recordings"
+            placeholder="Filter by app, build, branch, device…"
+            value={address.filter}
+            onChange={(text) => go({ ...address, filter: text }, address.filter !== '')}
+            onEnter={openSelected}
+            onMove={move}
+          />
           <Choice
             label="Which recordings"
             value={address.liveOnly}
@@ -209,6 +220,7 @@ export function RecordingList({ address }: { address: ListAddress }): ReactNode 
             ]}
             onChange={(liveOnly) => go({ ...address, liveOnly })}
           />
+          <OpenButton />
         </div>
         {!recordings && !error && <Progress label="Loading the recordings" />}
         {content}

@@ -18,7 +18,7 @@ import { Choice } from '../controls/Choice';
 import { IconButton } from '../controls/Icon';
 import { zoomActions, ZoomButtons } from '../controls/Zoom';
 import { useActions, type Action } from '../shell/actions';
-import { update } from '../shell/navigation';
+import { inspectLane, update } from '../shell/navigation';
 import { announce } from '../shell/Toast';
 
 const AXIS_OPTIONS: Record<Axis, { text: string; title: string }> = {
@@ -110,9 +110,12 @@ export function ScopeControls({ scope, address, frame }: ScopeControlsProps): Re
       run: foldSelected,
     },
     {
-      label: 'Clear the selection',
+      label: state.inspect === null ? 'Clear the selection' : 'Close the inspector',
       keys: ['Esc'],
-      run: () => update(state.pass ? { pass: null, draw: null } : { range: null }),
+      run: () =>
+        state.inspect === null
+          ? update(state.pass ? { pass: null, draw: null } : { range: null })
+          : inspectLane(null),
     },
     {
       label: 'Pop out into its own window',

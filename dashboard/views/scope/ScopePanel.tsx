@@ -10,7 +10,7 @@ import type { Hit } from '../../timeline/scope-scene';
 import { Message, Progress } from '../controls/Message';
 import { PositionBar, useZoomInAddress } from '../controls/Zoom';
 import { StateBadge } from '../recordings/StateBadge';
-import { openFrame, update } from '../shell/navigation';
+import { inspectLane, openFrame, update } from '../shell/navigation';
 import type { Playback } from '../stream/playback';
 import { FrameControls } from './FrameControls';
 import { ScopeControls, toggleFold } from './ScopeControls';
@@ -25,10 +25,11 @@ interface ScopePanelProps {
   playback: Playback;
 }
 
-function pick(hit: Hit | null, onDraw: boolean): void {
+function pick(hit: Hit | null, onDraw: boolean, live: boolean): void {
   if (!hit) update({ pass: null, draw: null });
   else if (hit.what === 'spike') openFrame(hit.spike.frame);
   else if (hit.what === 'group') toggleFold(hit.group.key);
+  else if (hit.what === 'lane' && live && hit.lane.kind !== 'none') inspectLane(hit.lane.id);
   else if (hit.what === 'lane') update({ tab: 'targets' });
   else if (hit.what === 'span') update({ tab: 'spans' });
   else if (hit.block.group) toggleFold(hit.block.group.key);
@@ -62,14 +63,18 @@ export function ScopePanel({ recording, stream, address, playback }: ScopePanelP
   const canvas = useRef<HTMLCanvasElement>(null);
   const [scope, setScope] = useState<Scope>();
   const [hovers] = useState(() => new Signal<[ScopeHover | null]>());
+  const inspectable = useRef(false);
 
+  useEffect(() => {
+    inspectable.current = playback.open && !address.scopeOnly;
+  });
   useEffect(() => {
     const created = new Scope(scroller.current!, content.current!, canvas.current!, {
       hover: (hover) => {
         setPointing(hover !== null);
         hovers.emit(hover);
       },
-      pick,
+      pick: (hit, onDraw) => pick(hit, onDraw, inspectable.current),
     });
     setScope(created);
     return () => created.dispose();
@@ -107,7 +112,7 @@ export function ScopePanel({ recording, stream, address, playback }: ScopePanelP
         <FrameControls stream={stream} state={state} playback={playback} />
         <ScopeControls scope={scope} address={address} frame={frame} />
       </div>
-      <Totals playback={playback} />
+      <Totals recording={recording} playback={playback} />
       <UnavailableNotice timer={frame?.timer} />
       <div className="graph">
         {playback.loading && <Progress label="Loading the frame" />}

@@ -1,8 +1,13 @@
 // The frame's totals, above the scope.
 import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { formatAddress } from '../../client/address';
+import { captureAddress } from '../../client/capture-address';
 import { typicalTime } from '../../client/describe';
 import { formatClock, formatCount, formatMs, formatPartial, formatShortCount } from '../../client/format';
-import type { Timed } from '../../client/types';
+import type { Recording, Timed } from '../../client/types';
+import { useRecordingCaptures } from '../capture/CaptureTable';
+import { Icon } from '../controls/Icon';
 import { useReachable } from '../shell/reachability';
 import type { Playback } from '../stream/playback';
 import { smoothingText, typicalText } from './ScopeControls';
@@ -16,7 +21,30 @@ function Total({ name, value, about }: { name: string; value: string; about?: st
   );
 }
 
-export function Totals({ playback }: { playback: Playback }): ReactNode {
+function CapturedMark({
+  recording,
+  stream,
+  frame,
+}: {
+  recording: Recording;
+  stream: string;
+  frame: number;
+}): ReactNode {
+  const { captures } = useRecordingCaptures(recording);
+  const own = captures?.find((one) => one.state === 'stored' && one.stream === stream && one.frame === frame);
+  const title = 'Taking its pictures slowed this frame, so typical times and statistics leave it out';
+  return own ? (
+    <Link className="button captured-mark" title={title} href={formatAddress(captureAddress(own.id))}>
+      <Icon name="camera" /> Captured frame: open it
+    </Link>
+  ) : (
+    <span className="badge captured-mark" title={title}>
+      <Icon name="camera" /> Slowed by a capture or a live picture
+    </span>
+  );
+}
+
+export function Totals({ recording, playback }: { recording: Recording; playback: Playback }): ReactNode {
   const { frame, following, pointing, smooth } = playback;
   const newest = useReachable() ? 'Newest frame' : 'Last frame received';
   const time = (name: string, meaning: string, timed: Timed | undefined) => (
@@ -48,6 +76,9 @@ export function Totals({ playback }: { playback: Playback }): ReactNode {
         <Total name="Primitives" value={sized(totals?.primitives)} about={leftOut} />
         <Total name="Clears" value={formatCount(totals?.clears ?? null)} />
       </dl>
+      {frame?.captured && (
+        <CapturedMark recording={recording} stream={playback.key.stream} frame={frame.number} />
+      )}
       {frame && (
         <p className="totals-note">
           <span className={pointing ? 'paused' : undefined}>

@@ -1,8 +1,10 @@
 // The frame around every view: the choice of page, the dialogs, and word of a lost connection.
-import { Component, useState, type ReactNode } from 'react';
+import { Component, lazy, Suspense, useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { LIST } from '../../client/address';
-import { Message } from '../controls/Message';
+import { CaptureList } from '../capture/CaptureList';
+import { FileOpener } from '../capture/FileOpener';
+import { Message, Progress } from '../controls/Message';
 import { RecordingList } from '../recordings/RecordingList';
 import { RecordingPage } from '../stream/RecordingPage';
 import { MODIFIER, useActions, useKeyboard } from './actions';
@@ -13,6 +15,8 @@ import { useReachable } from './reachability';
 import { switchTheme } from './theme';
 import { copy, Toast } from './Toast';
 import { OpenDialog, TopBar, type DialogName } from './TopBar';
+
+const CapturePage = lazy(() => import('../capture/CapturePage'));
 
 class Failure extends Component<{ children: ReactNode }, { error: Error | null }> {
   state = { error: null as Error | null };
@@ -55,6 +59,12 @@ export function App(): ReactNode {
     },
     { group: 'General', label: 'Switch between dark and light', keys: ['T'], run: switchTheme },
     { group: 'General', label: 'Go to the recordings', keys: ['H'], run: () => go(LIST) },
+    {
+      group: 'General',
+      label: 'Go to the captures',
+      keys: ['Shift+H'],
+      run: () => go({ page: 'captures', filter: '' }),
+    },
   ]);
 
   return (
@@ -67,6 +77,12 @@ export function App(): ReactNode {
       <Failure>
         {address?.page === 'list' && <RecordingList address={address} />}
         {address?.page === 'recording' && <RecordingPage key={address.recording} address={address} />}
+        {address?.page === 'captures' && <CaptureList address={address} />}
+        {address?.page === 'capture' && (
+          <Suspense fallback={<Progress label="Loading the viewer" />}>
+            <CapturePage key={address.capture} id={address.capture} />
+          </Suspense>
+        )}
         {!address && (
           <>
             <TopBar />
@@ -78,6 +94,7 @@ export function App(): ReactNode {
       </Failure>
       {dialog === 'palette' && <Palette onClose={close} />}
       {dialog === 'keys' && <KeySheet onClose={close} />}
+      <FileOpener />
       <Toast />
     </OpenDialog>
   );

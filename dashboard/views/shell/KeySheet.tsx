@@ -4,18 +4,28 @@ import { Dialog, Keys } from '../controls/Dialog';
 import { IconButton } from '../controls/Icon';
 import { currentActions } from './actions';
 
-const GESTURES = [
+const SCOPE_GESTURES = [
   ['Zoom', 'Wheel, or pinch'],
   ['Pan', 'Shift+drag, or swipe sideways'],
   ['Scope: pan and scroll', 'Drag'],
   ['Scope: zoom to a pass', 'Double-click'],
   ['Plot: open a frame', 'Click'],
+  ['Scope: look at a target', "Click its lane's name"],
   ['Plot: select a range', 'Drag'],
+];
+const TIMELINE_GESTURES = [
+  ...SCOPE_GESTURES.slice(0, 2),
+  ['Timeline: scrub', 'Drag'],
+  ['Timeline: zoom to a pass', 'Double-click'],
+  ['Peek at a picture', 'Point at a card, tick or link'],
 ];
 
 export function KeySheet({ onClose }: { onClose(): void }): ReactNode {
   const actions = currentActions().filter((action) => action.keys);
   const groups = [...new Set(actions.map((action) => action.group))];
+  const gestures = groups.includes('Scope')
+    ? SCOPE_GESTURES
+    : groups.includes('Timeline') && TIMELINE_GESTURES;
   return (
     <Dialog label="Keys" className="key-sheet" onClose={onClose}>
       <header>
@@ -35,10 +45,10 @@ export function KeySheet({ onClose }: { onClose(): void }): ReactNode {
               ))}
           </section>
         ))}
-        {groups.includes('Scope') && (
+        {gestures && (
           <section>
             <h3>Pointer</h3>
-            {GESTURES.map(([what, how]) => (
+            {gestures.map(([what, how]) => (
               <p key={what}>
                 {what} <span className="muted">{how}</span>
               </p>

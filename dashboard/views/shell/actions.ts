@@ -23,6 +23,7 @@ const GROUP_ORDER = [
   'Picture',
   'Time plot',
   'Details',
+  'Draw',
   'Geometry',
   'Recordings',
   'General',

@@ -2,6 +2,7 @@
 import { useEffect, useMemo } from 'react';
 import { navigate, usePathname, useSearch } from 'wouter/use-browser-location';
 import { formatAddress, parseAddress, type Address, type StreamState } from '../../client/address';
+import { DEFAULT_INSPECTOR } from '../../client/picture-address';
 
 /** A change made within this long of the last of its kind takes its place in the history. */
 const BURST_MS = 700;
@@ -32,6 +33,11 @@ export function update(change: Partial<StreamState>, burst = ''): void {
 /** Opens a frame with its own times, as one that was picked for being slow needs. */
 export function openFrame(frame: number): void {
   update({ frame, exact: true, draw: null });
+}
+
+/** Opens a lane's target in the inspector. Null closes it. */
+export function inspectLane(lane: string | null): void {
+  update({ inspect: lane, inspector: DEFAULT_INSPECTOR });
 }
 
 export function useTitle(title: string): void {

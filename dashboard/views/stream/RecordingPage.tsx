@@ -7,6 +7,8 @@ import { getRecording } from '../../client/api';
 import { plural, sentence } from '../../client/format';
 import { preferredStream, rememberStream } from '../../client/preferences';
 import type { Recording, Stream } from '../../client/types';
+import { CaptureButton } from '../capture/CaptureButton';
+import { useCaptureSettings, useTaking } from '../capture/taking';
 import { Icon } from '../controls/Icon';
 import { Message, Progress } from '../controls/Message';
 import { RecordingFacts } from '../details/RecordingFacts';
@@ -80,6 +82,10 @@ export function RecordingPage({ address }: { address: RecordingAddress }): React
   const stream = streams.find(({ id }) => id === address.stream);
   const preferred = recording && address.stream === null ? preferredStream(recording) : undefined;
 
+  const open = !!recording && recording.state !== 'ended';
+  const settings = useCaptureSettings(open ? recording.id : undefined, recording?.state);
+  const taking = useTaking(recording?.id);
+
   const choose = (chosen: Stream | undefined) => {
     if (!recording || !chosen) return;
     rememberStream(recording, chosen);
@@ -132,9 +138,15 @@ export function RecordingPage({ address }: { address: RecordingAddress }): React
   return (
     <>
       {!(address.scopeOnly && stream) && (
-        <TopBar>{recording && <Heading recording={recording} stream={stream} onChoose={choose} />}</TopBar>
+        <TopBar>
+          {recording && <Heading recording={recording} stream={stream} onChoose={choose} />}
+          {stream && settings && (
+            <CaptureButton text="Capture" stream={stream.id} settings={settings} taking={taking} />
+          )}
+        </TopBar>
       )}
       {content}
+      {taking.card}
     </>
   );
 }

@@ -6,6 +6,7 @@ import { DetailsPanel } from '../details/DetailsPanel';
 import { MetricsPanel } from '../metrics/MetricsPanel';
 import { PlotPanel } from '../plot/PlotPanel';
 import { ScopePanel } from '../scope/ScopePanel';
+import { LiveTarget } from './LiveTarget';
 import { usePlayback } from './playback';
 
 interface StreamViewProps {
@@ -20,10 +21,14 @@ export function StreamView({ recording, stream, address }: StreamViewProps): Rea
   const scope = <ScopePanel recording={recording} stream={stream} address={address} playback={playback} />;
   if (scopeOnly) return <main className="scope-only">{scope}</main>;
   return (
-    <main className="stream">
-      <PlotPanel stream={stream} state={state} playback={playback} />
+    <main className={state.inspect === null ? 'stream' : 'stream inspecting'}>
+      <PlotPanel recording={recording} stream={stream} state={state} playback={playback} />
       {scope}
-      <MetricsPanel playback={playback} frame={state.frame} ended={recording.state === 'ended'} />
+      {state.inspect === null ? (
+        <MetricsPanel playback={playback} frame={state.frame} ended={recording.state === 'ended'} />
+      ) : (
+        <LiveTarget key={state.inspect} recording={recording} state={state} playback={playback} />
+      )}
       <DetailsPanel recording={recording} stream={stream} state={state} playback={playback} />
     </main>
   );

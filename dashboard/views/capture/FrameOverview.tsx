@@ -1,0 +1,333 @@
+// The frame as a whole: its notes, its numbers with the draws behind each, and the device that drew it.
+import { useMemo, type ReactNode } from 'react';
+import {
+  describeTarget,
+  nanosecondsToMs,
+  totalFrame,
+  verticesDrawn,
+  type FrameTotals,
+  type Sum,
+} from '../../client/capture-describe';
+import { formatBudget, formatSeconds, timeToPictureAll } from '../../client/capture-request';
+import { exactTerm, type Trait } from '../../client/capture-search';
+import {
+  formatBytes,
+  formatCount,
+  formatDate,
+  formatMs,
+  formatPartial,
+  formatShortCount,
+  plural,
+  sentence,
+} from '../../client/format';
+import { sumKnown } from '../../timeline/layout';
+import { Icon } from '../controls/Icon';
+import { Facts } from '../controls/Tooltip';
+import { Program } from '../scope/marks';
+import { DrawLink, PassLink, ViewLink } from './links';
+import { useViewed, useViewer } from './viewer';
+
+/** A longer list says how many more there are. Searching finds those. */
+const MOST_ROWS = 40;
+
+const formatSum = ({ known, unknown }: Sum) => formatPartial(known, unknown, formatShortCount);
+
+/** A number that finds the draws that it counts. */
+function Figure({
+  name,
+  value,
+  trait,
+  about,
+  trouble,
+}: {
+  name: string;
+  value: string;
+  trait: Trait;
+  about?: string;
+  trouble?: boolean;
+}): ReactNode {
+  const search = `is:${trait}`;
+  const current = useViewed((state) => state.search === search);
+  const content = (
+    <>
+      <small>{name}</small> <strong className={trouble ? 'error' : undefined}>{value}</strong>
+    </>
+  );
+  return value === '0' ? (
+    <span className="frame-figure dim" title={about}>
+      {content}
+    </span>
+  ) : (
+    <ViewLink
+      to={{ search: current ? '' : search }}
+      className="frame-figure"
+      title={about ?? 'Find these'}
+      current={current}
+    >
+      {content}
+    </ViewLink>
+  );
+}
+
+function Figures({ totals }: { totals: FrameTotals }): ReactNode {
+  const { model } = useViewer();
+  const { counts, vertices, primitives, unchecked } = totals;
+  const count = (name: string, trait: Trait, about?: string) => (
+    <Figure name={name} value={formatCount(counts[trait])} trait={trait} about={about} />
+  );
+  const passes = model.frame.passes.filter(({ kind }) => kind !== 'Mipmaps').length;
+  const unread = model.reading.passes.filter((pass) => pass.unread).length;
+  const leftOut = unchecked ? `. The vertices of ${plural(unchecked, 'draw')} were not checked` : '';
+  return (
+    <div className="frame-figures" role="group" aria-label="The frame's numbers">
+      <Figure name="Passes" value={formatCount(passes)} trait="last" about="Find each pass's last draw" />
+      {count('Draws', 'draw')}
+      <Figure
+        name="Vertices"
+        value={formatSum(vertices)}
+        trait="draw"
+        about="Vertices or indices, times instances"
+      />
+      <Figure name="Primitives" value={formatSum(primitives)} trait="draw" />
+      {count('Indexed', 'indexed')}
+      {count('Instanced', 'instanced')}
+      {count('Indirect', 'indirect')}
+      {count('Textured', 'textured', 'Steps that read a texture')}
+      {count('Clears', 'clear')}
+      {count('Blits, copies', 'blit')}
+      {count('Dispatches', 'dispatch')}
+      {count('Mipmaps', 'mipmaps')}
+      <Figure
+        name="Data faults"
+        value={formatPartial(counts.fault, unchecked)}
+        trait="fault"
+        about={`Draws with faulty vertices${leftOut}`}
+        trouble={counts.fault > 0}
+      />
+      {count('Hints', 'hint', 'Draws with constant attributes or degenerate triangles')}
+      <Figure
+        name="Unread passes"
+        value={formatCount(unread)}
+        trait="unread"
+        about="Nothing reads or presents what they write"
+      />
+      {count('Pictured', 'pictured', 'Steps that have their own picture')}
+    </div>
+  );
+}
+
+function Listing({
+  title,
+  columns,
+  rows,
+}: {
+  title: string;
+  columns: string[];
+  rows: ReactNode[][];
+}): ReactNode {
+  return (
+    rows.length > 0 && (
+      <section>
+        <table className="figures" aria-label={title}>
+          <thead>
+            <tr>
+              {[<h3 key="">{title}</h3>, ...columns].map((column, index) => (
+                <th key={index}>{column}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.slice(0, MOST_ROWS).map((cells, row) => (
+              <tr key={row}>
+                {cells.map((cell, column) => (
+                  <td key={column}>{cell}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+        {rows.length > MOST_ROWS && <p className="muted">And {formatCount(rows.length - MOST_ROWS)} more.</p>}
+      </section>
+    )
+  );
+}
+
+function Listings({ totals }: { totals: FrameTotals }): ReactNode {
+  const { model } = useViewer();
+  const { passes } = model.frame;
+  const time = (pass: number, which: 'gpu_ns' | 'cpu_ns') =>
+    formatMs(nanosecondsToMs(model.capture.history[pass]?.[which]));
+  const targets = [...new Set(passes.flatMap(({ outputs }) => outputs.map(({ target }) => target)))];
+  return (
+    <>
+      <Listing
+        title="Passes"
+        columns={['Steps', 'GPU typical', 'CPU typical']}
+        rows={passes.map(({ draw_count }, pass) => [
+          <PassLink key="" pass={pass} />,
+          formatCount(draw_count),
+          time(pass, 'gpu_ns'),
+          time(pass, 'cpu_ns'),
+        ])}
+      />
+      <Listing
+        title="Programs"
+        columns={['Steps', 'Vertices']}
+        rows={totals.programs.map(({ name, draws, vertices }) => [
+          <ViewLink key="" to={{ search: exactTerm('program', name) }} title="Find its draws">
+            <Program name={name} />
+          </ViewLink>,
+          formatCount(draws),
+          formatSum(vertices),
+        ])}
+      />
+      <Listing
+        title="Largest draws"
+        columns={['Vertices']}
+        rows={totals.largest.map((draw) => [
+          <DrawLink key="" draw={draw}>
+            {model.drawName(draw)} <span className="muted">in {model.passName(model.passOf(draw))}</span>
+          </DrawLink>,
+          formatCount(verticesDrawn(model, draw)),
+        ])}
+      />
+      <Listing
+        title="Targets"
+        columns={['Holds']}
+        rows={targets.map((id) => [
+          <ViewLink
+            key=""
+            to={{ search: exactTerm('target', model.targetName(id)) }}
+            title="Find the draws that write it"
+          >
+            {model.targetName(id)}
+          </ViewLink>,
+          model.target(id) && describeTarget(model.target(id)!),
+        ])}
+      />
+    </>
+  );
+}
+
+function Provenance({ bytes }: { bytes: number }): ReactNode {
+  const { model } = useViewer();
+  const { taken, app, build, branch, scenario, device, gpu, driver, api, pause_ns, usual_ns, budget_bytes } =
+    model.capture;
+  const [pauseMs, usualMs] = [nanosecondsToMs(pause_ns), nanosecondsToMs(usual_ns)];
+  const { calls_after } = model.frame;
+  return (
+    <>
+      <section>
+        <h3>The capture</h3>
+        <Facts
+          rows={[
+            ['Program', app],
+            ['Build', build],
+            ['Branch', branch],
+            ['Scenario', scenario],
+            ['Taken', taken && formatDate(taken)],
+            [
+              'Pause',
+              pauseMs !== null &&
+                `${formatMs(pauseMs)}${usualMs ? `, where a frame usually takes ${formatMs(usualMs)}` : ''}`,
+            ],
+            [
+              'Kept',
+              `${formatBytes(bytes)}${budget_bytes ? ` of a budget of ${formatBudget(budget_bytes)}` : ''}`,
+            ],
+            ['Id', <code key="">{model.id}</code>],
+          ]}
+        />
+        {calls_after.length > 0 && (
+          <details>
+            <summary>
+              Calls after the last step <small>{formatCount(calls_after.length)}</small>
+            </summary>
+            <pre>{calls_after.join('\n')}</pre>
+          </details>
+        )}
+      </section>
+      <section aria-label="The device">
+        <h3>The device</h3>
+        <Facts
+          rows={[
+            ['Name', device],
+            ['GPU', gpu],
+            ['Driver', driver],
+            ['API', api],
+          ]}
+        />
+        {model.frame.device.map((ref, index) => {
+          const { name = 'More', entries = [] } = model.item('state_groups', ref) ?? {};
+          return (
+            <details key={index}>
+              <summary>
+                {name} <small>{formatCount(entries.length)}</small>
+              </summary>
+              {entries.some(({ value }) => value) ? (
+                <Facts rows={entries.map((entry) => [entry.name ?? '', entry.value || ' '])} />
+              ) : (
+                <pre>{entries.map((entry) => entry.name).join('\n')}</pre>
+              )}
+            </details>
+          );
+        })}
+      </section>
+    </>
+  );
+}
+
+/** `again` captures another frame with that many ms for pictures. It is absent when none can be captured now. */
+export function FrameOverview({ again }: { again?(pictureMs: number): void }): ReactNode {
+  const { model } = useViewer();
+  const totals = useMemo(() => totalFrame(model), [model]);
+  const { frame_number, notes, history, pause_ns } = model.capture;
+  const { pictured, unpictured } = totals.counts;
+  const moreMs = timeToPictureAll(nanosecondsToMs(pause_ns), pictured, unpictured);
+  const total = (which: 'gpu_ns' | 'cpu_ns') => {
+    const times = model.frame.passes.map((_, pass) => nanosecondsToMs(history[pass]?.[which]));
+    return formatPartial(sumKnown(times), times.filter((ms) => ms === null).length, formatMs);
+  };
+  return (
+    <section className="frame-overview" aria-label="The frame">
+      <header className="side-heading">
+        <h2>Frame {frame_number}</h2>
+        <p className="muted">
+          Its passes&apos; typical times: GPU {total('gpu_ns')}, CPU {total('cpu_ns')}
+        </p>
+      </header>
+      <div className="frame-overview-body" tabIndex={0}>
+        {(notes.length > 0 || unpictured > 0) && (
+          <ul className="frame-notes" aria-label="Notes">
+            {notes.map((note, index) => (
+              <li key={index}>
+                <Icon name="info" /> <span>{sentence(note)}</span>
+              </li>
+            ))}
+            {unpictured > 0 && (
+              <li>
+                <Icon name="camera" />
+                <span>
+                  <ViewLink to={{ search: 'is:pictured' }}>
+                    Step through the {formatCount(pictured)} pictured
+                  </ViewLink>{' '}
+                  of {plural(pictured + unpictured, 'step')}.{' '}
+                  {again ? (
+                    <button className="button" onClick={() => again(moreMs)}>
+                      Capture again with {formatSeconds(moreMs)} for pictures
+                    </button>
+                  ) : (
+                    "For more, capture with a longer time for draws' pictures, or a larger budget."
+                  )}
+                </span>
+              </li>
+            )}
+          </ul>
+        )}
+        <Figures totals={totals} />
+        <Listings totals={totals} />
+        <Provenance bytes={totals.bytes} />
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,35 @@
+// A field that narrows a list as it is typed in. The arrows and Enter act on the list, and Esc leaves the field.
+import type { ReactNode, Ref } from 'react';
+import { Icon } from './Icon';
+
+interface FilterProps {
+  ref: Ref<HTMLInputElement>;
+  label: string;
+  placeholder: string;
+  title?: string;
+  value: string;
+  onChange(value: string): void;
+  onEnter?(field: HTMLInputElement): void;
+  onMove?(step: 1 | -1): void;
+}
+
+export function Filter({ label, onChange, onEnter, onMove, ...rest }: FilterProps): ReactNode {
+  return (
+    <label className="filter">
+      <Icon name="search" />
+      <input
+        type="search"
+        aria-label={label}
+        spellCheck={false}
+        onChange={(event) => onChange(event.target.value)}
+        onKeyDown={({ key, currentTarget }) => {
+          if (key === 'Enter') onEnter?.(currentTarget);
+          if (key === 'ArrowDown') onMove?.(1);
+          if (key === 'ArrowUp') onMove?.(-1);
+          if (key === 'Escape') currentTarget.blur();
+        }}
+        {...rest}
+      />
+    </label>
+  );
+}
