@@ -1,0 +1,66 @@
+// Asks a running program for a target again and again, at a pace that leaves it most of its time.
+import { Refusal } from './api';
+
+/** At most four pictures a second. */
+const LEAST_PERIOD_MS = 250;
+/** Each picture slows the frame that it is read in, so the program is then left alone this many times as long. */
+const REST_FACTOR = 3;
+const RETRY_MS = 1500;
+
+export const restAfter = (tookMs: number): number => Math.max(LEAST_PERIOD_MS - tookMs, REST_FACTOR * tookMs);
+
+export interface FeedTrouble {
+  /** `refused` is the server's no; `idle` is no frame in time; `unreachable` is no answer at all. */
+  kind: 'refused' | 'idle' | 'unreachable';
+  text: string;
+}
+
+function troubleOf(error: unknown): FeedTrouble {
+  const text = error instanceof Error ? error.message : String(error);
+  if (error instanceof TypeError) return { kind: 'unreachable', text };
+  return { kind: !(error instanceof Refusal) && /frame/i.test(text) ? 'idle' : 'refused', text };
+}
+
+function sleep(ms: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = () => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, ms);
+    signal.addEventListener('abort', wake);
+  });
+}
+
+/** Keeps its pace from one `run` to the next, so that pausing or changing the level cannot hurry it. */
+export class PictureFeed {
+  private nextAtMs = 0;
+
+  /** Runs until `signal` is aborted. */
+  async run<Picture>(
+    fetchOne: (signal: AbortSignal) => Promise<Picture>,
+    show: (picture: Picture) => void,
+    fail: (trouble: FeedTrouble) => void,
+    signal: AbortSignal,
+  ): Promise<void> {
+    while (!signal.aborted) {
+      await sleep(this.nextAtMs - performance.now(), signal);
+      if (signal.aborted) return;
+      const startMs = performance.now();
+      this.nextAtMs = startMs + LEAST_PERIOD_MS;
+      try {
+        const picture = await fetchOne(signal);
+        if (signal.aborted) return;
+        this.nextAtMs = performance.now() + restAfter(performance.now() - startMs);
+        show(picture);
+      } catch (error) {
+        if (signal.aborted) return;
+        const trouble = troubleOf(error);
+        // Waiting for a frame that never came cost the program nothing, and its next must not be missed.
+        if (trouble.kind !== 'idle') this.nextAtMs = performance.now() + RETRY_MS;
+        fail(trouble);
+      }
+    }
+  }
+}

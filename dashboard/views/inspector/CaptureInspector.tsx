@@ -1,0 +1,273 @@
+// The picture pane of a capture: any output of the chosen draw's pass, or any texture that the draw read.
+import { Fragment, useEffect, useMemo, useRef, type ReactNode } from 'react';
+import type { CaptureModel } from '../../client/capture-model';
+import { formatSize, plural, sentence } from '../../client/format';
+import type { InspectorState, PictureMode } from '../../client/picture-address';
+import { profileOf } from '../../client/picture-profiles';
+import { prefetch } from '../../client/picture-store';
+import { chosenSubject, layersAt, planFor, subjectsOf, type Subject } from '../../client/picture-subjects';
+import { DrawLink } from '../capture/links';
+import { useCapture, useViewer } from '../capture/viewer';
+import { Choice } from '../controls/Choice';
+import { Message } from '../controls/Message';
+import type { Planes } from './fields';
+import { Inspector, Note } from './Inspector';
+import { History, PassFigures } from './PassFigures';
+import { usePlannedPictures, type Loaded, type Wanted } from './planned-pictures';
+
+const MODES: { value: PictureMode; text: string; title: string }[] = [
+  { value: 'picture', text: 'Picture', title: 'The target as this draw left it' },
+  { value: 'change', text: 'Change', title: 'What this draw changed, amplified (X)' },
+  { value: 'wipe', text: 'Wipe', title: 'Before and after the whole pass (V)' },
+];
+
+interface SubjectsProps {
+  subjects: Subject[];
+  chosen: Subject | undefined;
+  onChoose(subject: Subject): void;
+}
+
+function Subjects({ subjects, chosen, onChoose }: SubjectsProps): ReactNode {
+  const { model } = useViewer();
+  const row = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const list = row.current!;
+    const { offsetLeft = 0, offsetWidth = 0 } = list.querySelector<HTMLElement>('[aria-pressed=true]') ?? {};
+    list.scrollLeft = Math.min(
+      offsetLeft,
+      Math.max(list.scrollLeft, offsetLeft + offsetWidth - list.clientWidth),
+    );
+  }, [chosen?.id]);
+  const wordOf = (subject?: Subject) => subject && (subject.kind === 'output' ? 'Writes' : 'Reads');
+  return (
+    <div
+      ref={row}
+      className="subjects"
+      role="group"
+      aria-label="What to show"
+      onWheel={(event) => (event.currentTarget.scrollLeft += event.deltaY)}
+    >
+      {subjects.map((subject, at) => {
+        const target = model.target(subject.target);
+        const facts = [model.targetName(subject.target), target && formatSize(target), target?.format];
+        return (
+          <Fragment key={subject.id}>
+            {wordOf(subject) !== wordOf(subjects[at - 1]) && <span className="muted">{wordOf(subject)}</span>}
+            <button
+              className="clip"
+              aria-pressed={subject === chosen}
+              title={target && facts.filter(Boolean).join(' · ')}
+              onClick={() => onChoose(subject)}
+            >
+              {subject.name}
+            </button>
+          </Fragment>
+        );
+      })}
+    </div>
+  );
+}
+
+/** How the picture on view falls short of the one that was asked for. */
+function Shortfalls({ loaded: { wanted, shown } }: { loaded: Loaded }): ReactNode {
+  const { model } = useViewer();
+  if (!shown) return null;
+  const { plan, draw, mode } = wanted;
+  const at = plan.shown ?? draw;
+  const reduced = [shown.texels, shown.before].find(
+    (texels) => texels && texels.width * texels.height < plan.full.width * plan.full.height,
+  );
+  const budget = model.capture.notes.filter((note) => /picture/i.test(note)).join(' ') || undefined;
+  const together = mode === 'change' && plan.since !== null ? at - plan.since : 1;
+  return (
+    <>
+      {mode !== 'picture' && !shown.before && (
+        <Note trouble>
+          The {mode === 'wipe' ? 'pass’s' : 'draw’s'} before and after were not both kept, so there is nothing
+          to compare.
+        </Note>
+      )}
+      {together > 1 && (
+        <Note trouble>
+          Some draws have no picture, so this is the change of {plural(together, 'draw')} together:{' '}
+          <DrawLink draw={plan.since! + 1} /> to <DrawLink draw={at} />.
+        </Note>
+      )}
+      {!shown.before && at !== draw && (
+        <Note trouble>
+          <span title={budget}>
+            This draw has no picture:{' '}
+            {budget ? 'the capture’s budget left it out' : 'the capture did not keep one'}.
+          </span>{' '}
+          Showing the nearest,{' '}
+          {at < model.firstDraw(model.passOf(draw)) ? (
+            'from before the pass'
+          ) : (
+            <>
+              after <DrawLink draw={at} />, {plural(Math.abs(at - draw), 'draw')}{' '}
+              {at < draw ? 'earlier' : 'later'}
+            </>
+          )}
+          .
+        </Note>
+      )}
+      {reduced && (
+        <Note>
+          {shown.before ? 'Approximate: compared at' : 'Reduced to'} {formatSize(reduced)} from{' '}
+          {formatSize(plan.full)}
+        </Note>
+      )}
+    </>
+  );
+}
+
+function planesOf(subject: Subject | undefined, wanted: Wanted | null): Planes | null {
+  if (subject?.kind !== 'input' || !subject.texture || !wanted) return null;
+  const { shape, levels } = subject.texture;
+  const { level, layer } = wanted.plan;
+  const layerName = shape.startsWith('Cube') ? 'Face' : shape === 'Volume' ? 'Slice' : 'Layer';
+  return { level, levels, layer, layers: layersAt(subject.texture, level), layerName };
+}
+
+function want(model: CaptureModel, draw: number, state: InspectorState): Wanted | null {
+  const subject = chosenSubject(model, subjectsOf(model, draw), state.subject);
+  if (!subject) return null;
+  const plan = planFor(model, subject, draw, state);
+  const mode = subject.kind === 'output' ? state.mode : 'picture';
+  return { plan, draw, mode, profile: profileOf(model, subject.target, plan.aspect) };
+}
+
+/** The picture that a step or two would want is fetched while this one is looked at. */
+function usePrefetch(model: CaptureModel, loaded: Loaded | null, pending: boolean): void {
+  const viewer = useViewer();
+  const lastDraw = useRef(0);
+  useEffect(() => {
+    if (!loaded || pending) return;
+    const { draw } = loaded.wanted;
+    const way = draw < lastDraw.current ? -1 : 1;
+    lastDraw.current = draw;
+    const plans = [way, -way, 2 * way].map(
+      (by) => model.frame.draws[draw + by] && want(model, draw + by, viewer.state.inspector)?.plan,
+    );
+    const fetching = new AbortController();
+    void prefetch(
+      model,
+      plans.flatMap((plan) => (plan ? [plan.picture, plan.before] : [])),
+      fetching.signal,
+    );
+    return () => fetching.abort();
+  }, [model, viewer, loaded, pending]);
+}
+
+export function CaptureInspector(): ReactNode {
+  const viewer = useViewer();
+  const {
+    model,
+    draw,
+    state: { inspector: state },
+  } = useCapture();
+  const { subject: id, mode, level, layer, stencil } = state;
+  const subjects = useMemo(() => subjectsOf(model, draw), [model, draw]);
+  const subject = chosenSubject(model, subjects, id);
+  const wanted = useMemo(
+    () => want(model, draw, { subject: id, mode, level, layer, stencil, texel: null, zoom: null }),
+    [model, draw, id, mode, level, layer, stencil],
+  );
+  const loaded = usePlannedPictures(model, wanted);
+  const pending = !!wanted && loaded?.wanted !== wanted;
+  usePrefetch(model, loaded, pending);
+
+  const change = (part: Partial<InspectorState>, burst?: string) =>
+    viewer.update({ inspector: { ...viewer.state.inspector, ...part } }, burst);
+  const choose = (next: Subject) => {
+    // The outputs of a pass lie on top of each other, so the place in them carries over.
+    const [from, to] = [model.target(subject?.target ?? 0), model.target(next.target)];
+    const place = from?.width === to?.width && from?.height === to?.height ? {} : { texel: null, zoom: null };
+    change({ subject: next.id, level: 0, layer: 0, stencil: false, ...place });
+  };
+  const cycle = (by: number) => () =>
+    choose(subjects.at((subjects.indexOf(subject!) + by) % subjects.length)!);
+  const output = subject?.kind === 'output' ? subject : null;
+  const toggle = (label: string, key: string, to: PictureMode) => ({
+    label,
+    keys: [key],
+    disabled: !output,
+    run: () => change({ mode: mode === to ? 'picture' : to }),
+  });
+  const aspects = new Set(
+    subject?.kind === 'input' ? subject.texture?.planes.map(({ aspect }) => aspect) : [],
+  );
+  const why = loaded?.failure ?? loaded?.wanted.plan.missing;
+
+  return (
+    <Inspector
+      shown={loaded?.shown ?? null}
+      pending={pending}
+      state={state}
+      planes={planesOf(subject, wanted)}
+      onChange={change}
+      actions={[
+        toggle('Show what this draw changed', 'X', 'change'),
+        toggle('Wipe between before and after the pass', 'V', 'wipe'),
+        { label: 'Next output or input', keys: ['O'], disabled: subjects.length < 2, run: cycle(1) },
+        {
+          label: 'Previous output or input',
+          keys: ['Shift+O'],
+          disabled: subjects.length < 2,
+          run: cycle(-1),
+        },
+      ]}
+      head={<Subjects subjects={subjects} chosen={subject} onChoose={choose} />}
+      tools={
+        <>
+          {output && (
+            <Choice label="View" value={mode} options={MODES} onChange={(to) => change({ mode: to })} />
+          )}
+          {aspects.size > 1 && (
+            <Choice
+              label="Aspect"
+              value={stencil}
+              options={[false, true].map((value) => ({ value, text: value ? 'Stencil' : 'Depth' }))}
+              onChange={(to) => change({ stencil: to })}
+            />
+          )}
+        </>
+      }
+      notes={loaded && <Shortfalls loaded={loaded} />}
+      empty={
+        !wanted ? (
+          <Message title="No picture">
+            <p>
+              {draw < 0 ? 'The frame has no draws.' : 'This step writes and reads no target that is known.'}
+            </p>
+          </Message>
+        ) : (
+          why && (
+            <Message title={loaded?.failure ? 'The picture could not be loaded' : 'No picture'}>
+              <p>{sentence(why)}</p>
+              {!loaded?.failure &&
+                output &&
+                model.capture.notes.slice(0, 3).map((note) => <p key={note}>{note}</p>)}
+            </Message>
+          )
+        )
+      }
+      history={(texel, look) =>
+        output &&
+        loaded?.shown &&
+        loaded.wanted.profile === wanted?.profile && (
+          <History
+            key={`${output.target} ${wanted.plan.aspect}`}
+            pass={output.pass}
+            output={output.output}
+            texel={texel}
+            component={loaded.shown.texels.component}
+            look={look}
+          />
+        )
+      }
+    >
+      {output && !!wanted?.plan.picture && <PassFigures pass={output.pass} output={output.output} />}
+    </Inspector>
+  );
+}

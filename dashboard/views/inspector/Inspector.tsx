@@ -1,0 +1,337 @@
+// The inspector that captures and live targets share: a picture on a stage, with its controls and its figures.
+import { useEffect, useMemo, useState, useSyncExternalStore, type ReactNode } from 'react';
+import { componentKind } from '../../client/components';
+import { formatCount, formatPercent, formatSize, plural } from '../../client/format';
+import type { InspectorState, PictureMode, Texel } from '../../client/picture-address';
+import {
+  channelSets,
+  choicesChanged,
+  choicesFor,
+  choose,
+  displayFor,
+  type ChannelSet,
+  type Display,
+  type Profile,
+} from '../../client/picture-display';
+import { CHANGE_COLOURS, lookOf, MARK_COLOURS, type Look } from '../../client/picture-paint';
+import { difference, survey, UNUSUAL, type Box, type Difference } from '../../client/picture-statistics';
+import { contains, type Size, type Texels } from '../../client/picture-texels';
+import { recall, remember } from '../../client/preferences';
+import { Choice } from '../controls/Choice';
+import { Progress } from '../controls/Message';
+import { useActions } from '../shell/actions';
+import { DisplaySettings } from './DisplaySettings';
+import { PlaneControls, type Planes } from './fields';
+import {
+  displayActions,
+  placeActions,
+  planeActions,
+  texelActions,
+  viewActions,
+  type PictureAction,
+} from './picture-actions';
+import { ChosenTexel, Readout, type Probed } from './Probe';
+import { RangeSettings } from './RangeSettings';
+import type { Scene, Stage } from './stage';
+import { StageView, WipeHandle, ZoomControls } from './StageView';
+import './inspector.css';
+
+export interface Shown {
+  texels: Texels;
+  /** What `mode` compares it with. Without one, the picture is shown by itself. */
+  before: Texels | null;
+  mode: PictureMode;
+  /** Of the picture before any reduction. */
+  full: Size;
+  profile: Profile;
+  /** Depth: where something was drawn. */
+  drawn: Box | null;
+}
+
+interface InspectorProps {
+  shown: Shown | null;
+  /** Another picture is on its way. */
+  pending: boolean;
+  state: InspectorState;
+  planes: Planes | null;
+  besideScope?: boolean;
+  actions: PictureAction[];
+  onChange(change: Partial<InspectorState>, burst?: string): void;
+  /** The first row, the start of the second, and the end of the first. */
+  head: ReactNode;
+  tools?: ReactNode;
+  corner?: ReactNode;
+  /** Over the picture, and in its place when there is none. */
+  notes: ReactNode;
+  empty: ReactNode;
+  /** In the side panel: under the chosen texel's values, and after them. */
+  history?(texel: Texel, look: Look): ReactNode;
+  children?: ReactNode;
+}
+
+/** Counting every texel waits until the picture has been on view this long, so that it never slows stepping. */
+const REST_MS = 150;
+
+function useRested<Value>(value: Value): Value {
+  const [rested, setRested] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(() => setRested(value), rested ? REST_MS : 0);
+    return () => clearTimeout(timer);
+  }, [value, rested]);
+  return rested;
+}
+
+const CHANNEL_TITLES: Record<ChannelSet, string> = {
+  rgb: 'The colours, whatever the alpha',
+  r: 'Red alone (R)',
+  g: 'Green alone (G)',
+  b: 'Blue alone (B)',
+  a: 'Alpha alone (Shift+A)',
+  rgba: 'Alpha as opacity, over a chequerboard',
+};
+
+export function Note({ trouble, children }: { trouble?: boolean; children: ReactNode }): ReactNode {
+  return (
+    <p className="picture-note" data-trouble={!!trouble}>
+      {children}
+    </p>
+  );
+}
+
+function ChangeNote({ change, onFrame }: { change: Difference; onFrame(box: Box): void }): ReactNode {
+  const { changed, largest, box, after } = change;
+  if (!box) return <Note>No texel changed</Note>;
+  const ramp = CHANGE_COLOURS.map((colour) => `rgb(${colour.join()})`).join();
+  return (
+    <Note>
+      {plural(changed, 'texel')} changed ({formatPercent(changed / (after.width * after.height))})
+      {largest > 0 && (
+        <>
+          <span className="change-ramp" style={{ background: `linear-gradient(90deg,${ramp})` }} />
+          by up to {Number(largest.toPrecision(3))}
+        </>
+      )}{' '}
+      <button className="link" onClick={() => onFrame(box)}>
+        Zoom to it
+      </button>
+    </Note>
+  );
+}
+
+/** Each count goes to its texels, a part of the picture at a time. */
+function UnusualCounts({ texels, onFind }: { texels: Texels; onFind(cell: Texel): void }): ReactNode {
+  const [visits, setVisits] = useState(0);
+  const { unusual } = survey(texels);
+  if (UNUSUAL.every((kind) => unusual[kind].count === 0)) return <span className="muted">All finite</span>;
+  return UNUSUAL.map((kind) => {
+    const { count, places } = unusual[kind];
+    const visit = () => {
+      onFind(places[visits % places.length]!);
+      setVisits(visits + 1);
+    };
+    return (
+      count > 0 && (
+        <button
+          key={kind}
+          className="button small unusual"
+          title={`Go to a texel with ${kind}`}
+          onClick={visit}
+        >
+          <span aria-hidden style={{ background: `rgb(${MARK_COLOURS[kind].join()})` }}>
+            {{ NaN: '×', '+Inf': '△', '-Inf': '▽' }[kind]}
+          </span>
+          {formatCount(count)} {kind}
+        </button>
+      )
+    );
+  });
+}
+
+/** The picture on view with its target's settings, worked out again only when either changes. */
+function useViewed(shown: Shown | null) {
+  const chosen = useSyncExternalStore(choicesChanged.subscribe, () => shown && choicesFor(shown.profile));
+  const viewed = useMemo(() => {
+    if (!shown || !chosen) return null;
+    const display = displayFor(shown.profile, shown.texels.layout, chosen);
+    const look = lookOf(shown.texels, display, shown.profile);
+    return { ...shown, display, look, altered: Object.keys(chosen).length > 0 };
+  }, [shown, chosen]);
+  const alone = viewed?.display.channels.length === 1 ? viewed.look.channels[0]! : null;
+  const change = useMemo(
+    () =>
+      shown?.mode === 'change' && shown.before
+        ? difference(shown.before, shown.texels, alone === null ? [0, 1, 2, 3] : [alone])
+        : undefined,
+    [shown, alone],
+  );
+  return { viewed, change };
+}
+
+export function Inspector(props: InspectorProps): ReactNode {
+  const { shown, pending, state, planes, besideScope = false, onChange } = props;
+  const [stage, setStage] = useState<Stage | null>(null);
+  const [wipe, setWipe] = useState(0.5);
+  const [sideOpen, setSideOpen] = useState(() => recall('inspector-side') !== 'closed');
+  const { viewed, change } = useViewed(shown);
+  const rested = useRested(viewed);
+
+  const texel = viewed && state.texel && contains(viewed.full, state.texel) ? state.texel : null;
+  const floats = !!rested && componentKind(rested.texels.component) === 'float';
+  const sets = channelSets(viewed?.texels.channels ?? 1);
+  const probed: Probed | null = viewed && { ...viewed, aspect: viewed.profile.aspect };
+  const scene: Scene | null = viewed && {
+    layer: { texels: change?.after ?? viewed.texels, look: viewed.look, change },
+    before: viewed.mode === 'wipe' && viewed.before ? { texels: viewed.before, look: viewed.look } : null,
+    wipe,
+    full: viewed.full,
+    flip: viewed.display.flip,
+    home: viewed.display.framed ? viewed.drawn : null,
+    marks:
+      floats && viewed.look.marks && !change && rested.texels === viewed.texels
+        ? survey(rested.texels)
+        : null,
+    chosen: texel,
+  };
+
+  const set = (settings: Partial<Display> | null) => viewed && choose(viewed.profile, settings);
+  const openSide = (open: boolean) => {
+    remember('inspector-side', open ? 'open' : 'closed');
+    setSideOpen(open);
+  };
+  const chooseTexel = (next: Texel | null, close = false) => {
+    onChange({ texel: next }, 'texel');
+    if (!next) return;
+    setSideOpen(true);
+    stage?.reveal(next, close);
+  };
+  const stepTexel = (right: number, down: number) => {
+    if (!texel || !viewed) return chooseTexel(stage?.pointed ?? stage?.middle() ?? null);
+    const next = { x: texel.x + right, y: texel.y + (viewed.display.flip ? -down : down) };
+    if (contains(viewed.full, next)) chooseTexel(next);
+  };
+  const findUnusual = (cell: Texel) => rested && chooseTexel(rested.texels.origin(cell, rested.full), true);
+  const unusual = floats
+    ? UNUSUAL.flatMap((kind) => survey(rested.texels).unusual[kind].places)[0]
+    : undefined;
+
+  const actions: PictureAction[] = [
+    ...props.actions,
+    ...viewActions(stage),
+    ...(viewed ? displayActions(viewed.display, viewed.profile.aspect, sets, !viewed.look.invert, set) : []),
+    ...planeActions(planes, onChange),
+    ...texelActions(texel, stepTexel, () => chooseTexel(null)),
+    { label: 'Go to a NaN or an infinity', disabled: !unusual, run: () => unusual && findUnusual(unusual) },
+    { label: 'Hide or show the side panel', keys: ['I'], run: () => openSide(!sideOpen) },
+  ];
+  useActions(placeActions(actions, besideScope));
+
+  return (
+    <section className="panel inspector" aria-label="Inspector" aria-busy={pending}>
+      {pending && <Progress label="Loading the picture" />}
+      <div className="inspector-head">
+        {props.head}
+        <button
+          className="button quiet square"
+          aria-label="Side panel"
+          title="Hide or show the side panel (I)"
+          aria-pressed={sideOpen}
+          onClick={() => openSide(!sideOpen)}
+        >
+          <svg className="icon" viewBox="0 0 16 16" aria-hidden>
+            <path d="M2 3h12v10H2zM10 3v10" />
+          </svg>
+        </button>
+        {props.corner}
+      </div>
+      <div className="inspector-body">
+        <div className="inspector-main">
+          <div className="toolbar">
+            {props.tools}
+            {viewed && sets.length > 0 && (
+              <Choice
+                label="Channels"
+                value={viewed.display.channels}
+                options={sets.map((value) => ({
+                  value,
+                  text: (value === 'rgb' ? value.slice(0, viewed.texels.channels) : value).toUpperCase(),
+                  title: CHANNEL_TITLES[value],
+                }))}
+                onChange={(channels) => set({ channels })}
+              />
+            )}
+            {planes && <PlaneControls planes={planes} onChange={onChange} />}
+            {stage && viewed && <ZoomControls stage={stage} />}
+          </div>
+          <StageView
+            stage={stage}
+            scene={scene}
+            label={viewed ? `Picture of ${viewed.profile.name}` : 'No picture'}
+            zoom={state.zoom}
+            takesFocus={besideScope}
+            onStage={setStage}
+            onZoom={(zoom) => onChange({ zoom }, 'look')}
+            onTap={chooseTexel}
+          >
+            {scene?.before && <WipeHandle at={wipe} onChange={setWipe} />}
+            {!viewed && <div className="picture-empty">{props.empty}</div>}
+            <div className="picture-notes">
+              {change && <ChangeNote change={change} onFrame={(box) => stage?.frame(box)} />}
+              {viewed?.profile.aspect === 'Depth' && !viewed.drawn && <Note>Nothing is drawn in it</Note>}
+              {props.notes}
+            </div>
+          </StageView>
+          <div className="inspector-foot">
+            {stage && probed && viewed && (
+              <Readout
+                stage={stage}
+                probed={probed}
+                idle={
+                  <span className="readout clip muted">
+                    {formatSize(viewed.full)} {viewed.profile.format}
+                    {!texel && <span className="dim"> · Click a texel to keep its values on view</span>}
+                  </span>
+                }
+              />
+            )}
+            {viewed && floats && <UnusualCounts texels={rested.texels} onFind={findUnusual} />}
+          </div>
+        </div>
+        {sideOpen && (
+          <aside className="inspector-side" aria-label="Picture settings and figures">
+            {probed && texel && (
+              <ChosenTexel
+                probed={probed}
+                texel={texel}
+                choose={chooseTexel}
+                magnify={() => stage?.reveal(texel, true)}
+              >
+                {props.history?.(texel, probed.look)}
+              </ChosenTexel>
+            )}
+            {viewed && (
+              <DisplaySettings
+                display={viewed.display}
+                look={viewed.look}
+                aspect={viewed.profile.aspect}
+                altered={viewed.altered}
+                canBeUnusual={componentKind(viewed.texels.component) === 'float'}
+                set={set}
+              />
+            )}
+            {viewed && rested && (
+              <RangeSettings
+                texels={rested.texels}
+                counted={rested.look}
+                look={viewed.look}
+                aspect={rested.profile.aspect}
+                fit={viewed.display.fit}
+                set={set}
+              />
+            )}
+            {props.children}
+          </aside>
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,225 @@
+// What the server reads from a pass's pictures: how much each draw changed, and the history of one texel.
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { useMemo, useState, type MouseEvent, type ReactNode } from 'react';
+import { getPassChanges, getTexelHistory } from '../../client/capture-api';
+import type { Component, PassChanges, TexelValue } from '../../client/capture-types';
+import { formatComponent } from '../../client/components';
+import { formatCount, formatPercent, sentence } from '../../client/format';
+import { outputSubject, type Texel } from '../../client/picture-address';
+import type { Look } from '../../client/picture-paint';
+import { DrawLink } from '../capture/links';
+import { useCapture, useViewer } from '../capture/viewer';
+import { Section } from './fields';
+import { Swatch } from './Probe';
+
+interface OutputProps {
+  pass: number;
+  output: number;
+}
+
+/** A capture never changes, and these answers are small and slow to work out. */
+const KEPT = { staleTime: Infinity, gcTime: 300_000 };
+const CHANGES_LISTED = 40;
+const MOST_BARS = 110;
+
+function Approximate(): ReactNode {
+  return (
+    <span className="badge approximate" title="Some of the draws’ pictures are reduced or missing">
+      approximate
+    </span>
+  );
+}
+
+/** A change that several draws may have made, since those before the last have no picture. */
+function OrEarlier({ draw, since }: { draw: number; since: number }): ReactNode {
+  return (
+    since < draw && (
+      <span className="muted">
+        {' or '}
+        <DrawLink draw={since}>
+          {draw - since === 1 ? 'the one' : `the ${formatCount(draw - since)}`} before
+        </DrawLink>
+      </span>
+    )
+  );
+}
+
+/** A bar for each draw, as high as the share of texels that it changed. A click goes to the draw. */
+function ChangeBars({ pass, steps }: { pass: number; steps: PassChanges['steps'] }): ReactNode {
+  const { model, draw, update, peek } = useCapture();
+  const [first, count] = [model.firstDraw(pass), model.frame.passes[pass]!.draw_count];
+  const slots = Math.min(count, MOST_BARS);
+  const { bars, path } = useMemo(() => {
+    const bars = new Array<(typeof steps)[number] | undefined>(slots);
+    const drawn = steps.filter((step) => model.frame.draws[step.draw]?.kind !== 'Clear');
+    for (const step of drawn) {
+      const slot = Math.floor(((step.draw - first) * slots) / count);
+      if (step.changed > (bars[slot]?.changed ?? 0)) bars[slot] = step;
+    }
+    const most = bars.reduce((most, bar) => Math.max(most, bar?.changed ?? 0), 0);
+    const outlines = bars.map(
+      (bar, slot) => `M${slot + 0.1} 100v${-Math.max(4, (100 * bar!.changed) / most)}h.8V100`,
+    );
+    return { bars, path: outlines.join('') };
+  }, [model, steps, first, count, slots]);
+  const drawAt = ({ currentTarget, clientX }: MouseEvent) => {
+    const { left, width } = currentTarget.getBoundingClientRect();
+    const share = Math.max(0, Math.min(0.9999, (clientX - left) / width));
+    return bars[Math.floor(share * slots)]?.draw ?? first + Math.floor(share * count);
+  };
+  if (count < 3 || !path) return null;
+  return (
+    <svg
+      className="change-bars"
+      viewBox={`0 0 ${slots} 100`}
+      preserveAspectRatio="none"
+      role="img"
+      aria-label="How much each draw changed"
+      onClick={(event) => update({ draw: drawAt(event) })}
+      onMouseMove={(event) => peek({ draw: drawAt(event), at: { x: event.clientX, y: event.clientY } })}
+      onMouseLeave={() => peek(null)}
+    >
+      <rect x={Math.floor(((draw - first) * slots) / count)} width={1} height={100} />
+      <path d={path} />
+    </svg>
+  );
+}
+
+export function PassFigures({ pass, output }: OutputProps): ReactNode {
+  const { model } = useViewer();
+  const { data, error } = useQuery({
+    queryKey: ['changes', model.id, pass, output],
+    queryFn: ({ signal }) => getPassChanges(model.id, pass, output, signal),
+    ...KEPT,
+  });
+  const most = data?.steps.find((step) => step.draw === data.most);
+  return (
+    <Section title="This pass" tools={data?.approximate && <Approximate />}>
+      {!data && (
+        <p className={error ? 'error' : 'muted'}>
+          {error ? sentence(error.message) : 'Comparing its pictures…'}
+        </p>
+      )}
+      {data && (
+        <>
+          <dl className="facts">
+            <dt>Covered</dt>
+            <dd>
+              {data.covered === null
+                ? 'Unknown without pictures'
+                : `${formatPercent(data.covered)} of the target`}
+            </dd>
+            {most && (
+              <>
+                <dt>Changed most</dt>
+                <dd>
+                  <DrawLink draw={most.draw} />
+                  <OrEarlier {...most} />
+                </dd>
+              </>
+            )}
+          </dl>
+          <ChangeBars pass={pass} steps={data.steps} />
+        </>
+      )}
+    </Section>
+  );
+}
+
+interface HistoryProps extends OutputProps {
+  texel: Texel;
+  component: Component;
+  look: Look;
+}
+
+export function History({ pass, output, texel, component, look }: HistoryProps): ReactNode {
+  const { model, draw, state } = useCapture();
+  const [all, setAll] = useState(false);
+  const { target, aspect, level, layer } = model.frame.passes[pass]!.outputs[output]!;
+  const { data, error, isPlaceholderData } = useQuery({
+    // The answer covers the whole frame, so it is the same from every pass.
+    queryKey: ['history', model.id, target, aspect, level, layer, texel],
+    queryFn: ({ signal }) => getTexelHistory(model.id, pass, output, texel, signal),
+    placeholderData: keepPreviousData,
+    ...KEPT,
+  });
+  const values = (value: TexelValue | null) => {
+    const numbers = value?.map(Number);
+    return numbers ? (
+      <span className="history-values">
+        <Swatch values={numbers} look={look} />
+        <span>{numbers.map((number) => formatComponent(number, component)).join(', ')}</span>
+      </span>
+    ) : (
+      <span className="muted">Not kept</span>
+    );
+  };
+  const changes = data?.passes.flatMap((written) => written.changes) ?? [];
+  const listed = new Set(all ? changes : changes.slice(-CHANGES_LISTED));
+  const current = changes.findLast((change) => change.draw <= draw);
+
+  return (
+    <div
+      className="history"
+      role="group"
+      aria-label="Texel history"
+      aria-busy={isPlaceholderData || (!data && !error)}
+    >
+      <header>
+        <h3>History</h3>
+        {data?.passes.some((written) => written.approximate) && <Approximate />}
+      </header>
+      {!data && (
+        <p className={error ? 'error' : 'muted'}>
+          {error ? sentence(error.message) : 'Reading the pictures…'}
+        </p>
+      )}
+      {listed.size < changes.length && (
+        <button className="link" onClick={() => setAll(true)}>
+          Show the {formatCount(changes.length - listed.size)} earlier changes
+        </button>
+      )}
+      {data?.passes.map((written, index) => {
+        const subject = outputSubject(model.frame.passes[written.pass]!, written.output);
+        const to = { inspector: { ...state.inspector, subject } };
+        const own = written.changes.filter((change) => listed.has(change));
+        const last = written.changes.at(-1);
+        return (
+          <ul key={`${written.pass} ${written.output}`}>
+            <li className="history-pass clip">{model.passName(written.pass)}</li>
+            {index === 0 && (
+              <li>
+                <span className="muted">Before</span>
+                {values(written.before)}
+              </li>
+            )}
+            {own.map((change) => (
+              <li key={change.draw} aria-current={change === current}>
+                <span>
+                  <DrawLink draw={change.draw} to={to} />
+                  <OrEarlier {...change} />
+                  {change.approximate && (
+                    <span className="trouble" title="Approximate">
+                      {' '}
+                      ≈
+                    </span>
+                  )}
+                </span>
+                {values(change.value)}
+              </li>
+            ))}
+            {!last && (
+              <li className="muted">{written.approximate ? 'No change was seen' : 'No draw changed it'}</li>
+            )}
+            {last && String(last.value) !== String(written.after) && (
+              <li>
+                <span className="muted">After</span>
+                {values(written.after)}
+              </li>
+            )}
+          </ul>
+        );
+      })}
+    </div>
+  );
+}

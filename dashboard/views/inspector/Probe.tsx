@@ -1,0 +1,144 @@
+// A texel's exact values: under the pointer, in the bar below the picture, and for the chosen texel, in a table.
+import { useSyncExternalStore, type ReactNode } from 'react';
+import type { Aspect } from '../../client/capture-types';
+import type { Texel } from '../../client/picture-address';
+import { channelNames } from '../../client/picture-display';
+import { swatch, type Look } from '../../client/picture-paint';
+import type { Size, Texels } from '../../client/picture-texels';
+import { IconButton } from '../controls/Icon';
+import { copy } from '../shell/Toast';
+import { NumberField, Section } from './fields';
+import type { Stage } from './stage';
+
+/** The pictures on view, as they are probed. */
+export interface Probed {
+  texels: Texels;
+  /** What `texels` is compared with. */
+  before: Texels | null;
+  full: Size;
+  aspect: Aspect;
+  look: Look;
+}
+
+export function Swatch({ values, look }: { values: number[]; look: Look }): ReactNode {
+  return <span className="texel-swatch" style={{ background: swatch(values, look) }} />;
+}
+
+function valuesAt(texels: Texels, texel: Texel, full: Size) {
+  const cell = texels.covering(texel, full);
+  const origin = texels.origin(cell, full);
+  return {
+    values: texels.values(cell),
+    texts: texels.texts(cell),
+    integers: texels.integers(cell),
+    /** Where they are really from, if a reduction dropped the texel itself. */
+    standIn: origin.x === texel.x && origin.y === texel.y ? null : origin,
+  };
+}
+
+export function Readout({
+  stage,
+  probed,
+  idle,
+}: {
+  stage: Stage;
+  probed: Probed;
+  idle: ReactNode;
+}): ReactNode {
+  const pointed = useSyncExternalStore(stage.changed.subscribe, () => stage.pointed);
+  const { texels, before, full, aspect, look } = probed;
+  if (!pointed || pointed.x >= full.width || pointed.y >= full.height) return idle;
+  const now = valuesAt(texels, pointed, full);
+  const was = before && valuesAt(before, pointed, full);
+  return (
+    <output className="readout clip" aria-label="Texel under the pointer" aria-live="off">
+      <span className="readout-place">
+        {pointed.x}, {pointed.y}
+      </span>{' '}
+      <Swatch values={now.values} look={look} />
+      {channelNames(aspect, texels.channels).map((name, at) => (
+        <span key={name}>
+          {' '}
+          <b data-channel={name}>{name}</b>{' '}
+          {was && was.texts[at] !== now.texts[at] && (
+            <span className="muted">{`${was.standIn ? '≈' : ''}${was.texts[at]} → `}</span>
+          )}
+          {now.texts[at]}
+          {now.integers && !was && <span className="muted"> ({now.integers[at]})</span>}
+        </span>
+      ))}
+    </output>
+  );
+}
+
+interface ChosenTexelProps {
+  probed: Probed;
+  texel: Texel;
+  choose(texel: Texel | null): void;
+  magnify(): void;
+  children?: ReactNode;
+}
+
+export function ChosenTexel({ probed, texel, choose, magnify, children }: ChosenTexelProps): ReactNode {
+  const { texels, before, full, aspect, look } = probed;
+  const now = valuesAt(texels, texel, full);
+  const was = before && valuesAt(before, texel, full);
+  const standIn = now.standIn ?? was?.standIn;
+  const place = (value: number, length: number) => Math.max(0, Math.min(length - 1, Math.floor(value)));
+  const row = texels.layout.bottom_up ? full.height - 1 - texel.y : texel.y;
+  const uv = [(texel.x + 0.5) / full.width, (row + 0.5) / full.height].map((share) => share.toFixed(4));
+  const tools = (
+    <>
+      <NumberField
+        label="Texel x"
+        text={`${texel.x}`}
+        onChange={(x) => choose({ ...texel, x: place(x, full.width) })}
+      />
+      <NumberField
+        label="Texel y, from the top"
+        text={`${texel.y}`}
+        onChange={(y) => choose({ ...texel, y: place(y, full.height) })}
+      />
+      <span className="spacer" />
+      <IconButton icon="search" label="Zoom to the texel" onClick={magnify} />
+      <IconButton icon="copy" label="Copy its values" onClick={() => copy(now.texts.join(', '), 'Values')} />
+      <IconButton icon="close" label="Let go of the texel" onClick={() => choose(null)} />
+    </>
+  );
+  return (
+    <Section title="Texel" tools={tools}>
+      <table className="figures" aria-label="Texel values">
+        <thead>
+          <tr>
+            <th>
+              <Swatch values={now.values} look={look} />
+            </th>
+            {was && <th>Before</th>}
+            <th>{was ? 'After' : 'Value'}</th>
+            {now.integers && <th>Stored</th>}
+          </tr>
+        </thead>
+        <tbody>
+          {channelNames(aspect, texels.channels).map((name, at) => (
+            <tr key={name}>
+              <th data-channel={name}>{name}</th>
+              {was && <td className="muted">{was.texts[at]}</td>}
+              <td>{now.texts[at]}</td>
+              {now.integers && <td className="muted">{now.integers[at]}</td>}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <p className="muted numeric">
+        UV {uv.join(', ')}
+        {texels.layout.bottom_up && ` · row ${row} from the bottom`}
+      </p>
+      {standIn && (
+        <p className="trouble">
+          Approximate: the reduced picture holds {standIn.x}, {standIn.y} in its place.
+        </p>
+      )}
+      {children}
+    </Section>
+  );
+}
