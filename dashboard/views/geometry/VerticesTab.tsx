@@ -1,0 +1,348 @@
+// A draw's vertices as an orbiting mesh and a table, where choosing a vertex in one marks it in the other.
+import { useEffect, useMemo, useRef, type ReactNode } from 'react';
+import type { Attribute } from '../../client/capture-types';
+import { componentBytes, componentKind, formatComponent } from '../../client/components';
+import { formatCount, sentence } from '../../client/format';
+import {
+  attributeName,
+  readAttribute,
+  readIndex,
+  readVertex,
+  rolesOf,
+  type Place,
+  type Vertices,
+} from '../../client/geometry';
+import { figureOf, type Decoded } from '../../client/geometry-figures';
+import { MOST_ROWS, placeOf, primitiveWith, rowAt } from '../../client/geometry-mesh';
+import { clamp } from '../../timeline/viewport';
+import { useViewed, useViewer } from '../capture/viewer';
+import { Table, type Column } from '../controls/Table';
+import { Facts } from '../controls/Tooltip';
+import { IndexField, Pager, Pending, type TabProps } from '../draw/parts';
+import { formatSpot, parseSpot, type Spot } from '../draw/place';
+import { useVertices } from './decoding';
+import { Findings } from './Findings';
+import { attributeFormat, whyNoVertices } from './GeometryTab';
+import { MeshView } from './MeshView';
+
+/** Browsers cannot scroll an element of more than about a million rows. */
+const ROWS_PER_PAGE = 100_000;
+const ROW_PX = 21;
+
+const within = (index: number | undefined, count: number) =>
+  clamp(Math.floor(index ?? 0), 0, Math.max(0, count - 1));
+
+function numberWidth({ component }: Attribute): number {
+  if (component === 'Float64') return 150;
+  return componentBytes(component) === 4 && !component.endsWith('1010102')
+    ? 82
+    : componentKind(component) === 'integer'
+      ? 46
+      : 64;
+}
+
+function AttributeCell({
+  vertices,
+  attribute,
+  place,
+}: {
+  vertices: Vertices;
+  attribute: Attribute;
+  place: Place;
+}): ReactNode {
+  const value = readAttribute(vertices, attribute, place);
+  if (!Array.isArray(value))
+    return <span className={value === 'past the end' ? 'error' : 'dim'}>{value ?? '–'}</span>;
+  return (
+    <span className="vertex-numbers">
+      {value.map((number, index) => {
+        const text = formatComponent(number, attribute.component, index);
+        return (
+          <span key={index} title={text} className={Number.isFinite(number) ? undefined : 'error'}>
+            {text}
+          </span>
+        );
+      })}
+    </span>
+  );
+}
+
+function numberCell(value: number | string): ReactNode {
+  return typeof value === 'number' ? (
+    String(value)
+  ) : (
+    <span className={value === 'past the end' ? 'error' : 'muted'}>{value}</span>
+  );
+}
+
+interface PartProps {
+  vertices: Vertices;
+  decoded?: Decoded;
+  spot: Spot;
+  place: Place;
+  move(change: Spot, burst: string): void;
+}
+
+function VertexTable({ vertices, decoded, spot, place, move }: PartProps): ReactNode {
+  const range = vertices.ranges[place.range]!;
+  const { attributes, index_bytes } = vertices.geometry;
+  const first = place.element - (place.element % ROWS_PER_PAGE);
+  const length = Math.min(ROWS_PER_PAGE, range.count - first);
+  const rows = useMemo(() => Array.from({ length }, (_, row) => first + row), [first, length]);
+  const mesh = decoded?.elements;
+  const row = mesh && spot.element !== undefined ? rowAt(mesh, place) : null;
+  const siblings = useMemo(
+    () =>
+      mesh && row !== null ? primitiveWith(mesh, row).map((corner) => placeOf(mesh, corner).element) : [],
+    [mesh, row],
+  );
+
+  const counter = (title: string, about: string, width: number, cell: Column<number>['cell']) => ({
+    title,
+    about,
+    width,
+    numeric: true,
+    cell,
+  });
+  const digits = (most: number) => Math.max(58, 26 + 7 * String(most).length);
+  const unread =
+    mesh && index_bytes > 0 && typeof readIndex(vertices, range, Math.max(0, range.count - 1)) === 'string';
+  const columns: Column<number>[] = [
+    counter('#', 'Its place in the range', digits(range.count) - 12, (element) => (
+      <span className={siblings.includes(element) ? 'vertex-sibling' : 'muted'}>{element}</span>
+    )),
+  ];
+  if (index_bytes > 0) {
+    columns.push(
+      counter('Index', 'As it is in the index buffer', unread ? 88 : digits(mesh?.most ?? 0), (element) => {
+        const index = readIndex(vertices, range, element);
+        return numberCell(index === vertices.geometry.restart_index ? 'restart' : index);
+      }),
+    );
+  }
+  if (index_bytes > 0 ? range.base_vertex !== 0 : range.first > 0) {
+    const about =
+      index_bytes > 0 ? `The index plus the base vertex, ${range.base_vertex}` : 'Its number in its buffers';
+    columns.push(
+      counter('Vertex', about, digits(mesh?.most ?? 0), (element) => {
+        const vertex = readVertex(vertices, range, element);
+        return typeof vertex === 'number' ? String(vertex) : '–';
+      }),
+    );
+  }
+  for (const [index, attribute] of attributes.entries()) {
+    if (!attribute.buffer) continue;
+    columns.push({
+      title: attributeName(attribute),
+      about: attributeFormat(attribute),
+      width: Math.max(96, 18 + numberWidth(attribute) * attribute.components),
+      cell: (element) => (
+        <div data-chosen={(index === spot.attribute && element === spot.element) || undefined}>
+          <AttributeCell vertices={vertices} attribute={attribute} place={{ ...place, element }} />
+        </div>
+      ),
+    });
+  }
+
+  const frame = useRef<HTMLDivElement>(null);
+  const named = attributes[spot.attribute ?? -1];
+  useEffect(() => {
+    const headers = [...frame.current!.querySelectorAll('[role="columnheader"]')];
+    const header = named && headers.find(({ textContent }) => textContent === attributeName(named));
+    header?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+  }, [named]);
+
+  return (
+    <div ref={frame} className="vertex-table">
+      <div className="toolbar draw-toolbar">
+        {vertices.ranges.length > 1 && (
+          <IndexField
+            label="Range"
+            value={place.range}
+            count={vertices.ranges.length}
+            onChange={(range) => move({ range, element: 0 }, 'range')}
+          />
+        )}
+        {range.instances > 1 && (
+          <IndexField
+            label="Instance"
+            value={place.instance}
+            count={range.instances}
+            onChange={(instance) => move({ instance }, 'instance')}
+          />
+        )}
+        <IndexField
+          label="Row"
+          value={spot.element === undefined ? undefined : place.element}
+          count={range.count}
+          onChange={(element) => move({ element }, 'vertex')}
+        />
+        <span className="muted spacer">
+          {range.count <= ROWS_PER_PAGE && `of ${formatCount(range.count)}`}
+          {range.base_instance > 0 && ` · base instance ${range.base_instance}`}
+        </span>
+        <Pager
+          what="rows"
+          first={first}
+          size={ROWS_PER_PAGE}
+          count={range.count}
+          onChange={(element) => move({ element }, 'vertex')}
+        />
+      </div>
+      <Table
+        label="Vertices"
+        rows={rows}
+        columns={columns}
+        rowHeight={ROW_PX}
+        selected={spot.element === undefined || length === 0 ? -1 : place.element - first}
+        onSelect={(element) => move({ element }, 'vertex')}
+      />
+    </div>
+  );
+}
+
+interface AttributeChoiceProps {
+  label: string;
+  value: number | null;
+  /** Null is for none. */
+  options: (number | null)[];
+  attributes: Attribute[];
+  onChange(value: number | undefined): void;
+}
+
+function AttributeChoice({ label, value, options, attributes, onChange }: AttributeChoiceProps): ReactNode {
+  return (
+    <label className="draw-field">
+      {label}
+      <select
+        value={value ?? ''}
+        onChange={({ target }) => onChange(target.value ? Number(target.value) : undefined)}
+      >
+        {options.map((index) => (
+          <option key={index} value={index ?? ''}>
+            {index === null ? 'None' : attributeName(attributes[index]!)}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+const AT_REST: Spot = { yaw: undefined, pitch: undefined, zoom: undefined, x: undefined, y: undefined };
+
+function MeshPane({ vertices, decoded, spot, place, move }: PartProps): ReactNode {
+  const { attributes } = vertices.geometry;
+  const stored = [...attributes.keys()].filter((index) => attributes[index]!.buffer);
+  const position =
+    [spot.position ?? -1, rolesOf(vertices.geometry).indexOf('position')].find((index) =>
+      stored.includes(index),
+    ) ??
+    stored[0] ??
+    -1;
+  const colours = stored.filter((index) => !attributes[index]!.divisor === !attributes[position]?.divisor);
+  const colour = colours.find((index) => index === spot.colour) ?? null;
+  const figure = useMemo(
+    () => decoded && figureOf(decoded, { position, colour }),
+    [decoded, position, colour],
+  );
+  const { yaw, pitch = 0, zoom = 1, x = 0, y = 0 } = spot;
+  const orbit = useMemo(
+    () => (yaw === undefined ? null : { yaw, pitch, zoom, x, y }),
+    [yaw, pitch, zoom, x, y],
+  );
+  if (position < 0)
+    return <p className="note muted">It has no attributes to picture: its shader makes the vertices.</p>;
+
+  const mesh = typeof figure === 'object' ? figure.mesh : undefined;
+  const describe = (row: number) => {
+    const at = { ...place, ...placeOf(mesh!, row) };
+    const vertex = readVertex(vertices, vertices.ranges[at.range]!, at.element);
+    return (
+      <section className="vertex-card">
+        <h3>
+          {mesh!.of === 'instances' ? `Instance ${at.instance}` : `Vertex ${vertex}`}
+          <small>
+            {[
+              vertices.ranges.length > 1 && `range ${at.range}`,
+              mesh!.of === 'elements' && `row ${at.element}`,
+            ]
+              .filter(Boolean)
+              .join(', ')}
+          </small>
+        </h3>
+        <Facts
+          rows={colours.map((index) => [
+            attributeName(attributes[index]!),
+            <AttributeCell vertices={vertices} attribute={attributes[index]!} place={at} />,
+          ])}
+        />
+      </section>
+    );
+  };
+  return (
+    <>
+      <div className="toolbar draw-toolbar">
+        <AttributeChoice
+          label="Position"
+          value={position}
+          options={stored}
+          attributes={attributes}
+          onChange={(position) => move({ position, ...AT_REST }, '')}
+        />
+        <AttributeChoice
+          label="Colour"
+          value={colour}
+          options={[null, ...colours]}
+          attributes={attributes}
+          onChange={(colour) => move({ colour }, '')}
+        />
+        <span className="muted spacer">
+          {mesh && mesh.total > MOST_ROWS && `The first ${formatCount(MOST_ROWS)} ${mesh.of}`}
+        </span>
+      </div>
+      <div className="mesh-pane">
+        {typeof figure === 'string' && <p className="note muted">{sentence(`no picture: ${figure}`)}</p>}
+        {typeof figure === 'object' && (
+          <MeshView
+            figure={figure}
+            orbit={orbit}
+            row={
+              (figure.mesh.of === 'elements' ? spot.element : spot.instance) === undefined
+                ? null
+                : rowAt(figure.mesh, place)
+            }
+            onOrbit={(to) => move(to ?? AT_REST, 'orbit')}
+            onChoose={(row) => move(placeOf(figure.mesh, row), 'vertex')}
+            describe={describe}
+          />
+        )}
+      </div>
+    </>
+  );
+}
+
+function Linked({ draw }: { draw: number }): ReactNode {
+  const viewer = useViewer();
+  const spot = parseSpot(useViewed(({ at }) => at));
+  const { vertices, decoded, error } = useVertices(draw);
+  if (!vertices) return <Pending error={error} what="the vertices" />;
+  const range = within(spot.range, vertices.ranges.length);
+  const { count, instances } = vertices.ranges[range]!;
+  const place = { range, instance: within(spot.instance, instances), element: within(spot.element, count) };
+  const move = (change: Spot, burst: string) =>
+    viewer.update({ at: formatSpot({ ...parseSpot(viewer.state.at), ...change }) }, burst);
+  const parts = { vertices, decoded, spot, place, move };
+  return (
+    <div className="vertices">
+      {!decoded && <Pending error={error} what="the mesh" />}
+      <Findings draw={draw} />
+      <MeshPane {...parts} />
+      <VertexTable {...parts} />
+    </div>
+  );
+}
+
+export function VerticesTab({ draw }: TabProps): ReactNode {
+  const why = whyNoVertices(useViewer().model, draw);
+  return why ? <p className="note muted">{sentence(why)}</p> : <Linked draw={draw} />;
+}
