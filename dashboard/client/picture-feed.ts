@@ -1,5 +1,4 @@
 // Asks a running program for a target again and again, at a pace that leaves it most of its time.
-import { Refusal } from './api';
 
 /** At most four pictures a second. */
 const LEAST_PERIOD_MS = 250;
@@ -17,8 +16,9 @@ export interface FeedTrouble {
 
 function troubleOf(error: unknown): FeedTrouble {
   const text = error instanceof Error ? error.message : String(error);
-  if (error instanceof TypeError) return { kind: 'unreachable', text };
-  return { kind: !(error instanceof Refusal) && /frame/i.test(text) ? 'idle' : 'refused', text };
+  const status = error instanceof Error ? error.cause : undefined;
+  if (status === 504) return { kind: 'idle', text };
+  return { kind: error instanceof TypeError || status === 502 ? 'unreachable' : 'refused', text };
 }
 
 function sleep(ms: number, signal: AbortSignal): Promise<void> {

@@ -187,7 +187,7 @@ export function History({ pass, output, texel, component, look }: HistoryProps):
         return (
           <ul key={`${written.pass} ${written.output}`}>
             <li className="history-pass clip">{model.passName(written.pass)}</li>
-            {index === 0 && (
+            {(index === 0 || String(written.before) !== String(data.passes[index - 1]!.after)) && (
               <li>
                 <span className="muted">Before</span>
                 {values(written.before)}
@@ -211,7 +211,7 @@ export function History({ pass, output, texel, component, look }: HistoryProps):
             {!last && (
               <li className="muted">{written.approximate ? 'No change was seen' : 'No draw changed it'}</li>
             )}
-            {last && String(last.value) !== String(written.after) && (
+            {String(last?.value ?? written.before) !== String(written.after) && (
               <li>
                 <span className="muted">After</span>
                 {values(written.after)}
