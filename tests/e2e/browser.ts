@@ -67,7 +67,12 @@ export async function startRecording(server, app, { command = SMALL_DEMO, flags 
     async () => (await server.get('recordings')).find((one) => one.app === app && one.streams[0]?.frames > 0),
     `a frame of ${app}`,
   );
-  return { id, link: `${server.url}/recordings/${id}`, stop: program.stop };
+  return {
+    id,
+    link: `${server.url}/recordings/${id}`,
+    stop: program.stop,
+    signal: (name) => program.child.kill(name),
+  };
 }
 
 /** Waits until what `read` returns satisfies the matcher that follows. */
@@ -111,3 +116,22 @@ export const rowsOf = (page, label) =>
   page
     .locator(`.table[aria-label="${label}"] .table-row`)
     .evaluateAll((rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent.trim())));
+
+/**
+ * Records a program to its end, capturing one frame, which is by default the small demo's third.
+ * `document` is the capture's JSON, and `drawNamed` gives the index of the first draw whose name matches.
+ */
+export async function recordCapture(server, { command = SMALL_DEMO, frame = 3, flags = [], env = {} } = {}) {
+  const { id: recording, summary } = await server.record(command, {
+    flags: ['--frames', frame + 1, '--capture-frame', frame, ...flags],
+    env,
+  });
+  const id = summary.captures.at(-1);
+  const document = await server.get(`captures/${id}/document`);
+  const drawNamed = (pattern) => {
+    const index = document.reading.draw_names.findIndex((name) => pattern.test(name));
+    if (index < 0) throw new Error(`no draw matches ${pattern}`);
+    return index;
+  };
+  return { id, recording, link: `${server.url}/captures/${id}`, document, drawNamed };
+}

@@ -21,7 +21,7 @@ const TIMELINE_GESTURES = [
 ];
 
 export function KeySheet({ onClose }: { onClose(): void }): ReactNode {
-  const actions = currentActions().filter((action) => action.keys);
+  const actions = currentActions().filter((action) => action.keys ?? action.near?.keys.length);
   const groups = [...new Set(actions.map((action) => action.group))];
   const gestures = groups.includes('Scope')
     ? SCOPE_GESTURES
@@ -35,12 +35,23 @@ export function KeySheet({ onClose }: { onClose(): void }): ReactNode {
       <div className="key-columns">
         {groups.map((group) => (
           <section key={group}>
-            <h3>{group}</h3>
+            <h3>
+              {group}
+              {actions.every((action) => action.group !== group || !action.keys) && (
+                <small>while it is pointed at</small>
+              )}
+            </h3>
             {actions
               .filter((action) => action.group === group)
               .map((action) => (
                 <p key={action.label}>
-                  {action.label} <Keys keys={action.keys} />
+                  <span>
+                    {action.label}
+                    {!action.keys && actions.some((other) => other.group === group && other.keys) && (
+                      <small> (point at it)</small>
+                    )}
+                  </span>{' '}
+                  <Keys keys={action.keys ?? action.near?.keys} />
                 </p>
               ))}
           </section>
