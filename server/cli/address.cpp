@@ -47,6 +47,10 @@ std::string Address::link(const std::string& recording) const {
   return url() + "/recordings/" + recording;
 }
 
+std::string Address::capture_link(const std::string& capture) const {
+  return url() + "/captures/" + capture;
+}
+
 Address parse_server(std::string_view text) {
   constexpr std::string_view kScheme = "http://";
   constexpr std::uint16_t kHttpPort = 80;

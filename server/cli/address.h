@@ -17,6 +17,7 @@ struct Address {
   [[nodiscard]] std::string url() const { return "http://" + authority(); }
   /// The dashboard's page for a recording.
   [[nodiscard]] std::string link(const std::string& recording) const;
+  [[nodiscard]] std::string capture_link(const std::string& capture) const;
 
   bool operator==(const Address&) const = default;
 };

@@ -7,10 +7,13 @@
 #include <boost/asio/connect.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http.hpp>
 #include <boost/beast/websocket/stream.hpp>
 #include <deque>
+#include <fstream>
+#include <limits>
 
 #include "schema/protocol.h"
 
@@ -24,6 +27,8 @@ using boost::system::error_code;
 using Tcp = asio::ip::tcp;
 
 constexpr std::uint64_t kMaxResponseBytes = 256U << 20;
+constexpr std::size_t kPieceBytes = 64U << 10;
+constexpr std::chrono::milliseconds kTick{100};
 
 /// Runs one connection's operations. After a failure it runs no more of them, since the one that
 /// timed out still points into its caller's stack.
@@ -47,11 +52,17 @@ class Driver {
 
   template <typename Start>
   void complete(Start start) {
+    if (const error_code error = attempt(start)) fail(error);
+  }
+
+  /// Only a time-out is a failure.
+  template <typename Start>
+  error_code attempt(Start start) {
     if (failure_) fail(failure_);
     std::optional<error_code> result;
     start([&result](error_code error, auto&&...) { result = error; });
     wait_for([&] { return result.has_value(); });
-    if (*result) fail(*result);
+    return *result;
   }
 
   template <typename Condition>
@@ -60,7 +71,8 @@ class Driver {
     const auto deadline = Clock::now() + patience_;
     io_.restart();
     while (!condition()) {
-      if (io_.run_one_until(deadline) == 0) fail(asio::error::timed_out);
+      if (tick) tick();
+      if (io_.run_one_for(kTick) == 0 && Clock::now() >= deadline) fail(asio::error::timed_out);
     }
   }
 
@@ -77,6 +89,9 @@ class Driver {
     throw Unreachable("cannot reach the server at " + address_.url() + ": " + error.message());
   }
 
+  /// Called while waiting. If it throws, the driver is of no more use.
+  std::function<void()> tick;
+
  private:
   Address address_;
   Clock::duration patience_;
@@ -89,23 +104,95 @@ void identify(http::fields& fields, const std::string& token) {
   if (!token.empty()) fields.set(http::field::authorization, "Bearer " + token);
 }
 
+/// One request and its answer, each moved a piece at a time.
+class Exchange {
+ public:
+  Exchange(const Endpoint& server, const Request& request)
+      : request_(request), driver_(server.address, request.patience), socket_(driver_.io()) {
+    head_.method(request.method == Request::kPost ? http::verb::post : http::verb::get);
+    head_.target(request.path);
+    head_.set(http::field::host, server.address.authority());
+    head_.keep_alive(false);
+    identify(head_, server.token);
+    if (!request.upload.empty()) {
+      total_ = std::filesystem::file_size(request.upload);
+      head_.set(http::field::content_type, "application/octet-stream");
+    }
+    if (request.method == Request::kPost) head_.content_length(total_);
+    parser_.body_limit(std::numeric_limits<std::uint64_t>::max());
+    // Beast reads no more at a time than the buffer has room for.
+    buffer_.reserve(kPieceBytes);
+    if (request.on_progress) driver_.tick = [this] { request_.on_progress(moved_, total_); };
+  }
+
+  void send() {
+    driver_.connect(socket_);
+    driver_.complete([&](auto done) { http::async_write(socket_, head_, done); });
+    if (total_ == 0) return;
+    std::ifstream file(request_.upload, std::ios::binary);
+    while (moved_ < total_) {
+      const std::size_t size = std::min<std::uint64_t>(piece_.size(), total_ - moved_);
+      if (!file.read(piece_.data(), static_cast<std::streamsize>(size))) {
+        throw std::runtime_error("it could not be read to its end");
+      }
+      // A server that stops reading may have said why.
+      if (driver_.attempt([&](auto done) {
+            asio::async_write(socket_, asio::buffer(piece_.data(), size), done);
+          })) {
+        return;
+      }
+      moved_ += size;
+    }
+  }
+
+  Response receive() {
+    do {
+      read_piece();
+    } while (!parser_.is_header_done());
+    Response response{parser_.get().result_int(), {}};
+    const bool streamed = response.status == 200 && request_.download;
+    if (streamed) total_ = parser_.content_length().value_or(0);
+    while (!parser_.is_done()) {
+      const std::string_view piece = read_piece();
+      if (streamed) {
+        request_.download(piece);
+        moved_ += piece.size();
+      } else if (response.body.append(piece).size() > kMaxResponseBytes) {
+        driver_.fail(http::error::body_limit);
+      }
+    }
+    return response;
+  }
+
+ private:
+  /// The header alone, and after it some of the body.
+  std::string_view read_piece() {
+    auto& body = parser_.get().body();
+    body.data = piece_.data();
+    body.size = piece_.size();
+    const error_code error =
+        driver_.attempt([&](auto done) { http::async_read_some(socket_, buffer_, parser_, done); });
+    if (error && error != http::error::need_buffer) driver_.fail(error);
+    return {piece_.data(), piece_.size() - body.size};
+  }
+
+  const Request& request_;
+  http::request<http::empty_body> head_;
+  boost::beast::flat_buffer buffer_;
+  http::response_parser<http::buffer_body> parser_;
+  std::vector<char> piece_ = std::vector<char>(kPieceBytes);
+  std::uint64_t moved_ = 0;
+  std::uint64_t total_ = 0;
+  Driver driver_;
+  Tcp::socket socket_;
+};
+
 }  // namespace
 
-Response http_get(const Endpoint& server, const std::string& path, Clock::duration patience) {
-  http::request<http::empty_body> request(http::verb::get, path, 11);
-  request.set(http::field::host, server.address.authority());
-  request.keep_alive(false);
-  identify(request, server.token);
-  boost::beast::flat_buffer buffer;
-  http::response_parser<http::string_body> parser;
-  parser.body_limit(kMaxResponseBytes);
-
-  Driver driver(server.address, patience);
-  Tcp::socket socket(driver.io());
-  driver.connect(socket);
-  driver.complete([&](auto done) { http::async_write(socket, request, done); });
-  driver.complete([&](auto done) { http::async_read(socket, buffer, parser, done); });
-  return {parser.get().result_int(), std::move(parser.get().body())};
+Response http_call(const Endpoint& server, const Request& request) {
+  Exchange exchange(server, request);
+  exchange.send();
+  return exchange.receive();
 }
 
 struct Socket::Parts {

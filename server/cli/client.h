@@ -3,6 +3,8 @@
 
 #include <chrono>
 #include <cstdint>
+#include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -33,8 +35,32 @@ struct Response {
   std::string body;
 };
 
-/// Throws Unreachable.
-Response http_get(const Endpoint& server, const std::string& path, Clock::duration patience);
+struct Request {
+  enum Method { kGet, kPost };
+
+  Request(Method how, std::string where, Clock::duration wait)
+      : method(how), path(std::move(where)), patience(wait) {}
+
+  Method method;
+  std::string path;
+  /// For each step, so a long transfer that keeps moving never runs out of it.
+  Clock::duration patience;
+  /// A file to send as the body.
+  std::filesystem::path upload;
+  /// Takes the body of a 200 answer piece by piece, and leaves the Response's empty.
+  std::function<void(std::string_view)> download;
+  /// Called often, also while nothing moves, with the bytes so far of the upload or download and
+  /// their total, or 0 if that is unknown. It may throw to end the call.
+  std::function<void(std::uint64_t, std::uint64_t)> on_progress;
+};
+
+/// Throws Unreachable, or std::runtime_error if the upload cannot be read.
+Response http_call(const Endpoint& server, const Request& request);
+
+inline Response http_get(const Endpoint& server, const std::string& path,
+                         Clock::duration patience) {
+  return http_call(server, {Request::kGet, path, patience});
+}
 
 /// A WebSocket of binary messages. All but `is_open` and `received` throw Unreachable.
 class Socket {

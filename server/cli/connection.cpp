@@ -26,6 +26,16 @@ std::string Location::as_flag() const {
                 : "--data " + shell_quoted(data.string());
 }
 
+std::optional<std::string> missing_archive(const Location& location) {
+  std::error_code error;
+  if (location.server || std::filesystem::is_directory(location.data, error) ||
+      error != std::errc::no_such_file_or_directory) {
+    return {};
+  }
+  return "there is no archive at " + location.data.string() +
+         "; make one with: framescope run -- PROGRAM";
+}
+
 Connection::Connection(Location location)
     : location_(std::move(location)),
       endpoint_{location_.server.value_or(Address{}), location_.token} {
@@ -75,13 +85,23 @@ void Connection::rejoin() {
   join(std::nullopt, kRestartPatience);
 }
 
+void Connection::follow() {
+  keep_alive();
+  if (!location_.server && !background_ && api::find_server(location_.data)) rejoin();
+}
+
 std::string Connection::get(const std::string& route) {
-  Response response = http_get(endpoint_, "/api/v1/" + route, kAnswerPatience);
-  if (response.status == 200) return std::move(response.body);
-  throw std::runtime_error(error_reason(response.body)
-                               .value_or(endpoint_.address.url() + " answered with status " +
-                                         std::to_string(response.status) +
-                                         "; is it a Framescope server?"));
+  return call({Request::kGet, route, kAnswerPatience});
+}
+
+std::string Connection::call(Request request) {
+  request.path.insert(0, "/api/v1/");
+  Response response = http_call(endpoint_, request);
+  if (response.status / 100 == 2) return std::move(response.body);
+  throw Declined(response.status,
+                 error_reason(response.body)
+                     .value_or(endpoint_.address.url() + " answered with status " +
+                               std::to_string(response.status) + "; is it a Framescope server?"));
 }
 
 }  // namespace framescope::cli

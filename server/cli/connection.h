@@ -23,6 +23,21 @@ struct Location {
   [[nodiscard]] std::string as_flag() const;
 };
 
+/// The server answered, and said no.
+class Declined : public std::runtime_error {
+ public:
+  Declined(unsigned status, const std::string& reason)
+      : std::runtime_error(reason), status_(status) {}
+  [[nodiscard]] bool is_not_found() const { return status_ == 404; }
+
+ private:
+  unsigned status_;
+};
+
+/// Why a command should not start a server there: that would make an archive, and a mistyped path
+/// would read as an empty one.
+std::optional<std::string> missing_archive(const Location& location);
+
 class Connection {
  public:
   /// For an archive, joins its server or starts one, and keeps it alive from here on.
@@ -33,14 +48,19 @@ class Connection {
   /// Whether the server ends when its last client leaves.
   [[nodiscard]] bool is_background() const { return background_; }
 
-  /// The body of a route under /api/v1. Throws with the server's reason if it refuses.
+  /// The body of a route under /api/v1. Throws Unreachable or Declined.
   std::string get(const std::string& route);
+  /// The same for any request, whose path is such a route.
+  std::string call(Request request);
 
   /// Starts a background server that has died again at the same address, where agents expect it.
   /// Call it often; it does not throw.
   void keep_alive();
   /// If the archive's server has gone, joins or starts another, at any address.
   void rejoin();
+  /// As `keep_alive`, and also joins a server that someone has started in place of their last.
+  /// It starts none in their way. Throws Unreachable.
+  void follow();
 
   /// Told of each server process that is started after construction.
   std::function<void(pid_t)> on_start = [](pid_t) {};

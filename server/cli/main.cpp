@@ -24,6 +24,9 @@ struct Flags {
   bool background = false;
   Labels labels;
   RunOptions run;
+  CaptureOptions capture;
+  Text format;
+  Text output;
   std::vector<std::string> operands;
 };
 
@@ -89,14 +92,91 @@ void add_shared(CLI::App& command, Flags& flags) {
 }
 
 void add_seconds(CLI::App& command, const char* name, const char* help, double least,
-                 const std::function<void(Seconds)>& keep) {
+                 const std::function<void(Seconds)>& keep, double most = 1e9) {
   const auto check = [=](double seconds) {
-    if (!(seconds >= least && seconds <= 1e9)) {
-      throw CLI::ValidationError(name, "expected seconds, from " + fixed(least, 3) + " to 1e9");
+    if (!(seconds >= least && seconds <= most)) {
+      throw CLI::ValidationError(
+          name, "expected seconds, from " + fixed(least, 3) + " to " + counted(most));
     }
     keep(Seconds(seconds));
   };
   command.add_option_function<double>(name, check, help)->type_name("S");
+}
+
+/// An hour, for the waits and budgets of a capture.
+constexpr double kMaxCaptureSeconds = 3600;
+const auto kFrameNumber =
+    CLI::Range(std::int64_t{1}, std::int64_t{1'000'000'000'000}).description("");
+
+void add_budget(CLI::App& command, const char* name, const char* help,
+                const std::function<void(std::uint64_t)>& keep) {
+  add_text(command, name, "SIZE", help, [=](const std::string& text) {
+    const auto bytes = parse_byte_size(text);
+    if (!bytes || *bytes < wire::kLeastCaptureBytes || *bytes > wire::kMaxCaptureBytes) {
+      throw CLI::ValidationError(name, "expected a size from 1MB to 4GB, such as 256MB");
+    }
+    keep(*bytes);
+  });
+}
+
+void add_capture_options(CLI::App& command, CaptureOptions& capture) {
+  add_text(command, "--when", "WHEN",
+           "Which frame: the next (the default); the next with more work than usual; the next such "
+           "after an input; or the one after a slow frame",
+           [&capture](const std::string& when) { capture.when = when; })
+      ->check(CLI::IsMember({"next", "work", "input", "slow"}));
+  command
+      .add_option_function<double>(
+          "--over",
+          [&capture](double ms) {
+            if (!(ms >= 0.001 && ms <= kMaxCaptureSeconds * 1000)) {
+              throw CLI::ValidationError("--over",
+                                         "expected milliseconds, from 0.001 to 3,600,000");
+            }
+            capture.over_ms = ms;
+          },
+          "What counts as slow (default: twice the usual frame time)")
+      ->type_name("MS");
+  add_seconds(
+      command, "--within", "How long to wait for the frame (default: 30)", 0.001,
+      [&capture](Seconds seconds) { capture.within = seconds; }, kMaxCaptureSeconds);
+  add_budget(command, "--budget", "The most to keep (default: the device's last, or 1GB)",
+             [&capture](std::uint64_t bytes) { capture.budget_bytes = bytes; });
+  add_seconds(
+      command, "--time", "How long the program may pause for the draws' pictures", 0.001,
+      [&capture](Seconds seconds) { capture.time = seconds; }, kMaxCaptureSeconds);
+  command
+      .add_option_function<std::uint32_t>(
+          "--stream", [&capture](std::uint32_t stream) { capture.stream = stream; },
+          "The stream's id, as show lists it (default: any)")
+      ->type_name("N");
+}
+
+void add_numbered_captures(CLI::App& command, RunOptions& run) {
+  command
+      .add_option_function<std::vector<std::int64_t>>(
+          "--capture-frame",
+          [&run](const std::vector<std::int64_t>& frames) {
+            run.capture_frames.insert(frames.begin(), frames.end());
+            if (run.capture_frames.size() > wire::kMaxPendingCaptures) {
+              throw CLI::ValidationError("--capture-frame", "at most 64 frames can be named");
+            }
+          },
+          "Capture this frame, counting from 1; repeatable")
+      ->type_name("N")
+      ->delimiter(',')
+      ->check(kFrameNumber);
+  add_budget(command, "--capture-budget", "The most that a capture keeps (default: 1GB)",
+             [&run](std::uint64_t bytes) {
+               run.environment["FRAMESCOPE_CAPTURE_BYTES"] = std::to_string(bytes);
+             });
+  add_seconds(
+      command, "--capture-time", "How long each of those frames may pause for its draws' pictures",
+      0.001,
+      [&run](Seconds seconds) {
+        run.environment["FRAMESCOPE_CAPTURE_TIME_MS"] = fixed(seconds.count() * 1000, 0);
+      },
+      kMaxCaptureSeconds);
 }
 
 void add_run_options(CLI::App& command, RunOptions& run) {
@@ -121,7 +201,7 @@ void add_run_options(CLI::App& command, RunOptions& run) {
           "--frames", [&run](std::int64_t frames) { run.frames = frames; },
           "End the program after this many frames")
       ->type_name("N")
-      ->check(CLI::Range(std::int64_t{1}, std::int64_t{1'000'000'000'000}).description(""));
+      ->check(kFrameNumber);
   add_seconds(command, "--duration", "End the program this many seconds after it starts", 0.001,
               [&run](Seconds seconds) { run.duration = seconds; });
   add_seconds(command, "--wait", "Seconds to wait for the server at the end (default: 10)", 0,
@@ -153,6 +233,7 @@ void describe_commands(CLI::App& app, Flags& flags) {
 
   CLI::App& run = add("run", "Record a program: framescope run [OPTIONS] -- PROGRAM [ARGS...]");
   add_run_options(run, flags.run);
+  add_numbered_captures(run, flags.run);
 
   CLI::App& list = add("list", "List recordings, newest first");
   add_text(list, "--app", "NAME", "Only this app's", flags.labels.app)->check(kLabel);
@@ -163,8 +244,23 @@ void describe_commands(CLI::App& app, Flags& flags) {
       ->expected(1)
       ->type_name("");
 
-  CLI::App& import = add("import", "Store recording files");
-  import.add_option("FILE", flags.operands, "Recording files")->type_name("");
+  CLI::App& capture = add("capture", "Keep one frame of a live recording");
+  capture.add_option("RECORDING", flags.operands, "An id, or latest")->expected(1)->type_name("");
+  add_capture_options(capture, flags.capture);
+  add_text(capture, "-o,--output", "FILE", "Also save it as a capture file", flags.output);
+
+  add("inspect", "List a capture's passes, draws and problems")
+      .add_option("CAPTURE", flags.operands, "An id, latest, or a capture file")
+      ->expected(1)
+      ->type_name("");
+
+  CLI::App& save = add("export", "Write a capture to a file");
+  save.add_option("ID", flags.operands, "A capture's id, or latest")->expected(1)->type_name("");
+  add_text(save, "--format", "FORMAT", "capture, which is the default", flags.format);
+  add_text(save, "-o,--output", "FILE", "Where to write it", flags.output);
+
+  CLI::App& import = add("import", "Store recording files and capture files");
+  import.add_option("FILE", flags.operands, "Each is known by its content")->type_name("");
   add_text(import, "--app", "NAME", "Label them with this app", flags.labels.app)->check(kLabel);
   add_text(import, "--build", "NAME", "Label them with this build", flags.labels.build)
       ->check(kLabel);
@@ -183,9 +279,28 @@ int dispatch(const std::string& command, Flags flags) {
     flags.run.command = operands;
     return run(shared, flags.run);
   }
+  const bool one_operand = operands.size() == 1 && !operands[0].empty();
   if (command == "show") {
-    require(operands.size() == 1 && !operands[0].empty(), "show RECORDING, an id or latest");
+    require(one_operand, "show RECORDING, an id or latest");
     return show(shared, operands[0]);
+  }
+  if (command == "capture") {
+    require(one_operand, "capture RECORDING, an id or latest");
+    require(!flags.capture.over_ms || flags.capture.when == "slow",
+            "capture RECORDING --when slow --over MS");
+    return capture_frame(shared, operands[0], flags.capture, flags.output);
+  }
+  if (command == "inspect") {
+    require(one_operand, "inspect CAPTURE, an id, latest or a capture file");
+    return inspect(shared, operands[0]);
+  }
+  if (command == "export") {
+    if (flags.format && flags.format != "capture") {
+      throw std::invalid_argument("cannot export as \"" + *flags.format +
+                                  "\": this version's only format is capture");
+    }
+    require(one_operand && flags.output, "export ID --format capture -o FILE");
+    return export_capture(shared, operands[0], *flags.output);
   }
   if (command == "import") {
     require(!operands.empty(), "import FILE...");

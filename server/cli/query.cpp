@@ -1,25 +1,12 @@
 // The commands that only ask: `list` and `show`.
 #include <set>
 
+#include "cli/capture_views.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "cli/views.h"
 
 namespace framescope::cli {
-namespace {
-
-/// Asking a server for it would make it, and a mistyped path would read as an empty archive.
-std::optional<std::string> missing_archive(const Location& location) {
-  std::error_code error;
-  if (location.server || std::filesystem::is_directory(location.data, error) ||
-      error != std::errc::no_such_file_or_directory) {
-    return {};
-  }
-  return "there is no archive at " + location.data.string() +
-         "; make one with: framescope run -- PROGRAM";
-}
-
-}  // namespace
 
 int list(const Shared& shared, const Labels& filter) {
   if (const auto missing = missing_archive(shared.location)) {
@@ -60,9 +47,16 @@ int show(const Shared& shared, const std::string& recording) {
   const std::string summary =
       connection.get("recordings/" + percent_encode(recording) + "/summary");
   const std::string id = read_recording(summary).id;
-  print(shared.json ? summary + "\n"
-                    : summary_view(summary, connection.get("recordings/" + percent_encode(id)),
-                                   connection.endpoint().address));
+  if (shared.json) {
+    print(summary + "\n");
+    return 0;
+  }
+  std::string view = summary_view(summary, connection.get("recordings/" + percent_encode(id)),
+                                  connection.endpoint().address);
+  if (lists_captures(summary)) {
+    view += "\n" + captures_table(read_captures(connection.get(captures_route(id))));
+  }
+  print(view);
   return 0;
 }
 

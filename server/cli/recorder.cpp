@@ -7,7 +7,9 @@
 #include <cstdlib>
 #include <fstream>
 #include <system_error>
+#include <utility>
 
+#include "cli/capture_report.h"
 #include "cli/process_tree.h"
 #include "cli/spool_drain.h"
 #include "cli/spool_folder.h"
@@ -58,6 +60,12 @@ Launch under_agent(Launch launch, const RunOptions& options, const Endpoint& ser
   launch.environment["FRAMESCOPE_SERVER"] = server.address.url();
   launch.environment["FRAMESCOPE_SPOOL_DIR"] = spools;
   if (options.frames) launch.environment["FRAMESCOPE_FRAMES"] = std::to_string(*options.frames);
+  if (!options.capture_frames.empty()) {
+    std::string& list = launch.environment["FRAMESCOPE_CAPTURE_FRAMES"];
+    for (const std::int64_t frame : options.capture_frames) {
+      list += (list.empty() ? "" : ",") + std::to_string(frame);
+    }
+  }
   return launch;
 }
 
@@ -70,8 +78,13 @@ void clear_id_file(const std::optional<std::string>& path) {
 
 class Watch {
  public:
-  Watch(Connection& connection, const RunOptions& options, SpoolFolder& folder, ProcessTree& tree)
-      : connection_(connection), options_(options), folder_(folder), tree_(tree) {}
+  Watch(Connection& connection, const RunOptions& options, SpoolFolder& folder, ProcessTree& tree,
+        CaptureReport& captures)
+      : connection_(connection),
+        options_(options),
+        folder_(folder),
+        tree_(tree),
+        captures_(captures) {}
 
   /// Returns when nothing is left to wait for.
   void until_done(const Signals& signals) {
@@ -79,6 +92,7 @@ class Watch {
       tree_.reap();
       announce(folder_.scan());
       if (is_done()) break;
+      captures_.follow(folder_.spools());
       enforce_limits();
       connection_.keep_alive();
       if (const auto signal = signals.take(kTick)) pass_on(*signal);
@@ -132,6 +146,9 @@ class Watch {
 
   void enforce_limits() {
     if (limit_) {
+      // An agent that is leaving gigabytes of captures needs longer.
+      const std::uintmax_t left = folder_.capture_bytes();
+      if (std::exchange(capture_bytes_, left) < left) limit_time_ = Clock::now();
       if (Clock::now() > limit_time_ + kTimeToExit) tree_.signal(SIGKILL);
       return;
     }
@@ -140,6 +157,11 @@ class Watch {
                                        [](const Spool& spool) { return spool.at_frame_limit; })) {
       limit_ = "stopped by --frames " + std::to_string(*options_.frames);
     } else if (options_.duration && Clock::now() - began_ >= *options_.duration) {
+      // A program that does not handle SIGTERM would take the capture with it.
+      if (Clock::now() - began_ < *options_.duration + options_.wait &&
+          captures_.is_any_under_way(spools)) {
+        return;
+      }
       limit_ = "stopped by --duration after " + duration(options_.duration->count() * 1000);
     } else {
       return;
@@ -169,6 +191,7 @@ class Watch {
   const RunOptions& options_;
   SpoolFolder& folder_;
   ProcessTree& tree_;
+  CaptureReport& captures_;
   Clock::time_point began_ = Clock::now();
   std::optional<Clock::time_point> root_gone_;
   bool interrupted_ = false;
@@ -176,6 +199,7 @@ class Watch {
   std::optional<std::string> limit_;
   Clock::time_point limit_time_;
   std::vector<fs::path> cut_off_;
+  std::uintmax_t capture_bytes_ = 0;
   /// A program that had ended by itself before the limit keeps its own status.
   bool root_cut_off_ = false;
 };
@@ -190,15 +214,18 @@ void warn_if_unreachable(const Endpoint& server) {
 }
 
 std::string outcome_json(const Outcome& outcome, const Address& server) {
-  std::string array = "[";
+  std::vector<std::string> objects;
   for (const Recorded& each : outcome.recordings) {
-    array += std::string(array.size() == 1 ? "" : ",\n") + "{\"id\":" + json_string(each.id) +
-             ",\"link\":" + json_string(server.link(each.id)) +
-             ",\"ending\":" + json_string(each.ending) +
-             ",\"stored\":" + (each.stored ? "true" : "false") +
-             ",\"file\":" + (each.file.empty() ? "null" : json_string(each.file.string())) + "}";
+    std::vector<std::string> captures(each.captures.size());
+    std::transform(each.captures.begin(), each.captures.end(), captures.begin(), json_string);
+    objects.push_back(
+        "{\"id\":" + json_string(each.id) + ",\"link\":" + json_string(server.link(each.id)) +
+        ",\"ending\":" + json_string(each.ending) +
+        ",\"stored\":" + (each.stored ? "true" : "false") +
+        ",\"file\":" + (each.file.empty() ? "null" : json_string(each.file.string())) +
+        ",\"captures\":" + json_array(captures) + "}");
   }
-  return array + "]\n";
+  return json_array(objects) + "\n";
 }
 
 }  // namespace
@@ -213,7 +240,8 @@ Outcome record(Connection& connection, const RunOptions& options, Launch launch,
   SpoolFolder folder;
   ProcessTree tree(under_agent(std::move(launch), options, connection.endpoint(), folder.path()));
   connection.on_start = [&tree](pid_t server) { tree.leave_out(server); };
-  Watch watch(connection, options, folder, tree);
+  CaptureReport captures(connection, options.capture_frames);
+  Watch watch(connection, options, folder, tree, captures);
   watch.until_done(signals);
   connection.on_start = [](pid_t) {};
 
@@ -223,6 +251,7 @@ Outcome record(Connection& connection, const RunOptions& options, Launch launch,
     const auto ending = [&](pid_t pid, bool stopped) { return watch.ending(spool, pid, stopped); };
     if (auto recorded = drain.drain(spool, ending)) outcome.recordings.push_back(*recorded);
   }
+  captures.conclude(outcome.recordings);
   if (drain.lost_any() && outcome.status == 0) outcome.status = kBadInput;
   return outcome;
 }

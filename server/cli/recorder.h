@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/commands.h"
+#include "cli/delivery.h"
 #include "cli/process.h"
 
 namespace framescope::cli {
@@ -16,6 +17,12 @@ struct Recorded {
   bool stored = false;
   /// Holds what is not stored. Empty if all is, or if no file could be written.
   std::filesystem::path file;
+  /// Its agent stopped in good order.
+  bool stopped = false;
+  /// Those that the agent left behind. Unless they have a problem, they are stored or in `file`.
+  std::vector<DeliveredCapture> left_captures;
+  /// The ids of all that are stored or in `file`.
+  std::vector<std::string> captures;
 };
 
 struct Outcome {

@@ -27,11 +27,15 @@ class SpoolDrain {
   struct Rest {
     formats::Message hello;
     std::vector<formats::Message> batches;
+    /// A file that need not exist, and may be too large to hold in memory.
+    std::filesystem::path captures;
     formats::Message end;
   };
 
   /// Returns why not, if it fails.
-  std::optional<std::string> deliver(const Rest& rest);
+  std::optional<std::string> deliver(const Rest& rest, Recorded& recorded);
+  /// Counts the file's bytes in `passed` as it goes.
+  void send_captures(Delivery& delivery, const std::filesystem::path& file, std::uint64_t& passed);
   std::filesystem::path save(const Rest& rest, const std::string& id);
   bool asked_to_stop(std::chrono::milliseconds wait);
 

@@ -79,4 +79,14 @@ std::vector<std::string> SpoolFolder::scan() {
   return begun;
 }
 
+std::uintmax_t SpoolFolder::capture_bytes() const {
+  std::uintmax_t bytes = 0;
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(path_, error)) {
+    const std::uintmax_t size = entry.file_size(error);
+    if (!error && entry.path().extension() != wire::kSpoolExtension) bytes += size;
+  }
+  return bytes;
+}
+
 }  // namespace framescope::cli

@@ -31,6 +31,8 @@ class SpoolFolder {
 
   /// Looks at the files again, and returns the recordings that have begun since the last look.
   std::vector<std::string> scan();
+  /// The size of what agents have written beside their spools: their captures, whole or not.
+  [[nodiscard]] std::uintmax_t capture_bytes() const;
   /// As of the last look, in the order they were found.
   [[nodiscard]] const std::vector<Spool>& spools() const { return spools_; }
 

@@ -1,15 +1,21 @@
 // Measures, escapes and lays out text for a UTF-8 terminal.
 #include "cli/terminal.h"
 
+#include <sys/ioctl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cerrno>
+#include <charconv>
 #include <clocale>
 #include <cmath>
 #include <cstdio>
 #include <cwchar>
 #include <limits>
 #include <system_error>
+#include <utility>
 
 namespace framescope::cli {
 namespace {
@@ -66,6 +72,13 @@ Shown show(std::string_view text, int widest) {
   return shown;
 }
 
+/// The columns of the progress line that the cursor is on.
+int progress_width = 0;
+
+void erase_progress() {
+  if (progress_width > 0) std::fprintf(stderr, "\r%*s\r", std::exchange(progress_width, 0), "");
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) { return show(text, kUnlimited).text; }
@@ -101,6 +114,35 @@ std::string duration(std::optional<double> milliseconds) {
                         : format("%lld h %02lld min", seconds / 3600, seconds / 60 % 60);
 }
 
+std::string byte_size(std::optional<double> bytes) {
+  if (!bytes) return kUnknown;
+  constexpr std::array kUnits = {"B", "KB", "MB", "GB", "TB"};
+  std::size_t unit = 0;
+  for (; *bytes >= 999.5 && unit + 1 < kUnits.size(); ++unit) *bytes /= 1024;
+  const int decimals = unit == 0 || *bytes >= 99.95 ? 0 : *bytes >= 9.995 ? 1 : 2;
+  return fixed(bytes, decimals) + " " + kUnits[unit];
+}
+
+std::optional<std::uint64_t> parse_byte_size(std::string_view text) {
+  double count = 0;
+  const char* end = text.data() + text.size();
+  const auto read = std::from_chars(text.data(), end, count, std::chars_format::fixed);
+  if (read.ec != std::errc{}) return {};
+  std::string unit;
+  for (const unsigned char c : std::string_view(read.ptr, end)) {
+    if (c != ' ') unit += static_cast<char>(std::tolower(c));
+  }
+  bool known = unit.empty() || unit == "b";
+  for (const char letter : std::string_view("kmgt")) {
+    if (known) break;
+    count *= 1024;
+    const std::string prefix(1, letter);
+    known = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
+  }
+  if (!known || !(count >= 0 && count < 0x1p63)) return {};
+  return static_cast<std::uint64_t>(count);
+}
+
 std::string table(const std::vector<Column>& columns, const std::vector<Row>& rows) {
   std::vector<std::vector<Shown>> lines;
   std::vector<int> widths(columns.size());
@@ -132,13 +174,45 @@ std::string table(const std::vector<Column>& columns, const std::vector<Row>& ro
 }
 
 void tell(std::string_view message) {
+  erase_progress();
   std::fputs(("framescope: " + printable(message) + "\n").c_str(), stderr);
 }
 
 void print(std::string_view text) {
+  erase_progress();
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write to stdout");
   }
+}
+
+Progress::Progress(std::chrono::milliseconds quiet)
+    : start_(std::chrono::steady_clock::now() + quiet) {}
+
+Progress::~Progress() { erase_progress(); }
+
+void Progress::show(std::string_view stage, std::string_view detail) {
+  using namespace std::chrono_literals;
+  const auto now = std::chrono::steady_clock::now();
+  if (now < start_ || (stage == stage_ && now < due_)) return;
+  stage_ = stage;
+  const std::string line = stage_ + (detail.empty() ? "" : ": ") + std::string(detail);
+  winsize window{};
+  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0) {
+    due_ = now + 5s;
+    return tell(line);
+  }
+  due_ = now + 100ms;
+  // A line that wrapped could not be rewritten.
+  const Shown shown =
+      cli::show("framescope: " + line, (window.ws_col > 1 ? window.ws_col : 80) - 1);
+  std::fprintf(stderr, "\r%s%*s", shown.text.c_str(), std::max(0, progress_width - shown.width),
+               "");
+  progress_width = std::max(progress_width, shown.width);
+}
+
+void Progress::show(std::string_view stage, std::uint64_t bytes, std::uint64_t total) {
+  show(stage, byte_size(static_cast<double>(bytes)) +
+                  (total == 0 ? "" : " of " + byte_size(static_cast<double>(total))));
 }
 
 }  // namespace framescope::cli

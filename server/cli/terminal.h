@@ -1,6 +1,8 @@
 // Text for people: tables, numbers and messages that no label can turn into a terminal's commands.
 #pragma once
 
+#include <chrono>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,6 +23,10 @@ std::string fixed(std::optional<double> number, int decimals);
 std::string counted(std::optional<double> number);
 /// Such as "12.3 s", "4 min 05 s" or "26 h 10 min".
 std::string duration(std::optional<double> milliseconds);
+/// Such as "512 B", "12.3 MB" or "1.00 GB". Each unit is 1,024 of the one before.
+std::string byte_size(std::optional<double> bytes);
+/// Reads a size as people type it: "256MB", "1 GB", "512m", "1.5GiB", or a number of bytes.
+std::optional<std::uint64_t> parse_byte_size(std::string_view text);
 
 struct Column {
   std::string heading;
@@ -37,5 +43,25 @@ std::string table(const std::vector<Column>& columns, const std::vector<Row>& ro
 void tell(std::string_view message);
 /// Writes to stdout at once. Throws if it cannot.
 void print(std::string_view text);
+
+/// Shows on stderr how long work is going. A terminal gets one line, which is rewritten, and which
+/// makes way for `tell`. A log gets a line for each stage, and one every few seconds.
+class Progress {
+ public:
+  /// Work that ends within `quiet` shows nothing.
+  explicit Progress(std::chrono::milliseconds quiet = {});
+  ~Progress();
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+
+  void show(std::string_view stage, std::string_view detail);
+  /// The same for a transfer. A total of 0 is unknown.
+  void show(std::string_view stage, std::uint64_t bytes, std::uint64_t total);
+
+ private:
+  std::chrono::steady_clock::time_point start_;
+  std::chrono::steady_clock::time_point due_;
+  std::string stage_;
+};
 
 }  // namespace framescope::cli

@@ -1,64 +1,12 @@
 // The tables of `list` and `show`. A field that is null or missing prints as unknown.
 #include "cli/views.h"
 
-#include <boost/json.hpp>
-#include <stdexcept>
+#include <algorithm>
 
-#include "cli/terminal.h"
+#include "cli/json_fields.h"
 
 namespace framescope::cli {
 namespace {
-
-namespace json = boost::json;
-
-/// For a label that nobody gave, as against a figure that nobody could measure.
-constexpr const char* kNone = "-";
-
-[[noreturn]] void malformed() {
-  throw std::runtime_error("the server's answer is not the JSON of a Framescope server");
-}
-
-json::value parse(std::string_view text) {
-  json::error_code error;
-  json::value value = json::parse(text, error);
-  if (error || !value.is_object()) malformed();
-  return value;
-}
-
-const json::value& field(const json::value& object, std::string_view key) {
-  static const json::value missing;
-  const json::value* found = object.is_object() ? object.get_object().if_contains(key) : nullptr;
-  return found != nullptr ? *found : missing;
-}
-
-std::string text(const json::value& value, const char* otherwise = kUnknown) {
-  return value.is_string() ? std::string(value.get_string()) : otherwise;
-}
-
-std::optional<double> number(const json::value& value) {
-  if (!value.is_number()) return {};
-  return value.to_number<double>();
-}
-
-const json::array& items(const json::value& value) {
-  static const json::array none;
-  return value.is_array() ? value.get_array() : none;
-}
-
-template <typename Show>
-std::string joined(const json::value& list, const char* separator, Show show) {
-  std::string all;
-  for (const json::value& item : items(list)) all += (all.empty() ? "" : separator) + show(item);
-  return all;
-}
-
-std::string started(const json::value& recording) {
-  constexpr std::size_t kDate = 10;
-  constexpr std::size_t kThroughSeconds = 19;
-  std::string time = text(field(recording, "started")).substr(0, kThroughSeconds);
-  if (time.size() > kDate) time[kDate] = ' ';
-  return time;
-}
 
 double over_streams(const json::value& recording, const char* key) {
   double sum = 0;
@@ -73,8 +21,8 @@ std::string recordings_table(const std::vector<RecordingJson>& recordings) {
   for (const RecordingJson& each : recordings) {
     const json::value recording = parse(each.text);
     const auto label = [&](const char* key) { return text(field(recording, key), kNone); };
-    rows.push_back({each.id, started(recording), label("app"), label("build"), label("scenario"),
-                    label("device"), counted(over_streams(recording, "frames")),
+    rows.push_back({each.id, moment(field(recording, "started")), label("app"), label("build"),
+                    label("scenario"), label("device"), counted(over_streams(recording, "frames")),
                     counted(over_streams(recording, "lost_frames")),
                     duration(number(field(recording, "duration_ms"))), label("state")});
   }
@@ -118,7 +66,7 @@ std::string description(const json::value& recording, const Address& server) {
   }
   add("Command", joined(field(recording, "command_line"), " ",
                         [](const json::value& word) { return shell_quoted(text(word)); }));
-  add("Started", started(recording) + " UTC");
+  add("Started", moment(field(recording, "started")) + " UTC");
   add("Length", duration(number(field(recording, "duration_ms"))));
   add("State", with_note("state", "ending"));
   add("Link", server.link(of("id")));
@@ -149,12 +97,10 @@ std::string passes_table(const json::value& stream) {
   std::vector<Row> rows;
   for (const json::value& pass : items(field(stream, "passes"))) {
     const auto of = [&](const char* key) { return number(field(pass, key)); };
-    const std::string size = of("width") && of("height")
-                                 ? fixed(of("width"), 0) + "x" + fixed(of("height"), 0)
-                                 : kUnknown;
     rows.push_back(
-        {text(field(pass, "name")), text(field(pass, "target")), size, counted(of("draws")),
-         counted(of("vertices")), fixed(of("gpu_ms"), 3), fixed(of("cpu_ms"), 3),
+        {text(field(pass, "name")), text(field(pass, "target")), dimensions(pass),
+         counted(of("draws")), counted(of("vertices")), fixed(of("gpu_ms"), 3),
+         fixed(of("cpu_ms"), 3),
          joined(field(pass, "reads"), ", ", [](const auto& read) { return text(read); })});
   }
   if (rows.empty()) return "No passes were recorded.\n";
@@ -178,7 +124,8 @@ std::string stream_view(const json::value& stream) {
     return key + (" " + counted(number(field(field(stream, "per_frame"), key))));
   };
   std::vector<Row> facts = {
-      {"Stream", text(field(stream, "name"), "unnamed") + " (" + text(field(stream, "api")) + ")"},
+      {"Stream", text(field(stream, "name"), "unnamed") + " (" + text(field(stream, "api")) +
+                     ", id " + text(field(stream, "id")) + ")"},
       {"Renderer", text(field(stream, "renderer"))},
       {"Frames", counted(number(field(stream, "frames"))) + " stored, " +
                      counted(number(field(stream, "lost_frames"))) + " lost"},
@@ -225,13 +172,22 @@ std::vector<RecordingJson> read_recordings(std::string_view array) {
   return recordings;
 }
 
+double most_frames(std::string_view source) {
+  const json::value recording = parse(source);
+  double most = 0;
+  for (const auto& stream : items(field(recording, "streams"))) {
+    most = std::max(most, number(field(stream, "frames")).value_or(0) +
+                              number(field(stream, "lost_frames")).value_or(0));
+  }
+  return most;
+}
+
 std::string recordings_view(const std::vector<RecordingJson>& recordings, bool as_json) {
   if (!as_json) return recordings.empty() ? "" : recordings_table(recordings);
-  std::string array = "[";
-  for (const RecordingJson& recording : recordings) {
-    array += (array.size() == 1 ? "" : ",\n") + recording.text;
-  }
-  return array + "]\n";
+  std::vector<std::string> texts;
+  texts.reserve(recordings.size());
+  for (const RecordingJson& recording : recordings) texts.push_back(recording.text);
+  return json_array(texts) + "\n";
 }
 
 std::string summary_view(std::string_view summary, std::string_view recording,
@@ -252,6 +208,17 @@ std::optional<std::string> error_reason(std::string_view body) {
 
 std::string json_string(std::string_view source) {
   return json::serialize(json::string_view(printable(source)));
+}
+
+std::string json_array(const std::vector<std::string>& values) {
+  std::string array = "[";
+  for (const std::string& value : values) array += (array.size() == 1 ? "" : ",\n") + value;
+  return array + "]";
+}
+
+std::string with_field(std::string_view object, std::string_view key, std::string_view text) {
+  return "{" + json_string(key) + ":" + json_string(text) + "," +
+         std::string(object.substr(object.find('{') + 1));
 }
 
 }  // namespace framescope::cli

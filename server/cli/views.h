@@ -20,6 +20,8 @@ struct RecordingJson {
 
 RecordingJson read_recording(std::string_view json);
 std::vector<RecordingJson> read_recordings(std::string_view array);
+/// How many frames a recording's longest stream presented, whether stored or lost.
+double most_frames(std::string_view recording);
 
 /// A JSON array, or a table.
 std::string recordings_view(const std::vector<RecordingJson>& recordings, bool as_json);
@@ -31,5 +33,9 @@ std::optional<std::string> error_reason(std::string_view body);
 
 /// A JSON string. Invalid UTF-8 and control characters are spelt out as in tables.
 std::string json_string(std::string_view text);
+/// Of values that are JSON already.
+std::string json_array(const std::vector<std::string>& values);
+/// Puts a text at the front of a JSON object that has other fields.
+std::string with_field(std::string_view object, std::string_view key, std::string_view text);
 
 }  // namespace framescope::cli

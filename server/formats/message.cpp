@@ -46,7 +46,7 @@ Message Message::relabelled(const std::optional<std::string>& app,
       builder.CreateString(old.branch()), builder.CreateString(old.scenario()),
       builder.CreateString(old.device()), builder.CreateString(old.os()),
       builder.CreateVector(words), old.process_id(), old.started_unix_ns(),
-      old.started_monotonic_ns());
+      old.started_monotonic_ns(), old.most_capture_bytes());
   return finish(builder, wire::Body::Hello, hello.Union());
 }
 

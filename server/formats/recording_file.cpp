@@ -33,7 +33,8 @@ RecordingReader::RecordingReader(std::istream& in) : in_(in) {
   if (!whole ||
       !std::equal(magic.begin(), magic.begin() + kFamilyBytes, wire::kRecordingMagic.begin())) {
     throw FormatError(
-        "it is not a Framescope recording file, the only format that this version reads");
+        "it is not a Framescope recording file or capture file, the only formats that this "
+        "version reads");
   }
   if (magic != wire::kRecordingMagic) {
     throw FormatError("it is a recording file of a kind newer than Framescope " FRAMESCOPE_VERSION
@@ -65,7 +66,7 @@ std::optional<Message> RecordingReader::next_message(std::size_t max_bytes) {
   return message;
 }
 
-std::optional<Message> RecordingReader::next_batch() {
+std::optional<Message> RecordingReader::next() {
   while (state_ == State::kSound && !end_) {
     auto message = next_message(wire::kMaxMessageBytes);
     if (!message) break;
@@ -73,6 +74,17 @@ std::optional<Message> RecordingReader::next_batch() {
     if (batch != nullptr && batch->sequence() > sequence_) {
       sequence_ = batch->sequence();
       saw_last_batch_ = batch->last();
+      return message;
+    }
+    const wire::CaptureOffer* offer = (*message)->body_as_CaptureOffer();
+    if (offer != nullptr && offer->blobs() != nullptr &&
+        wire::is_recording_id(flatbuffers::GetString(offer->capture()))) {
+      capture_ = offer->capture()->str();
+      return message;
+    }
+    const wire::Payload* payload = (*message)->body_as_Payload();
+    if (payload != nullptr && payload->chunks() != nullptr &&
+        capture_ == flatbuffers::GetString(payload->capture())) {
       return message;
     }
     if ((*message)->body_as_End() != nullptr) {
@@ -88,10 +100,15 @@ std::optional<Message> RecordingReader::next_batch() {
 }
 
 void write_recording(std::ostream& out, const Message& hello, std::span<const Message> batches,
-                     const Message& end) {
+                     RecordingReader* captures, const Message& end) {
   out.write(wire::kRecordingMagic.data(), wire::kRecordingMagic.size());
   write_message(out, hello);
   for (const Message& batch : batches) write_message(out, batch);
+  while (captures != nullptr && out) {
+    const auto message = captures->next();
+    if (!message) break;
+    write_message(out, *message);
+  }
   write_message(out, end);
 }
 

@@ -30,7 +30,7 @@ std::string hello(const char* id = "0123456789abcdef") {
   const std::vector words = {builder.CreateString("game"), builder.CreateString("--fast")};
   return bytes_of(builder, wire::Body::Hello,
                   wire::CreateHelloDirect(builder, 1, "agent", 1, id, "game", "b1", nullptr, "menu",
-                                          "kit", "os", &words, 42, 7, 8));
+                                          "kit", "os", &words, 42, 7, 8, 9));
 }
 
 std::string batch(std::uint64_t sequence, std::size_t payload = 10, bool last = false) {
@@ -44,6 +44,23 @@ std::string batch(std::uint64_t sequence, std::size_t payload = 10, bool last = 
 std::string end(wire::Body type = wire::Body::End) {
   flatbuffers::FlatBufferBuilder builder;
   return bytes_of(builder, type, wire::CreateEndDirect(builder, "exited"));
+}
+
+constexpr const char* kCapture = "00000000000000c1";
+
+std::string offer(const char* id = kCapture) {
+  flatbuffers::FlatBufferBuilder builder;
+  const std::vector<wire::BlobId> blobs = {{1, 2, 3}};
+  return bytes_of(builder, wire::Body::CaptureOffer,
+                  wire::CreateCaptureOfferDirect(builder, id, wire::When::Numbered, 1, 5, 1, 0, 0,
+                                                 -1, -1, 0, nullptr, &blobs));
+}
+
+std::string payload(const char* id = kCapture) {
+  flatbuffers::FlatBufferBuilder builder;
+  const std::vector<std::uint8_t> data = {1, 2, 3};
+  const std::vector chunks = {wire::CreateChunkDirect(builder, 0, 0, &data)};
+  return bytes_of(builder, wire::Body::Payload, wire::CreatePayloadDirect(builder, id, &chunks));
 }
 
 std::string sized(const std::string& message) {
@@ -62,6 +79,7 @@ std::string text_of(const Message& message) {
 
 struct Contents {
   Sequences sequences;
+  std::string bytes;
   State state = State::kSound;
   bool ended = false;
 };
@@ -70,8 +88,10 @@ Contents read_file(const std::string& bytes) {
   std::istringstream in(bytes);
   RecordingReader reader(in);
   Contents contents;
-  while (const auto next = reader.next_batch()) {
-    contents.sequences.push_back((*next)->body_as_Batch()->sequence());
+  while (const auto next = reader.next()) {
+    if (const auto* batch = (*next)->body_as_Batch())
+      contents.sequences.push_back(batch->sequence());
+    contents.bytes += sized(text_of(*next));
   }
   contents.state = reader.state();
   contents.ended = reader.end().has_value();
@@ -90,8 +110,32 @@ void scribble(std::string& bytes, std::size_t from, std::size_t to) {
 TEST(RecordingFile, IsWrittenAsTheProtocolLaysItOut) {
   std::ostringstream out;
   write_recording(out, verified(hello()), std::vector{verified(batch(1)), verified(batch(5, 300))},
-                  verified(end()));
+                  nullptr, verified(end()));
   EXPECT_EQ(out.str(), kStart + sized(batch(1)) + sized(batch(5, 300)) + sized(end()));
+}
+
+TEST(RecordingFile, HoldsCapturesBetweenItsBatchesAndItsEnd) {
+  const std::string captures = sized(offer()) + sized(payload()) + sized(payload());
+  std::istringstream left(captures);
+  auto reader = RecordingReader::of_captures(left);
+  std::ostringstream out;
+  write_recording(out, verified(hello()), std::vector{verified(batch(1))}, &reader,
+                  verified(end()));
+  EXPECT_EQ(reader.state(), State::kSound);
+  EXPECT_EQ(out.str(), kStart + sized(batch(1)) + captures + sized(end()));
+
+  const Contents contents = read_file(out.str());
+  EXPECT_EQ(contents.bytes, sized(batch(1)) + captures);
+  EXPECT_EQ(contents.state, State::kSound);
+}
+
+TEST(RecordingFile, StaysWholeWhenTheAgentsCapturesAreCutShort) {
+  std::istringstream left(sized(offer()) + sized(payload()).substr(0, 20));
+  auto reader = RecordingReader::of_captures(left);
+  std::ostringstream out;
+  write_recording(out, verified(hello()), {}, &reader, verified(end()));
+  EXPECT_EQ(reader.state(), State::kCutShort);
+  EXPECT_EQ(out.str(), kStart + sized(offer()) + sized(end()));
 }
 
 TEST(RecordingFile, CutAtAnyByteGivesExactlyItsWholeBatches) {
@@ -120,7 +164,8 @@ TEST(RecordingFile, SkipsAMessageFromALaterVersion) {
 TEST(RecordingFile, KeepsWhatComesBeforeDamage) {
   for (const std::string& damage :
        {sized("not a FlatBuffer"), std::string("\xff\xff\xff\xff"), sized(""), sized(batch(1)),
-        sized(hello()), sized(end()) + kStart}) {
+        sized(hello()), sized(end()) + kStart, sized(payload()), sized(offer("../x")),
+        sized(offer()) + sized(payload("00000000000000c2"))}) {
     std::string bytes = kStart + sized(batch(1));
     const Contents contents = read_file(bytes.append(damage).append(sized(batch(2))));
     EXPECT_EQ(contents.sequences, Sequences{1});
@@ -164,6 +209,7 @@ TEST(Hello, RelabellingChangesOnlyTheLabelsGiven) {
   EXPECT_EQ(body.process_id(), 42U);
   EXPECT_EQ(body.started_unix_ns(), 7);
   EXPECT_EQ(body.started_monotonic_ns(), 8);
+  EXPECT_EQ(body.most_capture_bytes(), 9U);
   EXPECT_EQ(recording_id(changed), "0123456789abcdef");
 }
 

@@ -5,6 +5,7 @@
 #include <rapidcheck/gtest.h>
 
 #include "cli/address.h"
+#include "cli/capture_views.h"
 #include "cli/terminal.h"
 #include "cli/views.h"
 
@@ -105,6 +106,40 @@ TEST(Terminal, QuotesWordsForAShell) {
   EXPECT_EQ(shell_quoted("/a/b-c.d"), "/a/b-c.d");
   EXPECT_EQ(shell_quoted(""), "''");
   EXPECT_EQ(shell_quoted("it's $HOME"), "'it'\\''s $HOME'");
+}
+
+TEST(Terminal, ReadsSizesAsPeopleTypeThem) {
+  EXPECT_EQ(parse_byte_size("256MB"), 268'435'456U);
+  EXPECT_EQ(parse_byte_size("1 GB"), 1'073'741'824U);
+  EXPECT_EQ(parse_byte_size("512M"), 536'870'912U);
+  EXPECT_EQ(parse_byte_size("1.5gib"), 1'610'612'736U);
+  EXPECT_EQ(parse_byte_size("2k"), 2048U);
+  EXPECT_EQ(parse_byte_size("4096"), 4096U);
+  for (const char* text :
+       {"", "MB", "-1MB", "1,5GB", "1 parsec", "1MBs", "1e3MB", "nan", "inf", "99999999999TB"}) {
+    EXPECT_EQ(parse_byte_size(text), std::nullopt) << text;
+  }
+}
+
+RC_GTEST_PROP(Terminal, ReadsBackTheSizesItWritesToThreeFigures, (std::uint32_t bytes)) {
+  const double read = static_cast<double>(parse_byte_size(byte_size(bytes)).value());
+  RC_ASSERT(std::abs(read - bytes) <= 0.006 * bytes);
+}
+
+TEST(Views, InspectionListsStepsInOrderThenProblemsHintsAndNotes) {
+  const std::string view = inspection_view(
+      R"({"id":"c","frame":7,"notes":["Cut \u001b[2J short."],"passes":[{"name":"Sky","target":"Screen",
+          "draws":[{"name":"dome #1","step":1,"vertices":3000,"instances":1,"mode":"Triangles",
+                    "has_picture":true,"checked":true,"problems":["A NaN."],"hints":["Flat.","Thin."]},
+                   {"name":"sun #2","step":2,"vertices":null,"checked":false,"problems":[]}],
+          "other_steps":[{"name":"clear #1","step":0,"has_picture":true}]}]})",
+      std::nullopt);
+  EXPECT_THAT(view, ContainsRegex("clear #1 +yes\n"
+                                  "Sky +dome #1 +- +Triangles +3,000 +1 +yes +1 problem, 2 hints\n"
+                                  "Sky +sun #2 +- +- +unknown +unknown +no +not checked\n"));
+  EXPECT_THAT(view, testing::EndsWith("Problems:\n  Sky, dome #1: A NaN.\n\n"
+                                      "Hints:\n  Sky, dome #1: Flat.\n  Sky, dome #1: Thin.\n\n"
+                                      "Notes:\n  Cut \\x1b[2J short.\n"));
 }
 
 TEST(Views, PassesEachRecordingOnAsTheServerWroteIt) {

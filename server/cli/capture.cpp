@@ -1,0 +1,281 @@
+// The commands about one capture: `capture`, `inspect` and `export`.
+#include <utility>
+
+#include "api/capture_json.h"
+#include "cli/capture_views.h"
+#include "cli/commands.h"
+#include "cli/process.h"
+#include "cli/terminal.h"
+#include "cli/user_files.h"
+#include "cli/views.h"
+#include "schema/protocol.h"
+#include "storage/capture_file.h"
+
+namespace framescope::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kPollInterval = 50ms;
+constexpr auto kPollPatience = 10s;
+/// `run` gives out a recording's id as it begins, which is just before the server hears of it.
+constexpr auto kTimeToAppear = 2s;
+constexpr auto kTimeToRestart = 60s;
+constexpr auto kTimeToCancel = 3s;
+/// The server reads a whole capture before it answers with its file or its problems.
+constexpr auto kWholeCapturePatience = 10min;
+
+/// Unwinds a command that a signal has ended.
+struct Interrupted {
+  int signal;
+  [[nodiscard]] int status() const { return 128 + signal; }
+};
+
+Signals ending_signals() { return Signals({SIGINT, SIGTERM, SIGHUP}); }
+
+void pause(const Signals& signals, std::chrono::milliseconds time) {
+  if (const auto signal = signals.take(time)) throw Interrupted{signal->si_signo};
+}
+
+void require_archive(const Location& location) {
+  if (const auto missing = missing_archive(location)) throw std::runtime_error(*missing);
+}
+
+/// The two kinds of id look alike, so one is easily given for the other.
+CaptureJson find_capture(Connection& connection, const std::string& id) {
+  try {
+    return read_capture(connection.get("captures/" + percent_encode(id)));
+  } catch (const Declined& error) {
+    if (!error.is_not_found() || !wire::is_recording_id(id) ||
+        http_get(connection.endpoint(), "/api/v1/recordings/" + id, kPollPatience).status != 200) {
+      throw;
+    }
+  }
+  std::string ids;
+  for (const CaptureJson& capture : read_captures(connection.get(captures_route(id)))) {
+    if (capture.is_stored()) ids += " " + capture.id;
+  }
+  throw std::runtime_error(id + " is a recording, not a capture; " +
+                           (ids.empty() ? "it has no captures" : "its captures are:" + ids));
+}
+
+/// Returns the file's size.
+std::uint64_t save(Connection& connection, const std::string& id, OutputFile& file,
+                   const Signals& signals) {
+  Request request(Request::kGet, "captures/" + percent_encode(id) + "/file", kWholeCapturePatience);
+  std::uint64_t size = 0;
+  request.download = [&](std::string_view piece) {
+    file.write(piece);
+    size += piece.size();
+  };
+  Progress progress(1s);
+  request.on_progress = [&](std::uint64_t bytes, std::uint64_t total) {
+    pause(signals, 0ms);
+    if (bytes == 0) return progress.show("the server is packing the capture", "");
+    progress.show("writing " + file.path(), bytes, total);
+  };
+  connection.call(request);
+  file.finish();
+  tell("wrote " + file.path() + " (" + byte_size(static_cast<double>(size)) + ")");
+  tell("the file holds the program's shaders and assets: share it only as you would share those");
+  return size;
+}
+
+std::string request_route(const std::string& recording, const CaptureOptions& options) {
+  std::string route = "recordings/" + percent_encode(recording) + "/captures?when=" + options.when;
+  if (options.stream) route += "&stream=" + std::to_string(*options.stream);
+  if (options.over_ms) route += "&over=" + fixed(options.over_ms, 3);
+  if (options.within) route += "&within=" + fixed(options.within->count() * 1000, 0);
+  if (options.budget_bytes) route += "&budget=" + std::to_string(*options.budget_bytes);
+  if (options.time) route += "&time=" + fixed(options.time->count() * 1000, 0);
+  return route;
+}
+
+std::string awaited(const CaptureOptions& options) {
+  if (options.when == "next") return "the next frame";
+  if (options.when == "work") return "a frame with more work than usual";
+  if (options.when == "input") return "an input, and a frame with more work than usual";
+  return options.over_ms ? "a frame over " + fixed(options.over_ms, 1) + " ms" : "a slow frame";
+}
+
+/// One capture, from asking for it until it is stored or never will be.
+class Taking {
+ public:
+  Taking(Connection& connection, const std::string& recording, const CaptureOptions& options,
+         const Signals& signals)
+      : connection_(connection), awaited_(awaited(options)), signals_(signals) {
+    for (const auto deadline = Clock::now() + kTimeToAppear;; pause(signals_, kPollInterval)) {
+      try {
+        capture_ = read_capture(
+            connection_.call({Request::kPost, request_route(recording, options), kPollPatience}));
+        return;
+      } catch (const Declined& error) {
+        if (!error.is_not_found() || Clock::now() >= deadline) throw;
+      }
+    }
+  }
+
+  [[nodiscard]] const CaptureJson& capture() const { return capture_; }
+
+  /// Throws Interrupted, or if the server stays away.
+  void wait() {
+    bool lost = false;
+    Clock::time_point deadline;
+    while (capture_.is_pending()) {
+      if (!lost) show_progress();
+      pause(signals_, kPollInterval);
+      try {
+        if (lost) connection_.follow();
+        ask(Request::kGet, "", kPollPatience);
+        lost = false;
+      } catch (const std::runtime_error& error) {
+        // A server that is back may not know of the capture until its program reconnects.
+        if (!std::exchange(lost, true)) {
+          tell(std::string(error.what()) + "; trying again for up to a minute");
+          deadline = Clock::now() + kTimeToRestart;
+        }
+        if (Clock::now() < deadline) continue;
+        throw std::runtime_error("gave up on capture " + capture_.id + ": " + error.what() +
+                                 ". If the program took it, it sends it once the server is back");
+      }
+    }
+  }
+
+  /// The capture may turn out to be stored already.
+  void cancel() {
+    try {
+      const auto deadline = Clock::now() + kTimeToCancel;
+      try {
+        ask(Request::kPost, "/cancel", kTimeToCancel);
+      } catch (const Declined&) {
+        ask(Request::kGet, "", kTimeToCancel);
+      }
+      while (capture_.is_pending() && Clock::now() < deadline) {
+        pause(signals_, kPollInterval);
+        ask(Request::kGet, "", kTimeToCancel);
+      }
+    } catch (const std::runtime_error& error) {
+      tell("cannot cancel capture " + capture_.id + ": " + error.what());
+    }
+  }
+
+ private:
+  void ask(Request::Method method, const char* action, Clock::duration patience) {
+    Request request(method, "captures/" + percent_encode(capture_.id) + action, patience);
+    request.on_progress = [&](std::uint64_t, std::uint64_t) { pause(signals_, 0ms); };
+    capture_ = read_capture(connection_.call(request));
+  }
+
+  void show_progress() {
+    const auto& done = capture_.done;
+    const auto& total = capture_.total;
+    std::string stage = capture_.state;
+    std::string detail;
+    if (stage == "waiting") {
+      stage += " for " + awaited_;
+      if (done && total) detail = duration(std::max(0.0, *total - *done)) + " left";
+      detail += std::string(detail.empty() ? "" : "; ") + "Ctrl-C cancels";
+    } else if (done && stage == "capturing") {
+      detail = "step " + counted(done) + (total ? " of about " + counted(total) : "");
+    } else if (done) {
+      detail = byte_size(done) + (total ? " of " + byte_size(total) : "");
+    }
+    progress_.show(stage + (capture_.reason.empty() ? "" : " (" + capture_.reason + ")"), detail);
+  }
+
+  Connection& connection_;
+  std::string awaited_;
+  const Signals& signals_;
+  CaptureJson capture_;
+  Progress progress_;
+};
+
+std::string inspect_file(const std::string& path) {
+  try {
+    open_file(path);
+    const storage::CaptureFile file(regular_file(path));
+    file.check_blobs();
+    return api::inspection_document(file.capture(),
+                                    analysis::read_capture(file.capture(), file.reader()));
+  } catch (const std::runtime_error& error) {
+    std::error_code ignored;
+    throw std::runtime_error("cannot inspect " + path + ": " + error.what() +
+                             (std::filesystem::exists(path, ignored)
+                                  ? ""
+                                  : "; nor is it a capture's id, which has 16 hex digits"));
+  }
+}
+
+}  // namespace
+
+int capture_frame(const Shared& shared, const std::string& recording, const CaptureOptions& options,
+                  const std::optional<std::string>& output) try {
+  require_archive(shared.location);
+  const Signals signals = ending_signals();
+  // Opened first, so that a wrong path does not cost the program a pause.
+  std::optional<OutputFile> file;
+  if (output) file.emplace(*output);
+  Connection connection(shared.location);
+
+  Taking taking(connection, recording, options, signals);
+  int failure = kBadInput;
+  try {
+    taking.wait();
+  } catch (const Interrupted& interrupted) {
+    failure = interrupted.status();
+    taking.cancel();
+  }
+  const CaptureJson& capture = taking.capture();
+  const Address& server = connection.endpoint().address;
+  if (!capture.is_stored()) {
+    const char* verb = capture.is_pending()           ? " is still "
+                       : capture.state == "cancelled" ? " was "
+                                                      : " ";
+    tell("capture " + capture.id + verb + capture.state +
+         (capture.reason.empty() ? "" : ": " + capture.reason));
+    if (shared.json) print(capture.text + "\n");
+    return failure;
+  }
+  print(shared.json ? with_field(capture.text, "link", server.capture_link(capture.id)) + "\n"
+                    : capture_view(capture, server));
+  if (file) save(connection, capture.id, *file, signals);
+  return 0;
+} catch (const Interrupted& interrupted) {
+  return interrupted.status();
+}
+
+int inspect(const Shared& shared, const std::string& subject) {
+  std::string inspection;
+  std::optional<Address> server;
+  if (subject == "latest" || wire::is_recording_id(subject)) {
+    require_archive(shared.location);
+    Connection connection(shared.location);
+    const std::string id = percent_encode(find_capture(connection, subject).id);
+    inspection =
+        connection.call({Request::kGet, "captures/" + id + "/inspection", kWholeCapturePatience});
+    server = connection.endpoint().address;
+  } else {
+    inspection = inspect_file(subject);
+  }
+  print(shared.json ? inspection + "\n" : inspection_view(inspection, server));
+  return 0;
+}
+
+int export_capture(const Shared& shared, const std::string& id, const std::string& output) try {
+  require_archive(shared.location);
+  const Signals signals = ending_signals();
+  Connection connection(shared.location);
+  const CaptureJson capture = find_capture(connection, id);
+  OutputFile file(output);
+  const std::uint64_t size = save(connection, capture.id, file, signals);
+  if (shared.json) {
+    print("{\"id\":" + json_string(capture.id) + ",\"file\":" + json_string(output) +
+          ",\"bytes\":" + std::to_string(size) + "}\n");
+  }
+  return 0;
+} catch (const Interrupted& interrupted) {
+  tell("interrupted before " + output + " was written");
+  return interrupted.status();
+}
+
+}  // namespace framescope::cli
