@@ -16,3 +16,4 @@ endfunction()
 
 framescope_example(framescope-example-c c_api.c)
 framescope_example(framescope-example-cpp cpp_api.cpp)
+framescope_example(framescope-example-capture capture.c)

@@ -249,7 +249,7 @@ void Capture::close(const Place& place, const PicturePlan& plan) {
   short_of_bytes_ = plan.short_of_bytes();
   calls_after_ = take_calls();
   items_.seal();
-  held_ = blobs_.kept_bytes() + items_.builder().GetSize();
+  held_ = blobs_.kept_bytes() + items_.builder().GetSize() + items_.promised();
 }
 
 }  // namespace framescope::core

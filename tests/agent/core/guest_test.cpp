@@ -13,27 +13,6 @@ namespace {
 using namespace std::chrono_literals;
 using testing::HasSubstr;
 
-struct Heap {
-  std::map<void*, std::size_t> blocks;
-  int calls = 0;
-  int fail_at = -1;
-
-  framescope_allocator allocator() {
-    return {[](void* user, std::size_t bytes) -> void* {
-              auto& heap = *static_cast<Heap*>(user);
-              if (heap.calls++ == heap.fail_at) return nullptr;
-              return heap.blocks.emplace(std::malloc(bytes), bytes).first->first;
-            },
-            [](void* user, void* memory, std::size_t bytes) {
-              auto& heap = *static_cast<Heap*>(user);
-              EXPECT_EQ(heap.blocks.at(memory), bytes);
-              heap.blocks.erase(memory);
-              std::free(memory);
-            },
-            this};
-  }
-};
-
 TEST(Guest, TakesNoMoreMemoryInAnHourWithoutAServer) {
   Heap heap;
   {

@@ -1,7 +1,6 @@
 // The stand-in server's decoder, written from the schema and sharing no code with the agent.
 #include "rig.h"
 
-#include <gtest/gtest.h>
 #include <zstd.h>
 
 namespace framescope::test {
@@ -116,7 +115,8 @@ void Log::add(const wire::FrameTier& tier) {
       frames.push_back({rows->stream()->Get(row), number += rows->number()->Get(row),
                         rows->frame_ns()->Get(row), rows->cpu_ns()->Get(row),
                         rows->present_ns()->Get(row), rows->passes()->Get(row),
-                        rows->detail()->Get(row), tallies.at(rows->tallies_row()->Get(row))});
+                        rows->detail()->Get(row), tallies.at(rows->tallies_row()->Get(row)),
+                        rows->captured()->Get(row) != 0});
     }
   }
   if (const auto* rows = tier.timings()) {
@@ -162,14 +162,6 @@ void Log::add(const wire::Passes& columns, const wire::Draws* draws) {
   EXPECT_EQ(draw, draws != nullptr ? draws->kind()->size() : 0);
 }
 
-template <class Body>
-void StandInServer::reply(flatbuffers::Offset<Body> body) {
-  wire::FinishMessageBuffer(
-      builder_, wire::CreateMessage(builder_, wire::BodyTraits<Body>::enum_value, body.Union()));
-  say({builder_.GetBufferPointer(), builder_.GetBufferPointer() + builder_.GetSize()});
-  builder_.Clear();
-}
-
 void StandInServer::connect() {
   ++connections;
   up_ = true;
@@ -185,10 +177,12 @@ void StandInServer::send(std::span<const std::uint8_t> bytes) {
   ASSERT_TRUE(wire::VerifyMessageBuffer(verifier));
   const wire::Message& message = *wire::GetMessage(bytes.data());
   if (message.body_as_Hello() != nullptr) {
-    reply(wire::CreateWelcome(builder_, 1, 0, log.sequences.empty() ? 0 : log.sequences.back()));
+    reply(wire::CreateWelcome(builder, 1, 0, log.sequences.empty() ? 0 : log.sequences.back()));
+  } else if (message.body_as_Batch() == nullptr) {
+    on_other(message);
   } else if (commits) {
     log.add(*message.body_as_Batch());
-    reply(wire::CreateAck(builder_, log.sequences.back()));
+    reply(wire::CreateAck(builder, log.sequences.back()));
   }
 }
 
@@ -199,10 +193,10 @@ std::span<const std::uint8_t> StandInServer::receive() {
   return taken_;
 }
 
-void StandInServer::say_watched(bool watched) { reply(wire::CreateWatch(builder_, watched)); }
-void StandInServer::say_retime() { reply(wire::CreateRetime(builder_)); }
+void StandInServer::say_watched(bool watched) { reply(wire::CreateWatch(builder, watched)); }
+void StandInServer::say_retime() { reply(wire::CreateRetime(builder)); }
 void StandInServer::refuse(const char* reason, bool retry) {
-  reply(wire::CreateRefusalDirect(builder_, reason, retry));
+  reply(wire::CreateRefusalDirect(builder, reason, retry));
 }
 
 Rig::Rig(framescope_options options, std::uint64_t frame_limit) {

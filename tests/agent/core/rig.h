@@ -1,9 +1,11 @@
 // A recording on a clock that the test moves, with a stand-in server that decodes what it is sent.
 #pragma once
 
-#include <framescope.h>
+#include <framescope_capture.h>
+#include <gtest/gtest.h>
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <set>
@@ -44,6 +46,7 @@ struct SeenFrame {
   std::uint32_t passes;
   wire::Detail detail;
   std::map<Tally, std::uint64_t> tallies;
+  bool captured;
 };
 
 struct SeenTiming {
@@ -102,15 +105,45 @@ class StandInServer final : public core::Link {
   bool commits = true;
   int connections = 0;
   Log log;
+  /// Takes every message but hellos and batches.
+  std::function<void(const wire::Message&)> on_other = [](const wire::Message&) {};
+
+  /// Sends a body that was made with `builder`.
+  template <class Body>
+  void reply(flatbuffers::Offset<Body> body) {
+    wire::FinishMessageBuffer(
+        builder, wire::CreateMessage(builder, wire::BodyTraits<Body>::enum_value, body.Union()));
+    say({builder.GetBufferPointer(), builder.GetBufferPointer() + builder.GetSize()});
+    builder.Clear();
+  }
+  flatbuffers::FlatBufferBuilder builder;
 
  private:
-  template <class Body>
-  void reply(flatbuffers::Offset<Body> body);
-
   bool up_ = false;
-  flatbuffers::FlatBufferBuilder builder_;
   std::deque<Bytes> replies_;
   Bytes taken_;
+};
+
+/// An allocator that knows what is taken, and can fail once.
+struct Heap {
+  std::map<void*, std::size_t> blocks;
+  int calls = 0;
+  int fail_at = -1;
+
+  framescope_allocator allocator() {
+    return {[](void* user, std::size_t bytes) -> void* {
+              auto& heap = *static_cast<Heap*>(user);
+              if (heap.calls++ == heap.fail_at) return nullptr;
+              return heap.blocks.emplace(std::malloc(bytes), bytes).first->first;
+            },
+            [](void* user, void* memory, std::size_t bytes) {
+              auto& heap = *static_cast<Heap*>(user);
+              EXPECT_EQ(heap.blocks.at(memory), bytes);
+              heap.blocks.erase(memory);
+              std::free(memory);
+            },
+            this};
+  }
 };
 
 class Rig {
