@@ -122,6 +122,32 @@ export function project(m: Projection, positions: Values, row: number, into: Flo
   return Number.isFinite(into[at]! + into[at + 1]! + into[at + 2]!);
 }
 
+/** The resting orbit, closed in on the vertices themselves, since a round mesh fills little of its box. */
+export function* closestOrbit({ mesh, positions, bounds, wire }: Figure): Work<Orbit> {
+  const orbit = restingOrbit(bounds);
+  if (wire) return orbit;
+  const projection = projectionOf(bounds, orbit, 1, 1);
+  const at = new Float64Array(3);
+  let [left, right, top, bottom] = [Infinity, -Infinity, Infinity, -Infinity];
+  for (let row = 0; row < mesh.ids.length; row++) {
+    if (row % WORK_PER_YIELD === 0) yield;
+    if (!project(projection, positions, row, at)) continue;
+    left = Math.min(left, at[0]!);
+    right = Math.max(right, at[0]!);
+    top = Math.min(top, at[1]!);
+    bottom = Math.max(bottom, at[1]!);
+  }
+  const span = Math.max(right - left, bottom - top);
+  if (!(span > 0)) return orbit;
+  const radiusPx = pixelsPerRadius(bounds, 1, 1, 1);
+  return {
+    ...orbit,
+    zoom: FILLED / span,
+    x: (1 - left - right) / 2 / radiusPx,
+    y: (top + bottom - 1) / 2 / radiusPx,
+  };
+}
+
 function tint({ values, least, most }: Colouring, row: number, into: Float64Array, at: number): void {
   const { numbers, width } = values;
   for (let channel = 0; channel < 3; channel++) {

@@ -84,5 +84,5 @@ export function swatchColour([red = 0, green = 0, blue = 0, alpha = 1]: number[]
   if (!Number.isFinite(red + green + blue + alpha)) return null;
   const peak = Math.max(1, red, green, blue);
   const channels = [red, green, blue].map((value) => Math.round((Math.max(0, value) / peak) * 255));
-  return `rgb(${channels.join(' ')} / ${Math.min(1, Math.max(0, alpha))})`;
+  return `rgb(${channels.join(' ')} / ${Number(Math.min(1, Math.max(0, alpha)).toFixed(3))})`;
 }

@@ -5,7 +5,7 @@ import type { Output, Transfer } from '../../client/capture-types';
 import { formatCount, plural } from '../../client/format';
 import { outputSubject, showing, SOURCE_SUBJECT } from '../../client/picture-address';
 import { swatchColour } from '../../client/uniforms';
-import { PassLink, ViewLink } from '../capture/links';
+import { ViewLink } from '../capture/links';
 import { useViewer } from '../capture/viewer';
 import { IconButton } from '../controls/Icon';
 import { Facts } from '../controls/Tooltip';
@@ -98,12 +98,13 @@ function workRows(model: CaptureModel, index: number): [string, ReactNode][] {
     case 'Draw': {
       const instances =
         draw.instances !== 1 && draw.vertices >= 0 ? ` × ${plural(draw.instances, 'instance')}` : '';
-      const work = primitives === null ? modeName(draw.mode) : countPrimitives(draw.mode, primitives);
+      const what = [
+        countVertices(draw) + instances,
+        primitives !== null && countPrimitives(draw.mode, primitives),
+      ];
       return [
-        [
-          'Drew',
-          <ViewLink to={toTab('geometry')}>{`${work} from ${countVertices(draw)}${instances}`}</ViewLink>,
-        ],
+        ['Drew', <ViewLink to={toTab('geometry')}>{what.filter(Boolean).join(', making ')}</ViewLink>],
+        ['Mode', modeName(draw.mode)],
       ];
     }
     case 'Dispatch':
@@ -177,7 +178,7 @@ export function CallTab({ draw: index }: TabProps): ReactNode {
   const { model } = useViewer();
   const draw = model.frame.draws[index]!;
   const pass = model.passOf(index);
-  const program = draw.program_name ?? model.item('programs', draw.program)?.name;
+
   const changes = onlyChanges(stateOf(model, index)).flatMap((group) =>
     group.entries.map((entry) => ({ ...entry, name: `${group.name}: ${entry.name}` })),
   );
@@ -195,8 +196,6 @@ export function CallTab({ draw: index }: TabProps): ReactNode {
         )}
         <Facts
           rows={[
-            ['Pass', <PassLink pass={pass} />],
-            ['Program', program && <ViewLink to={toTab('shaders')}>{program}</ViewLink>],
             ...workRows(model, index),
             [
               'Arguments',

@@ -25,6 +25,7 @@ import { formatSpot, parseSpot, toTab } from './place';
 import { markShader, shaderState, type Mark } from './shader-editor';
 import { useUniforms, type BlockValues, type ComparedUniform } from './uniform-values';
 import { UniformRow } from './UniformsTab';
+import './shader.css';
 
 /** Of a structure's members, or an array of samplers, a tooltip shows this many. */
 const MOST_IN_TOOLTIP = 4;

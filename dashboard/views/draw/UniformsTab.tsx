@@ -13,6 +13,7 @@ import {
   type Columns,
 } from '../../client/uniforms';
 import { useViewer } from '../capture/viewer';
+import { Filter } from '../controls/Filter';
 import {
   Absent,
   ComparedWith,
@@ -204,13 +205,12 @@ export function UniformsTab({ draw, setting }: TabProps): ReactNode {
     <>
       <div className="toolbar draw-toolbar">
         <ComparedWith draw={data.draw} changes={changes.length} />
-        <input
-          className="filter"
-          type="search"
-          aria-label="Filter the uniforms"
+        <Filter
+          ref={null}
+          label="Filter the uniforms"
           placeholder="Filter by name"
           value={setting}
-          onChange={({ target }) => update(toTab('uniforms', target.value), 'uniforms')}
+          onChange={(text) => update(toTab('uniforms', text), 'uniforms')}
         />
       </div>
       <div className="draw-scroll draw-blocks" aria-busy={isPlaceholderData}>

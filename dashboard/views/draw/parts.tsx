@@ -125,7 +125,6 @@ export function IndexField({ label, value, count, onChange }: IndexFieldProps): 
     <label className="draw-field">
       {label}
       <input
-        className="filter numeric"
         type="number"
         min={0}
         max={count - 1}

@@ -68,6 +68,7 @@ export function shaderState(
   const extensions: Extension = [
     EditorState.readOnly.of(true),
     EditorView.editable.of(false),
+    EditorView.lineWrapping,
     EditorView.contentAttributes.of({ tabindex: '0', 'aria-label': 'Shader code' }),
     StreamLanguage.define(glsl),
     syntaxHighlighting(COLOURS),

@@ -2,7 +2,7 @@
 import { useQuery, useQueryClient } from '@tanstack/react-query';
 import { memo, useEffect, useLayoutEffect, useRef, useState, type ReactNode } from 'react';
 import { decodeAll, figureOf, shapeGeometry, whyNoShape } from '../../client/geometry-figures';
-import { rasterize, restingOrbit, type Figure } from '../../client/geometry-raster';
+import { closestOrbit, rasterize, type Figure } from '../../client/geometry-raster';
 import { inSlices } from '../../client/geometry-work';
 import type { CaptureDraw } from '../../client/capture-types';
 import { useViewer } from '../capture/viewer';
@@ -28,7 +28,8 @@ const SIGNS: Record<CaptureDraw['kind'], string> = {
 
 async function picture(figure: Figure, sidePx: number, signal: AbortSignal): Promise<ImageData> {
   const frame = { width: sidePx * DENSITY, height: sidePx * DENSITY, density: DENSITY };
-  const { rgba } = await inSlices(rasterize(figure, restingOrbit(figure.bounds), frame), signal);
+  const orbit = await inSlices(closestOrbit(figure), signal);
+  const { rgba } = await inSlices(rasterize(figure, orbit, frame), signal);
   return new ImageData(rgba, frame.width);
 }
 

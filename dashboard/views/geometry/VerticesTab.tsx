@@ -1,7 +1,7 @@
 // A draw's vertices as an orbiting mesh and a table, where choosing a vertex in one marks it in the other.
-import { useEffect, useMemo, useRef, type ReactNode } from 'react';
+import { useEffect, useLayoutEffect, useMemo, useRef, type ReactNode } from 'react';
 import type { Attribute } from '../../client/capture-types';
-import { componentBytes, componentKind, formatComponent } from '../../client/components';
+import { formatComponent } from '../../client/components';
 import { formatCount, sentence } from '../../client/format';
 import {
   attributeName,
@@ -28,17 +28,31 @@ import { MeshView } from './MeshView';
 /** Browsers cannot scroll an element of more than about a million rows. */
 const ROWS_PER_PAGE = 100_000;
 const ROW_PX = 21;
+const DIGIT_PX = 7.5;
+const ROWS_MEASURED = 200;
 
 const within = (index: number | undefined, count: number) =>
   clamp(Math.floor(index ?? 0), 0, Math.max(0, count - 1));
 
-function numberWidth({ component }: Attribute): number {
-  if (component === 'Float64') return 150;
-  return componentBytes(component) === 4 && !component.endsWith('1010102')
-    ? 82
-    : componentKind(component) === 'integer'
-      ? 46
-      : 64;
+/** In pixels: for the longest number in rows spread through the range, and one more digit if any were skipped. */
+function attributeWidth(vertices: Vertices, attribute: Attribute, range: number): number {
+  const { count, instances } = vertices.ranges[range]!;
+  const length = attribute.divisor ? instances : count;
+  const step = Math.ceil(length / ROWS_MEASURED);
+  let letters = 3;
+  for (let at = 0; at < length; at += step) {
+    const place = attribute.divisor
+      ? { range, instance: at, element: 0 }
+      : { range, instance: 0, element: at };
+    const value = readAttribute(vertices, attribute, place);
+    if (!Array.isArray(value)) continue;
+    letters = Math.max(
+      letters,
+      ...value.map((number, index) => formatComponent(number, attribute.component, index).length),
+    );
+  }
+  const numbers = (8 + DIGIT_PX * (letters + Number(step > 1))) * attribute.components;
+  return 10 + Math.max(80, numbers, Math.min(160, 8 + DIGIT_PX * attributeName(attribute).length));
 }
 
 function AttributeCell({
@@ -89,6 +103,10 @@ function VertexTable({ vertices, decoded, spot, place, move }: PartProps): React
   const first = place.element - (place.element % ROWS_PER_PAGE);
   const length = Math.min(ROWS_PER_PAGE, range.count - first);
   const rows = useMemo(() => Array.from({ length }, (_, row) => first + row), [first, length]);
+  const widths = useMemo(
+    () => attributes.map((attribute) => attributeWidth(vertices, attribute, place.range)),
+    [vertices, attributes, place.range],
+  );
   const mesh = decoded?.elements;
   const row = mesh && spot.element !== undefined ? rowAt(mesh, place) : null;
   const siblings = useMemo(
@@ -104,17 +122,18 @@ function VertexTable({ vertices, decoded, spot, place, move }: PartProps): React
     numeric: true,
     cell,
   });
-  const digits = (most: number) => Math.max(58, 26 + 7 * String(most).length);
+  const digits = (least: number, most = 0) =>
+    Math.max(least, 18 + DIGIT_PX * String(Math.max(0, most)).length);
   const unread =
     mesh && index_bytes > 0 && typeof readIndex(vertices, range, Math.max(0, range.count - 1)) === 'string';
   const columns: Column<number>[] = [
-    counter('#', 'Its place in the range', digits(range.count) - 12, (element) => (
+    counter('#', 'Its place in the range', digits(34, range.count), (element) => (
       <span className={siblings.includes(element) ? 'vertex-sibling' : 'muted'}>{element}</span>
     )),
   ];
   if (index_bytes > 0) {
     columns.push(
-      counter('Index', 'As it is in the index buffer', unread ? 88 : digits(mesh?.most ?? 0), (element) => {
+      counter('Index', 'As it is in the index buffer', unread ? 88 : digits(52, mesh?.most), (element) => {
         const index = readIndex(vertices, range, element);
         return numberCell(index === vertices.geometry.restart_index ? 'restart' : index);
       }),
@@ -124,7 +143,7 @@ function VertexTable({ vertices, decoded, spot, place, move }: PartProps): React
     const about =
       index_bytes > 0 ? `The index plus the base vertex, ${range.base_vertex}` : 'Its number in its buffers';
     columns.push(
-      counter('Vertex', about, digits(mesh?.most ?? 0), (element) => {
+      counter('Vertex', about, digits(52, mesh?.most), (element) => {
         const vertex = readVertex(vertices, range, element);
         return typeof vertex === 'number' ? String(vertex) : '–';
       }),
@@ -135,7 +154,7 @@ function VertexTable({ vertices, decoded, spot, place, move }: PartProps): React
     columns.push({
       title: attributeName(attribute),
       about: attributeFormat(attribute),
-      width: Math.max(96, 18 + numberWidth(attribute) * attribute.components),
+      width: widths[index]!,
       cell: (element) => (
         <div data-chosen={(index === spot.attribute && element === spot.element) || undefined}>
           <AttributeCell vertices={vertices} attribute={attribute} place={{ ...place, element }} />
@@ -145,6 +164,16 @@ function VertexTable({ vertices, decoded, spot, place, move }: PartProps): React
   }
 
   const frame = useRef<HTMLDivElement>(null);
+  // A jump puts its row in the middle, with the rest of its primitive in view. The table itself follows a step.
+  const last = useRef(0);
+  useLayoutEffect(() => {
+    const table = frame.current!.querySelector('.table')!;
+    const top = (place.element - first) * ROW_PX;
+    const hidden = top < table.scrollTop || top > table.scrollTop + table.clientHeight - 4 * ROW_PX;
+    if (hidden && Math.abs(place.element - last.current) > 1)
+      table.scrollTop = top + 2 * ROW_PX - table.clientHeight / 2;
+    last.current = place.element;
+  }, [place.element, first]);
   const named = attributes[spot.attribute ?? -1];
   useEffect(() => {
     const headers = [...frame.current!.querySelectorAll('[role="columnheader"]')];

@@ -15,10 +15,9 @@ import { inSlices } from '../../client/geometry-work';
 import type { Point } from '../../timeline/gestures';
 import { Surface } from '../../timeline/surface';
 import { clamp } from '../../timeline/viewport';
+import { attachInput, type InputTarget } from '../inspector/stage-input';
 
 const DEGREES_PER_PX = 0.45;
-const WHEEL_PX_PER_DOUBLING = 300;
-const TAP_PX = 4;
 const REACH_PX = 10;
 const ZOOMS = { least: 0.1, most: 10_000 };
 /** While it moves it is drawn coarsely; after this long at rest, in full. */
@@ -109,6 +108,7 @@ export class OrbitingMesh {
     const orbit = this.turned ?? restingOrbit(bounds);
     const next = change(orbit, pixelsPerRadius(bounds, orbit.zoom, this.surface.width, this.surface.height));
     this.turned = next && this.limit(next);
+    this.hover(null);
     if (!this.job?.draft) this.stopJob();
     clearTimeout(this.resting);
     this.resting = window.setTimeout(() => {
@@ -215,55 +215,35 @@ export class OrbitingMesh {
     });
   }
 
+  /** It takes the picture's gestures, but a plain drag turns it. UVs lie in a plane, so there a drag pans. */
   private listen(signal: AbortSignal): void {
     const { canvas } = this;
-    const options = { signal, passive: false };
-    const held = new Map<number, Point>();
-    let travelledPx = 0;
-    const hover = (row: number | null, event: MouseEvent) => {
-      if (row !== this.hovered) this.surface.invalidate();
-      this.events.hover((this.hovered = row), { x: event.clientX, y: event.clientY });
+    let turning = false;
+    // Only the first finger is primary, so a second one ends the turn.
+    const press = (event: PointerEvent) =>
+      (turning = event.isPrimary && event.button === 0 && !event.shiftKey);
+    canvas.addEventListener('pointerdown', press, { signal });
+    canvas.addEventListener('lostpointercapture', () => (turning = false), { signal });
+    canvas.addEventListener('dblclick', () => this.fit(), { signal });
+    const target: InputTarget = {
+      zoomBy: (times, about) => this.zoom(times, about),
+      panBy: (right, down) => {
+        if (turning && !this.figure?.wire) this.turn(-right * DEGREES_PER_PX, down * DEGREES_PER_PX);
+        else this.pan(right, down);
+      },
+      hover: (point) => this.hover(this.resting ? null : point),
+      tap: (point) => {
+        const row = this.rowAt(point);
+        if (row !== null) this.events.choose(row);
+      },
     };
-    const pointOf = (event: MouseEvent): Point => ({ x: event.offsetX, y: event.offsetY });
+    attachInput(canvas, target, signal);
+  }
 
-    const down = (event: PointerEvent) => {
-      canvas.setPointerCapture(event.pointerId);
-      travelledPx = held.size > 0 || event.button > 0 ? Infinity : 0;
-      held.set(event.pointerId, pointOf(event));
-    };
-    const move = (event: PointerEvent) => {
-      const [point, last] = [pointOf(event), held.get(event.pointerId)];
-      if (!last) return hover(this.rowAt(point), event);
-      held.set(event.pointerId, point);
-      const [across, down] = [point.x - last.x, point.y - last.y];
-      if ((travelledPx += Math.hypot(across, down)) < TAP_PX) return;
-      hover(null, event);
-      const other = [...held.values()].find((finger) => finger !== point);
-      if (other) {
-        const gap = (finger: Point) => Math.hypot(finger.x - other.x, finger.y - other.y) || 1;
-        this.pan(across / 2, down / 2);
-        this.zoom(gap(point) / gap(last), { x: (point.x + other.x) / 2, y: (point.y + other.y) / 2 });
-      } else if (event.shiftKey || event.buttons > 1 || this.figure?.wire) this.pan(across, down);
-      else this.turn(-across * DEGREES_PER_PX, down * DEGREES_PER_PX);
-    };
-    const up = (event: PointerEvent) => {
-      const tapped = held.delete(event.pointerId) && event.type === 'pointerup' && travelledPx < TAP_PX;
-      const row = tapped ? this.rowAt(pointOf(event)) : null;
-      if (row !== null) this.events.choose(row);
-    };
-    const wheel = (event: WheelEvent) => {
-      event.preventDefault();
-      // A trackpad's pinch, and a wheel that counts lines, come in smaller steps.
-      const pixels = event.deltaY * (event.deltaMode ? 32 : event.ctrlKey ? 4 : 1);
-      this.zoom(2 ** clamp(-pixels / WHEEL_PX_PER_DOUBLING, -1, 1), pointOf(event));
-    };
-    canvas.addEventListener('pointerdown', down, options);
-    canvas.addEventListener('pointermove', move, options);
-    canvas.addEventListener('pointerup', up, options);
-    canvas.addEventListener('pointercancel', up, options);
-    canvas.addEventListener('pointerleave', (event) => hover(null, event), options);
-    canvas.addEventListener('wheel', wheel, options);
-    canvas.addEventListener('dblclick', () => this.fit(), options);
-    canvas.addEventListener('contextmenu', (event) => event.preventDefault(), options);
+  private hover(point: Point | null): void {
+    const row = point && this.rowAt(point);
+    if (row !== this.hovered) this.surface.invalidate();
+    const { left, top } = this.canvas.getBoundingClientRect();
+    this.events.hover((this.hovered = row), { x: left + (point?.x ?? 0), y: top + (point?.y ?? 0) });
   }
 }
