@@ -6,6 +6,7 @@
 import type { Interval } from './address';
 import { componentKind } from './components';
 import { shownChannels, type Display, type Profile, type Space, type ToneMap } from './picture-display';
+import { atOnce, type Work } from './picture-slices';
 import { drawnDepth, rangeOf, type Difference } from './picture-statistics';
 import { valueTable, type Texels } from './picture-texels';
 
@@ -148,41 +149,38 @@ const [NAN_PIXEL, ABOVE_PIXEL, BELOW_PIXEL] = Object.values(MARK_COLOURS).map(([
   pack(red, green, blue),
 ) as [number, number, number];
 
-/** Returns the function that shades a row. */
-function rowShader(texels: Texels, look: Look): (y: number) => Uint16Array {
-  const shades = new Uint16Array(texels.width * texels.channels);
-  const { codes, component } = texels;
+/** Returns the function that shades a patch's part of a row. */
+function rowShader(texels: Texels, look: Look, { left, columns, step }: Patch): (y: number) => Uint16Array {
+  const { codes, component, channels } = texels;
+  const shades = new Uint16Array(columns * channels);
   // A table of 65,536 entries is not worth making for fewer values than that.
   if (!codes || codes.length < valueTable(component).length) {
-    const row = texels.newRow();
-    return (y) => shade(texels.readRow(y, row), look, shades);
+    const row = texels.newRow(columns);
+    return (y) => shade(texels.readRow(y, row, left, step), look, shades);
   }
   const values = valueTable(component);
   const table = cached(codeTables, [component, JSON.stringify(look)], () =>
     shade(values, look, new Uint16Array(values.length)),
   );
-  return (y) => lookUp(codes, texels.rowStart(y), table, shades);
+  return (y) => {
+    for (
+      let at = 0, from = texels.rowStart(y) + left * channels;
+      at < shades.length;
+      from += (step - 1) * channels
+    ) {
+      for (const end = at + channels; at < end; at++, from++) shades[at] = table[codes[from]!]!;
+    }
+    return shades;
+  };
 }
 
-function lookUp(codes: Uint8Array | Uint16Array, start: number, table: Uint16Array, shades: Uint16Array) {
-  for (let at = 0; at < shades.length; at++) shades[at] = table[codes[start + at]!]!;
-  return shades;
-}
-
-function composeRow(
-  shades: Uint16Array,
-  stride: number,
-  look: Look,
-  patch: Pick<Patch, 'left' | 'step'>,
-  pixels: Int32Array,
-): void {
-  const { channels, marks } = look;
+function composeRow(shades: Uint16Array, { channels, marks }: Look, pixels: Int32Array): void {
+  const stride = shades.length / pixels.length;
   const [first = 0, second = first, third = first] = channels;
   const blueMask = channels.length === 2 ? 0 : 0xffff;
   // With the colours on view, a bad alpha is marked too.
   const watched = channels.length > 1 ? stride - 1 : first;
-  const step = patch.step * stride;
-  for (let x = 0, at = patch.left * stride; x < pixels.length; x++, at += step) {
+  for (let x = 0, at = 0; x < pixels.length; x++, at += stride) {
     const red = shades[at + first]!;
     const green = shades[at + second]!;
     const blue = shades[at + third]! & blueMask;
@@ -192,29 +190,37 @@ function composeRow(
   }
 }
 
-/** RGBA bytes, top row first, as ImageData takes them. */
-export function paint(
+function blendRow(values: Float64Array, bytes: Uint8ClampedArray): void {
+  for (let at = 3; at < values.length; at += 4)
+    if (Number.isFinite(values[at])) bytes[at] = values[at]! * 255;
+}
+
+/**
+ * Gives RGBA bytes, top row first, as ImageData takes them. With `change`, whose `after` is `texels`, it paints
+ * what changed, in a ramp that is stretched to the largest change, over a dim grey of the rest.
+ */
+export function* painting(
   texels: Texels,
   look: Look,
   patch = wholeOf(texels),
-  bytes = new Uint8ClampedArray(patch.columns * patch.rows * 4),
-): Uint8ClampedArray<ArrayBuffer> {
+  change?: Difference,
+): Work<Uint8ClampedArray<ArrayBuffer>> {
   const { left, top, columns, rows, step } = patch;
-  const pixels = new Int32Array(bytes.buffer);
-  const shadeRow = rowShader(texels, look);
-  const values = look.blend ? texels.newRow() : null;
-  for (let y = 0; y < rows; y++) {
-    const line = pixels.subarray(y * columns, (y + 1) * columns);
-    composeRow(shadeRow(top + y * step), texels.channels, look, patch, line);
-    if (!values) continue;
-    texels.readRow(top + y * step, values);
-    for (let x = 0; x < columns; x++) {
-      const alpha = values[(left + x * step) * 4 + 3]!;
-      if (Number.isFinite(alpha)) bytes[(y * columns + x) * 4 + 3] = alpha * 255;
-    }
+  const bytes = new Uint8ClampedArray(columns * rows * 4);
+  const shadeRow = rowShader(texels, look, patch);
+  const values = look.blend ? texels.newRow(columns) : null;
+  for (let row = 0, y = top; row < rows; row++, y += step) {
+    const pixels = new Int32Array(bytes.buffer, row * columns * 4, columns);
+    composeRow(shadeRow(y), look, pixels);
+    if (change) changeRow(change, y * texels.width + left, step, pixels);
+    else if (values) blendRow(texels.readRow(y, values, left, step), bytes.subarray(row * columns * 4));
+    yield;
   }
   return bytes;
 }
+
+export const paint = (...what: Parameters<typeof painting>): Uint8ClampedArray<ArrayBuffer> =>
+  atOnce(painting(...what));
 
 /** From the least change to the largest. Each is brighter than any texel that did not change. */
 export const CHANGE_COLOURS = [
@@ -230,34 +236,22 @@ const CHANGE_RAMP = Int32Array.from({ length: 256 }, (_, index) => {
   return pack(mix(0), mix(1), mix(2));
 });
 
-/** What changed, in a ramp that is stretched to the largest change, over a dim grey of the rest. */
-export function paintChange(
-  { after, amounts, largest }: Difference,
-  look: Look,
-  patch = wholeOf(after),
-  bytes = new Uint8ClampedArray(patch.columns * patch.rows * 4),
-): Uint8ClampedArray<ArrayBuffer> {
-  const { left, top, columns, rows, step } = patch;
-  paint(after, { ...look, blend: false }, patch, bytes);
-  const pixels = new Int32Array(bytes.buffer);
-  for (let y = 0, at = 0; y < rows; y++) {
-    const start = (top + y * step) * after.width + left;
-    for (let x = 0; x < columns; x++, at++) {
-      const amount = amounts[start + x * step]!;
-      if (amount > 0) pixels[at] = CHANGE_RAMP[(Math.min(1, Math.sqrt(amount / largest)) * 255) | 0]!;
-      else {
-        const grey = (bytes[at * 4]! * 2 + bytes[at * 4 + 1]! * 5 + bytes[at * 4 + 2]!) >> 5;
-        pixels[at] = pack(grey, grey, grey);
-      }
-    }
+function changeRow({ amounts, largest }: Difference, start: number, step: number, pixels: Int32Array): void {
+  for (let x = 0; x < pixels.length; x++) {
+    const amount = amounts[start + x * step]!;
+    const pixel = pixels[x]!;
+    const grey = ((pixel & 255) * 2 + ((pixel >> 8) & 255) * 5 + ((pixel >> 16) & 255)) >> 5;
+    pixels[x] =
+      amount > 0
+        ? CHANGE_RAMP[(Math.min(1, Math.sqrt(amount / largest)) * 255) | 0]!
+        : pack(grey, grey, grey);
   }
-  return bytes;
 }
 
 /** The CSS colour that a texel with these values is shown in. */
 export function swatch(values: number[], look: Look): string {
   const shades = shade(Float64Array.from(values), look, new Uint16Array(values.length));
   const pixel = new Int32Array(1);
-  composeRow(shades, values.length, look, { left: 0, step: 1 }, pixel);
+  composeRow(shades, look, pixel);
   return `rgb(${new Uint8Array(pixel.buffer, 0, 3).join()})`;
 }

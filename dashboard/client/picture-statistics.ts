@@ -3,6 +3,7 @@ import type { Interval } from './address';
 import type { Component } from './capture-types';
 import { componentKind, normScale } from './components';
 import type { Texel } from './picture-address';
+import { atOnce, type Work } from './picture-slices';
 import type { Texels } from './picture-texels';
 
 export const UNUSUAL = ['NaN', '+Inf', '-Inf'] as const;
@@ -25,72 +26,69 @@ export interface Survey {
 
 const GRID_CELLS = 24;
 
-/** Keeps the last answer for each picture. `key` tells one question about it from another. */
-function remembered<Answer>() {
-  const answers = new WeakMap<Texels, { key: unknown; answer: Answer }>();
-  return (texels: Texels, key: unknown, work: () => Answer): Answer => {
-    const known = answers.get(texels);
-    if (known && known.key === key) return known.answer;
-    const answer = work();
-    answers.set(texels, { key, answer });
-    return answer;
-  };
+/** Widens `ends`, a low and a high for each channel, and sets a bit in `found` for each kind in `UNUSUAL`. */
+function surveyRow(row: Float64Array, ends: Float64Array, found: Uint8Array): boolean {
+  const channels = ends.length / 2;
+  let any = false;
+  for (let channel = 0; channel < channels; channel++) {
+    let low = ends[channel * 2]!;
+    let high = ends[channel * 2 + 1]!;
+    for (let x = 0, at = channel; x < found.length; x++, at += channels) {
+      const value = row[at]!;
+      if (value >= low && value <= high) continue;
+      if (Number.isFinite(value)) {
+        if (value < low) low = value;
+        if (value > high) high = value;
+      } else {
+        found[x]! |= value > 0 ? 2 : value < 0 ? 4 : 1;
+        any = true;
+      }
+    }
+    ends[channel * 2] = low;
+    ends[channel * 2 + 1] = high;
+  }
+  return any;
 }
 
-function surveyAnew(texels: Texels): Survey {
+const surveys = new WeakMap<Texels, Survey>();
+
+/** Once it has finished, `survey` costs nothing. */
+export function* surveying(texels: Texels): Work<Survey> {
+  if (surveys.has(texels)) return surveys.get(texels)!;
   const { width, height, channels } = texels;
-  const row = texels.newRow();
-  const lows = new Float64Array(channels).fill(Infinity);
-  const highs = new Float64Array(channels).fill(-Infinity);
+  const [row, found] = [texels.newRow(), new Uint8Array(width)];
+  const ends = Float64Array.from({ length: channels * 2 }, (_, at) => (at % 2 ? -Infinity : Infinity));
   const cell = Math.ceil(Math.max(width, height) / GRID_CELLS);
-  const kinds = UNUSUAL.map(() => ({
-    count: 0,
-    places: [] as Texel[],
-    seen: new Uint8Array(GRID_CELLS ** 2),
-  }));
-  const found = new Uint8Array(width);
+  const kinds = UNUSUAL.map(() => ({ count: 0, places: new Map<number, Texel>() }));
   for (let y = 0; y < height; y++) {
-    texels.readRow(y, row);
-    let any = false;
-    for (let channel = 0; channel < channels; channel++) {
-      let low = lows[channel]!;
-      let high = highs[channel]!;
-      for (let x = 0, at = channel; x < width; x++, at += channels) {
-        const value = row[at]!;
-        if (value >= low && value <= high) continue;
-        if (Number.isFinite(value)) {
-          if (value < low) low = value;
-          if (value > high) high = value;
-        } else {
-          found[x]! |= value > 0 ? 2 : value < 0 ? 4 : 1;
-          any = true;
-        }
-      }
-      lows[channel] = low;
-      highs[channel] = high;
-    }
-    if (!any) continue;
+    yield;
+    if (!surveyRow(texels.readRow(y, row), ends, found)) continue;
     kinds.forEach((kind, bit) => {
       for (let x = 0; x < width; x++) {
         if (!(found[x]! & (1 << bit))) continue;
         kind.count++;
         const place = Math.floor(y / cell) * GRID_CELLS + Math.floor(x / cell);
-        if (!kind.seen[place]) kind.places.push({ x, y });
-        kind.seen[place] = 1;
+        if (!kind.places.has(place)) kind.places.set(place, { x, y });
       }
     });
     found.fill(0);
   }
-  return {
-    ranges: Array.from(lows, (from, at) => (from <= highs[at]! ? { from, to: highs[at]! } : null)),
-    unusual: Object.fromEntries(
-      kinds.map(({ count, places }, bit) => [UNUSUAL[bit], { count, places }]),
-    ) as Survey['unusual'],
-  };
+  const ranges = Array.from({ length: channels }, (_, at) => ({
+    from: ends[at * 2]!,
+    to: ends[at * 2 + 1]!,
+  }));
+  const unusual = kinds.map(({ count, places }, bit) => [
+    UNUSUAL[bit],
+    { count, places: [...places.values()] },
+  ]);
+  surveys.set(texels, {
+    ranges: ranges.map((range) => (range.from <= range.to ? range : null)),
+    unusual: Object.fromEntries(unusual) as Survey['unusual'],
+  });
+  return surveys.get(texels)!;
 }
 
-const surveys = remembered<Survey>();
-export const survey = (texels: Texels): Survey => surveys(texels, null, () => surveyAnew(texels));
+export const survey = (texels: Texels): Survey => atOnce(surveying(texels));
 
 /** The range of the finite values of some channels. */
 export function rangeOf(texels: Texels, channels: number[]): Interval | null {
@@ -111,8 +109,9 @@ export interface Drawn {
 const CLEAR_TOLERANCE = 2 ** -16;
 
 function storedClear(texels: Texels, given: number | null): number | null {
+  if (given === 0 || given === 1) return given;
   const range = survey(texels).ranges[0];
-  if (!range || given === 0 || given === 1) return given;
+  if (!range) return given;
   if (given !== null) {
     const nearest = Math.abs(range.from - given) < Math.abs(range.to - given) ? range.from : range.to;
     return Math.abs(nearest - given) <= CLEAR_TOLERANCE ? nearest : given;
@@ -153,35 +152,49 @@ function drawnAnew(texels: Texels, given: number | null): Drawn {
   };
 }
 
-const drawings = remembered<Drawn>();
+const drawings = new WeakMap<Texels, Map<number | null, Drawn>>();
 
 /** What was drawn into a depth buffer. With no clear value given, it is the commoner of 0 and 1. */
-export const drawnDepth = (texels: Texels, clear: number | null): Drawn =>
-  drawings(texels, clear, () => drawnAnew(texels, clear));
+export function drawnDepth(texels: Texels, clear: number | null): Drawn {
+  const known = drawings.get(texels) ?? new Map<number | null, Drawn>();
+  const drawn = known.get(clear) ?? drawnAnew(texels, clear);
+  drawings.set(texels, known.set(clear, drawn).set(drawn.clear, drawn));
+  return drawn;
+}
+
+function countRow(
+  row: Float64Array,
+  first: number,
+  stride: number,
+  span: Interval,
+  skip: number,
+  counts: Uint32Array,
+): void {
+  const { from, to } = span;
+  const [scale, last] = [counts.length / (to - from || 1), counts.length - 1];
+  for (let at = first; at < row.length; at += stride) {
+    const value = row[at]!;
+    if (value >= from && value <= to && value !== skip)
+      counts[Math.min(last, ((value - from) * scale) | 0)]!++;
+  }
+}
 
 /** Counts each channel's values in equal bins over `span`, both of whose ends are included. */
-export function histogram(
+export function* histogram(
   texels: Texels,
   channels: number[],
   span: Interval,
   bins: number,
   skip: number | null,
-): Uint32Array[] {
+): Work<Uint32Array[]> {
   const counts = channels.map(() => new Uint32Array(bins));
   const row = texels.newRow();
-  const { from, to } = span;
-  const [scale, skipped, stride] = [bins / (to - from || 1), skip ?? NaN, texels.channels];
   for (let y = 0; y < texels.height; y++) {
     texels.readRow(y, row);
-    for (let index = 0; index < channels.length; index++) {
-      const count = counts[index]!;
-      for (let at = channels[index]!; at < row.length; at += stride) {
-        const value = row[at]!;
-        if (value >= from && value <= to && value !== skipped) {
-          count[Math.min(bins - 1, ((value - from) * scale) | 0)]!++;
-        }
-      }
-    }
+    channels.forEach((channel, at) =>
+      countRow(row, channel, texels.channels, span, skip ?? NaN, counts[at]!),
+    );
+    yield;
   }
   return counts;
 }
@@ -212,6 +225,7 @@ export function difference(earlier: Texels, later: Texels, channels: number[]): 
   const amounts = new Float32Array(width * height);
   let [changed, largest, left, right, top, bottom] = [0, 0, width, -1, height, -1];
   for (let y = 0; y < height; y++) {
+    if (before.sharesRow(after, y)) continue;
     before.readRow(y, oldRow);
     after.readRow(y, newRow);
     const start = y * width;

@@ -75,19 +75,36 @@ export class Texels {
     return this.storedRow(y) * this.width * this.channels;
   }
 
-  newRow(): Float64Array {
-    return new Float64Array(this.width * this.channels);
+  newRow(columns = this.width): Float64Array {
+    return new Float64Array(columns * this.channels);
   }
 
-  readRow(y: number, row: Float64Array): Float64Array {
-    const { codes, wide, component } = this;
-    const [start, count] = [this.rowStart(y), row.length];
-    if (wide) row.set(wide.subarray(start, start + count));
-    else if (codes) {
-      const table = valueTable(component);
-      for (let at = 0; at < count; at++) row[at] = table[codes[start + at]!]!;
-    } else for (let at = 0; at < count; at++) row[at] = readComponent(this.view, 0, component, start + at);
+  /** Fills `row` with the values of the texels from column `left` on, `step` apart. */
+  readRow(y: number, row: Float64Array, left = 0, step = 1): Float64Array {
+    const { codes, wide, component, channels } = this;
+    const start = this.rowStart(y) + left * channels;
+    if (wide && step === 1) {
+      row.set(wide.subarray(start, start + row.length));
+      return row;
+    }
+    const table = codes && valueTable(component);
+    for (let at = 0, from = start; at < row.length; from += (step - 1) * channels) {
+      for (const end = at + channels; at < end; at++, from++) {
+        if (wide) row[at] = wide[from]!;
+        else row[at] = codes ? table![codes[from]!]! : readComponent(this.view, 0, component, from);
+      }
+    }
     return row;
+  }
+
+  /** A quick test, on the bits, for a picture of the same size. False does not mean that a value differs. */
+  sharesRow(other: Texels, y: number): boolean {
+    const bytes = this.bytes.byteLength / this.height;
+    if (other.component !== this.component || other.channels !== this.channels || bytes % 4) return false;
+    const mine = new Int32Array(this.bytes, this.storedRow(y) * bytes, bytes / 4);
+    const theirs = new Int32Array(other.bytes, other.storedRow(y) * bytes, bytes / 4);
+    for (let at = 0; at < mine.length; at++) if (mine[at] !== theirs[at]) return false;
+    return true;
   }
 
   /** With norms as fractions. */

@@ -2,7 +2,8 @@
 import { describe, expect, test } from 'vitest';
 import { inspectorEntries, parseInspector } from '../../dashboard/client/picture-address';
 import { choose, displayFor, guessSpace, parseChoices } from '../../dashboard/client/picture-display';
-import { lookOf, paint, paintChange } from '../../dashboard/client/picture-paint';
+import { lookOf, paint } from '../../dashboard/client/picture-paint';
+import { atOnce } from '../../dashboard/client/picture-slices';
 import {
   difference,
   drawnDepth,
@@ -164,6 +165,35 @@ describe('colours', () => {
     expect([...bytes].filter((_, at) => at % 4 === 0)).toEqual([13, 15, 17, 25, 27, 29]);
   });
 
+  test('any patch has the colours that the whole picture has there', () => {
+    const small = fc.integer({ min: 1, max: 4 });
+    fc.assert(
+      fc.property(
+        fc.constantFrom('Unorm8', 'Float16', 'Float32'),
+        small,
+        small,
+        small,
+        fc.boolean(),
+        (component, channels, left, step, bottom_up) => {
+          const texels = picture(
+            component,
+            count(400 * channels).map((at) => (at * 37) % 251),
+            { channels, height: 20, bottom_up },
+          );
+          const settings = look(texels, { fit: true, channels: 'rgba' });
+          const whole = new Int32Array(paint(texels, settings).buffer);
+          const patch = new Int32Array(
+            paint(texels, settings, { left, top: 3, columns: 4, rows: 2, step }).buffer,
+          );
+          expect([...patch]).toEqual(
+            count(8).map((at) => whole[(3 + (at >> 2) * step) * 20 + left + (at % 4) * step]),
+          );
+        },
+      ),
+      { numRuns: 60 },
+    );
+  });
+
   test('signed norms span -1 to 1, and integers their own values', () => {
     expect(greys(picture('Snorm8', [-127, 127]))).toEqual([0, 255]);
     expect(greys(picture('Uint32', [0, 4e9 / 5, 4e9]))).toEqual([0, 51, 255]);
@@ -235,7 +265,7 @@ describe('depth', () => {
 describe('the histogram', () => {
   test('of every byte once has bars of one height', () => {
     const axis = histogramAxis('Unorm8', { from: 0, to: 1 }, { from: 0, to: 1 });
-    const [bars] = histogram(picture('Unorm8', count(256)), [0], axis, axis.bins, null);
+    const [bars] = atOnce(histogram(picture('Unorm8', count(256)), [0], axis, axis.bins, null));
     expect([...bars]).toEqual(Array(128).fill(2));
   });
 
@@ -244,7 +274,7 @@ describe('the histogram', () => {
       fc.property(
         fc.array(fc.oneof(fc.float(), fc.float({ min: 0, max: 1 })), { minLength: 1 }),
         (values) => {
-          const [bars] = histogram(picture('Float32', values), [0], { from: 0, to: 1 }, 16, null);
+          const [bars] = atOnce(histogram(picture('Float32', values), [0], { from: 0, to: 1 }, 16, null));
           expect(bars.reduce((sum, bar) => sum + bar)).toBe(
             values.filter((value) => value >= 0 && value <= 1).length,
           );
@@ -258,7 +288,7 @@ describe('a draw’s change', () => {
   test('of one step in one texel is brighter than any texel that stayed', () => {
     const [before, after] = [picture('Unorm8', [255, 0, 0]), picture('Unorm8', [255, 1, 255])];
     const change = difference(before, after, [0]);
-    const [stayed, , , , least] = paintChange(change, look(after));
+    const [stayed, , , , least] = paint(after, look(after), undefined, change);
     expect(change).toMatchObject({ changed: 2, largest: 1, box: { left: 1 / 3, right: 1 } });
     expect(least).toBeGreaterThan(3 * stayed);
   });

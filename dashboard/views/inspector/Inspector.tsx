@@ -14,7 +14,15 @@ import {
   type Profile,
 } from '../../client/picture-display';
 import { CHANGE_COLOURS, lookOf, MARK_COLOURS, type Look } from '../../client/picture-paint';
-import { difference, survey, UNUSUAL, type Box, type Difference } from '../../client/picture-statistics';
+import { inSlices } from '../../client/picture-slices';
+import {
+  difference,
+  survey,
+  surveying,
+  UNUSUAL,
+  type Box,
+  type Difference,
+} from '../../client/picture-statistics';
 import { contains, type Size, type Texels } from '../../client/picture-texels';
 import { recall, remember } from '../../client/preferences';
 import { Choice } from '../controls/Choice';
@@ -69,15 +77,15 @@ interface InspectorProps {
   children?: ReactNode;
 }
 
-/** Counting every texel waits until the picture has been on view this long, so that it never slows stepping. */
-const REST_MS = 150;
+const REST_MS = 100;
 
-function useRested<Value>(value: Value): Value {
-  const [rested, setRested] = useState(value);
+/** The last picture that stayed on view long enough to be surveyed, which must never slow stepping. */
+function useRested<Viewed extends Shown>(viewed: Viewed | null): Viewed | null {
+  const [rested, setRested] = useState<Viewed | null>(null);
   useEffect(() => {
-    const timer = setTimeout(() => setRested(value), rested ? REST_MS : 0);
-    return () => clearTimeout(timer);
-  }, [value, rested]);
+    if (viewed) return inSlices(surveying(viewed.texels), () => setRested(viewed), REST_MS);
+    setRested(null);
+  }, [viewed]);
   return rested;
 }
 
@@ -308,16 +316,19 @@ export function Inspector(props: InspectorProps): ReactNode {
                 {props.history?.(texel, probed.look)}
               </ChosenTexel>
             )}
-            {viewed && (
-              <DisplaySettings
-                display={viewed.display}
-                look={viewed.look}
-                aspect={viewed.profile.aspect}
-                altered={viewed.altered}
-                canBeUnusual={componentKind(viewed.texels.component) === 'float'}
-                set={set}
-              />
-            )}
+            <div className="side-column">
+              {viewed && (
+                <DisplaySettings
+                  display={viewed.display}
+                  look={viewed.look}
+                  aspect={viewed.profile.aspect}
+                  altered={viewed.altered}
+                  canBeUnusual={componentKind(viewed.texels.component) === 'float'}
+                  set={set}
+                />
+              )}
+              {props.children}
+            </div>
             {viewed && rested && (
               <RangeSettings
                 texels={rested.texels}
@@ -328,7 +339,6 @@ export function Inspector(props: InspectorProps): ReactNode {
                 set={set}
               />
             )}
-            {props.children}
           </aside>
         )}
       </div>

@@ -129,9 +129,9 @@ export function ChosenTexel({ probed, texel, choose, magnify, children }: Chosen
           ))}
         </tbody>
       </table>
-      <p className="muted numeric">
+      <p className="muted">
         UV {uv.join(', ')}
-        {texels.layout.bottom_up && ` · row ${row} from the bottom`}
+        {texels.layout.bottom_up && ` · row ${row} from bottom`}
       </p>
       {standIn && (
         <p className="trouble">

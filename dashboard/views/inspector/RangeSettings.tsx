@@ -1,11 +1,12 @@
 // The range of values that is shown, on a histogram whose handles set it, with each channel's least and most.
-import { useMemo, useState, type PointerEvent, type ReactNode } from 'react';
+import { useEffect, useState, type PointerEvent, type ReactNode } from 'react';
 import type { Interval } from '../../client/address';
 import type { Aspect } from '../../client/capture-types';
 import { componentKind, formatComponent } from '../../client/components';
 import { channelNames, type Display } from '../../client/picture-display';
 import type { Look } from '../../client/picture-paint';
-import { histogram, histogramAxis, rangeOf, survey } from '../../client/picture-statistics';
+import { inSlices } from '../../client/picture-slices';
+import { drawnDepth, histogram, histogramAxis, rangeOf, survey } from '../../client/picture-statistics';
 import type { Texels } from '../../client/picture-texels';
 import { clamp, lengthOf } from '../../timeline/viewport';
 import { NumberField, Section, Toggle } from './fields';
@@ -45,11 +46,14 @@ export function RangeSettings({ texels, counted, look, aspect, fit, set }: Range
   const values = clear === null ? rangeOf(texels, channels) : axisRange;
   const { from, to, bins } = histogramAxis(texels.component, values, axisRange);
   const listed = channels.join();
-  const paths = useMemo(() => {
-    const counts = histogram(texels, listed.split(',').map(Number), { from, to }, bins, clear);
-    const most = Math.max(...counts.map((count) => Math.max(...count)));
-    return counts.map((count) => outline(count, most));
+  const [bars, setBars] = useState<{ counts: Uint32Array[]; channels: number[] }>({ counts: [], channels });
+  useEffect(() => {
+    const channels = listed.split(',').map(Number);
+    return inSlices(histogram(texels, channels, { from, to }, bins, clear), (counts) =>
+      setBars({ counts, channels }),
+    );
   }, [texels, listed, from, to, bins, clear]);
+  const most = Math.max(...bars.counts.map((counts) => Math.max(...counts)));
 
   const setEnd = (end: keyof Interval, value: number) => {
     const next = { ...range, [end]: value };
@@ -92,9 +96,13 @@ export function RangeSettings({ texels, counted, look, aspect, fit, set }: Range
         onPointerMove={move}
         onLostPointerCapture={() => setDrag(null)}
       >
-        <svg viewBox={`0 0 ${bins} ${HEIGHT}`} preserveAspectRatio="none">
-          {paths.map((path, at) => (
-            <path key={at} d={path} data-channel={texels.channels > 1 ? names[channels[at]!] : ''} />
+        <svg viewBox={`0 0 ${bars.counts[0]?.length ?? 1} ${HEIGHT}`} preserveAspectRatio="none">
+          {bars.counts.map((counts, at) => (
+            <path
+              key={at}
+              d={outline(counts, most)}
+              data-channel={texels.channels > 1 ? names[bars.channels[at]!] : ''}
+            />
           ))}
         </svg>
         <div
@@ -121,7 +129,7 @@ export function RangeSettings({ texels, counted, look, aspect, fit, set }: Range
           </tr>
         </thead>
         <tbody>
-          {survey(texels).ranges.map((found, at) => (
+          {(clear === null ? survey(texels).ranges : [drawnDepth(texels, clear).range]).map((found, at) => (
             <tr key={at}>
               <th data-channel={names[at]}>{names[at]}</th>
               <td>{found ? formatComponent(found.from, texels.component) : '–'}</td>
@@ -132,7 +140,7 @@ export function RangeSettings({ texels, counted, look, aspect, fit, set }: Range
       </table>
       {look.clear !== null && (
         <p className="muted">
-          The clear value, {formatComponent(look.clear, texels.component)}, is left black.
+          The clear value, {formatComponent(look.clear, texels.component)}, is black and not counted.
         </p>
       )}
     </Section>

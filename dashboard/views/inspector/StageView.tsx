@@ -94,7 +94,7 @@ export function ZoomControls({ stage }: { stage: Stage }): ReactNode {
         title="Zoom to 100%: one texel to a pixel (1)"
         onClick={() => stage.actualSize()}
       >
-        {percent.toFixed(percent > 0 && percent < 10 ? 1 : 0)}%
+        {percent >= 1000 ? `${Math.round(percent / 100)}×` : `${percent.toFixed(percent < 10 ? 1 : 0)}%`}
       </button>
       <IconButton
         icon="plus"

@@ -1,6 +1,7 @@
 // Paints a picture on the stage, and over it the grid, the values, the marks and the outlined texels.
 import type { Texel } from '../../client/picture-address';
-import { MARK_COLOURS, paint, paintChange, wholeOf, type Look, type Patch } from '../../client/picture-paint';
+import { MARK_COLOURS, paint, painting, wholeOf, type Look, type Patch } from '../../client/picture-paint';
+import { inSlices } from '../../client/picture-slices';
 import { UNUSUAL, type Box, type Difference, type Survey } from '../../client/picture-statistics';
 import type { Size, Texels } from '../../client/picture-texels';
 import type { Placement } from '../../client/picture-view';
@@ -18,11 +19,14 @@ export interface Spot extends Placement {
   flip: boolean;
 }
 
-/** A picture beyond these is painted only where it is on view, and no finer than it is shown. */
-const MOST_WHOLE_TEXELS = 2 ** 22;
-const LONGEST_WHOLE_SIDE = 8192;
+/** A picture beyond this is first painted only where it is on view, and no finer than it is shown. */
+const MOST_QUICK_TEXELS = 2 ** 19;
 /** Such a patch starts and ends on multiples of this many steps, so that a small pan can reuse it. */
-const PATCH_SNAP = 256;
+const PATCH_SNAP = 64;
+/** After this long on view, every texel is painted, unless that would need too large a canvas. */
+const REFINE_AFTER_MS = 120;
+const MOST_WHOLE_TEXELS = 2 ** 24;
+const LONGEST_WHOLE_SIDE = 8192;
 const GRID_FROM_PX = 14;
 const VALUES_FROM_PX = 60;
 const CHECK_PX = 8;
@@ -41,11 +45,13 @@ function visible({ width, height }: Size, spot: Spot, stage: Size) {
   };
 }
 
+const fitsWhole = ({ width, height }: Size, most: number) =>
+  width * height <= most && Math.max(width, height) <= LONGEST_WHOLE_SIDE;
+
 function patchFor(texels: Texels, spot: Spot, stage: Size): Patch {
   const { width, height } = texels;
-  if (width * height <= MOST_WHOLE_TEXELS && Math.max(width, height) <= LONGEST_WHOLE_SIDE)
-    return wholeOf(texels);
-  const step = 2 ** Math.max(0, Math.floor(Math.log2(width / (spot.width * devicePixelRatio))));
+  if (fitsWhole(texels, MOST_QUICK_TEXELS)) return wholeOf(texels);
+  const step = Math.max(1, Math.floor(width / (spot.width * devicePixelRatio)));
   const snap = step * PATCH_SNAP;
   const cover = ([from, to]: readonly [number, number], count: number) => {
     const start = Math.floor(from / snap) * snap;
@@ -69,23 +75,49 @@ function rectangle(size: Size, spot: Spot, x: number, y: number, columns = 1, ro
 /** Holds a layer's colours, so that zooming and panning do not work them out again. */
 export class Film {
   private readonly context = document.createElement('canvas').getContext('2d')!;
-  private image: ImageData | null = null;
-  private made: { content: unknown; settings: string } | null = null;
+  private made: { content: unknown; look: string; patch: Patch; whole: boolean } | null = null;
+  private stopRefining = () => {};
 
-  draw(surface: Surface, { texels, look, change }: Layer, spot: Spot): void {
-    const patch = patchFor(texels, spot, surface);
-    const { left, top, columns, rows, step } = patch;
-    const [content, settings] = [change ?? texels, JSON.stringify([look, patch])];
-    if (this.made?.content !== content || this.made.settings !== settings) {
-      if (this.image?.width !== columns || this.image.height !== rows) {
-        Object.assign(this.context.canvas, { width: columns, height: rows });
-        this.image = new ImageData(columns, rows);
-      }
-      if (change) paintChange(change, look, patch, this.image.data);
-      else paint(texels, look, patch, this.image.data);
-      this.context.putImageData(this.image, 0, 0);
-      this.made = { content, settings };
+  /** Lets go of the picture, and of any work on it. */
+  clear(): void {
+    this.stopRefining();
+    this.made = null;
+  }
+
+  private develop(surface: Surface, { texels, look, change }: Layer, wanted: Patch): Patch {
+    const [content, settings] = [change ?? texels, JSON.stringify(look)];
+    const keep = (patch: Patch, bytes: Uint8ClampedArray<ArrayBuffer>) => {
+      const { columns: width, rows: height } = patch;
+      const { canvas } = this.context;
+      if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+      this.context.putImageData(new ImageData(bytes, width, height), 0, 0);
+      return (this.made = {
+        content,
+        look: settings,
+        patch,
+        whole: width === texels.width && height === texels.height,
+      });
+    };
+    const made = this.made?.content === content && this.made.look === settings ? this.made : null;
+    if (made && (made.whole || JSON.stringify(made.patch) === JSON.stringify(wanted))) return made.patch;
+    if (!made) this.stopRefining();
+    if (
+      !keep(wanted, paint(texels, look, wanted, change)).whole &&
+      !made &&
+      fitsWhole(texels, MOST_WHOLE_TEXELS)
+    ) {
+      const refined = (bytes: Uint8ClampedArray<ArrayBuffer>) => {
+        keep(wholeOf(texels), bytes);
+        surface.invalidate();
+      };
+      this.stopRefining = inSlices(painting(texels, look, wholeOf(texels), change), refined, REFINE_AFTER_MS);
     }
+    return wanted;
+  }
+
+  draw(surface: Surface, layer: Layer, spot: Spot): void {
+    const { texels } = layer;
+    const { left, top, columns, rows, step } = this.develop(surface, layer, patchFor(texels, spot, surface));
     const { context } = surface;
     const [x, y, width, height] = rectangle(texels, spot, left, top, columns * step, rows * step);
     context.save();

@@ -53,6 +53,7 @@ export class Stage {
 
   constructor(canvas: HTMLCanvasElement, frame: HTMLElement, signal: AbortSignal) {
     this.surface = new Surface(canvas, frame, () => this.paint(), signal);
+    signal.addEventListener('abort', () => this.show(null));
     const hover = (point: Point | null) => {
       this.pointer = point;
       // Until texels are large enough to be outlined, only the readout changes.
@@ -73,6 +74,8 @@ export class Stage {
 
   show(scene: Scene | null): void {
     this.scene = scene;
+    if (!scene) this.films[0].clear();
+    if (!scene?.before) this.films[1].clear();
     this.surface.invalidate();
   }
 
