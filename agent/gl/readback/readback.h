@@ -26,7 +26,7 @@ struct Storage {
   GLenum format = 0;
   /// Of level 0, with layers and faces as depth. For all but the screen, the driver's word on this
   /// and the next two is taken instead, where it can be asked.
-  Extent extent;
+  Extent extent = {};
   GLsizei levels = 1;
   GLsizei samples = 1;
 };
