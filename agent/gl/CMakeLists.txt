@@ -5,9 +5,10 @@ find_file(FRAMESCOPE_GL_XML gl.xml PATH_SUFFIXES share/khronos-api REQUIRED)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 add_custom_command(
   OUTPUT ${generated}/gl_api.h ${generated}/hook_table.h ${generated}/hook_bodies.cpp ${generated}/hook_entries.cpp
-  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/hooks/generate.py ${FRAMESCOPE_GL_XML}
+    ${generated}/call_table.cpp
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/hooks/generate.py ${FRAMESCOPE_GL_XML}
     ${CMAKE_CURRENT_SOURCE_DIR}/hooks/rules.txt ${generated}
-  DEPENDS hooks/generate.py hooks/rules.txt ${FRAMESCOPE_GL_XML}
+  DEPENDS hooks/generate.py hooks/call_table.py hooks/rules.txt ${FRAMESCOPE_GL_XML}
   COMMENT "Generating the GL hooks")
 
 # The parts that make no GL call, which tests link directly.
@@ -15,15 +16,22 @@ framescope_library(framescope_gl_logic formats.cpp timing/plan.cpp timing/timer.
 target_include_directories(framescope_gl_logic SYSTEM PUBLIC ${generated})
 target_include_directories(framescope_gl_logic PUBLIC ${PROJECT_SOURCE_DIR}/agent/include)
 
+add_library(framescope_gl_readback STATIC
+  readback/access.cpp readback/planes.cpp readback/readback.cpp readback/sampling.cpp readback/texels.cpp)
+target_link_libraries(framescope_gl_readback PUBLIC framescope_gl_logic PRIVATE framescope_schema)
+
 add_library(framescope_gl SHARED
+  capture/call_text.cpp capture/device.cpp capture/frame.cpp capture/geometry.cpp capture/interface.cpp
+  capture/pipeline_state.cpp capture/previews.cpp capture/shading.cpp capture/snapshots.cpp
+  capture/state_group.cpp capture/steps.cpp capture/vertex_arrays.cpp ${generated}/call_table.cpp
   driver.cpp
   hooks/dlsym_entry.cpp hooks/lookup.cpp ${generated}/hook_bodies.cpp ${generated}/hook_entries.cpp
   state/buffers.cpp state/context.cpp state/framebuffers.cpp state/inspection.cpp state/labels.cpp
-  state/legacy.cpp state/own_queries.cpp state/passes.cpp state/programs.cpp state/surface.cpp
-  state/targets.cpp state/textures.cpp state/transfers.cpp
+  state/legacy.cpp state/own_queries.cpp state/passes.cpp state/programs.cpp state/shaders.cpp
+  state/surface.cpp state/targets.cpp state/textures.cpp state/transfers.cpp
   timing/driver_queries.cpp timing/self_test_scene.cpp
-  window_system/egl.cpp window_system/glx.cpp window_system/registry.cpp)
-target_link_libraries(framescope_gl PRIVATE framescope_gl_logic framescope_agent ${CMAKE_DL_LIBS})
+  window_system/egl.cpp window_system/glx.cpp window_system/input.cpp window_system/registry.cpp)
+target_link_libraries(framescope_gl PRIVATE framescope_gl_readback framescope_agent ${CMAKE_DL_LIBS})
 target_compile_options(framescope_gl PRIVATE -ffunction-sections)
 # -Bsymbolic makes a hook's address our own even where the program defines the same name.
 target_link_options(framescope_gl PRIVATE -static-libstdc++

@@ -19,7 +19,6 @@ int version_in(std::string_view text) {
   return (text[dot - 1] - '0') * 10 + (text[dot + 1] - '0');
 }
 
-/// Each name has a space on both sides.
 std::string extensions_of(const Driver& gl) {
   if (gl.version < 30) return " " + text_of(gl.glGetString(GL_EXTENSIONS)) + " ";
   GLint count = 0;
@@ -57,11 +56,11 @@ Driver::Driver(const Loader& load) {
     core_profile = (profile & GL_CONTEXT_CORE_PROFILE_BIT) != 0;
   }
 
-  const std::string extensions = extensions_of(*this);
+  extensions = extensions_of(*this);
   has_storage_blocks = at_least(43, 31);
   has_queries = at_least(15, 30);
   if (es) {
-    has_disjoint = contains(extensions, " GL_EXT_disjoint_timer_query ");
+    has_disjoint = offers("GL_EXT_disjoint_timer_query");
     has_elapsed = has_timestamps = has_disjoint;
     has_clock = has_disjoint && version >= 30;
     if (has_disjoint) {
@@ -71,14 +70,18 @@ Driver::Driver(const Loader& load) {
       glGetInteger64v = reinterpret_cast<signature::glGetInteger64v*>(load("glGetInteger64v"));
     }
   } else {
-    has_timestamps = version >= 33 || contains(extensions, " GL_ARB_timer_query ");
-    has_elapsed = has_timestamps || contains(extensions, " GL_EXT_timer_query ");
-    has_clock = has_timestamps && (version >= 32 || contains(extensions, " GL_ARB_sync "));
+    has_timestamps = version >= 33 || offers("GL_ARB_timer_query");
+    has_elapsed = has_timestamps || offers("GL_EXT_timer_query");
+    has_clock = has_timestamps && (version >= 32 || offers("GL_ARB_sync"));
     if (!has_timestamps) {
       FRAMESCOPE_LOAD(glGetQueryObjectui64v)
     }
 #undef FRAMESCOPE_LOAD
   }
+}
+
+bool Driver::offers(std::string_view extension) const {
+  return contains(extensions, " " + std::string(extension) + " ");
 }
 
 std::string Driver::api_name() const {

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 
 #include "gl_api.h"
 
@@ -29,6 +30,7 @@ struct Driver {
   bool at_least(int desktop_version, int es_version) const {
     return version >= (es ? es_version : desktop_version);
   }
+  bool offers(std::string_view extension) const;
   /// Such as "OpenGL ES 3.2".
   std::string api_name() const;
 
@@ -40,6 +42,8 @@ struct Driver {
   std::string renderer;
   std::string vendor;
   std::string version_text;
+  /// Each name has a space on both sides.
+  std::string extensions;
   bool es = false;
   /// Major times 10, plus minor.
   int version = 0;

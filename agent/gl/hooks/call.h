@@ -35,6 +35,11 @@ class Call {
     if (context_ != nullptr) context_->tallies.add(kind, 1);
   }
 
+  bool captured() const {
+    return __builtin_expect(context_ != nullptr && context_->capture, 0) != 0;
+  }
+  Context& context() const { return *context_; }
+
   template <typename Step>
   void follow(Step step) {
     if (context_ == nullptr) return;

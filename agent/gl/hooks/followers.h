@@ -5,6 +5,9 @@
 #include <cstddef>
 #include <span>
 
+#include "gl/capture/frame.h"
+#include "gl/capture/previews.h"
+#include "gl/capture/steps.h"
 #include "gl/state/buffers.h"
 #include "gl/state/framebuffers.h"
 #include "gl/state/labels.h"
@@ -12,6 +15,7 @@
 #include "gl/state/own_queries.h"
 #include "gl/state/passes.h"
 #include "gl/state/programs.h"
+#include "gl/state/shaders.h"
 #include "gl/state/textures.h"
 #include "gl/state/transfers.h"
 

@@ -6,21 +6,24 @@ usage: generate.py GL_XML RULES OUTPUT_FOLDER
 
 import re
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, parse
+
+from call_table import call_table
 
 # Each name has an exported entry point, and one for each other library that may be asked for it.
 PROVIDERS = 3
 BANNER = "// Written by agent/gl/hooks/generate.py. Do not edit.\n"
 VENDOR = re.compile(r"(ARB|EXT|OES|KHR|NV|AMD|ANGLE|APPLE|IMG|ATI|INTEL|MESA)$")
+VERBS = "count|before|after|state|capture|captured|touches"
 EXPORTED = 'extern "C" __attribute__((visibility("default")))'
 # Types that travel in the same way, whatever an extension calls them.
 WAYS = [
-    (r".*\*.*", "pointer"),
-    (r"GL(u?int|enum|sizei|handleARB)", "int"),
-    (r"GL(sizei|int)ptr(ARB)?", "size"),
+    (r".*\*.*", "void*"),
+    (r"GL(u?int|enum|sizei|handleARB)", "GLuint"),
+    (r"GL(sizei|int)ptr(ARB)?", "GLintptr"),
     (r"GL(float|clampf)", "float"),
     (r"GL(double|clampd)", "double"),
 ]
@@ -48,6 +51,7 @@ class Command:
     by_hand: bool = False
     # When to run it, and the C++.
     steps: list[tuple[str, str]] = field(default_factory=list)
+    touches: str = "kEverything"
 
     def declared(self, *more: str) -> str:
         return ", ".join([f"{kind} {name}" for kind, name in self.params] + list(more))
@@ -99,13 +103,13 @@ def expand(code: str, command: Command, values: list[Value]) -> str:
     """Replaces each word that is no parameter of the command by its value, if it has one."""
     params = {param.name for param in command.params}
 
-    def replace(word: re.Match[str]) -> str:
+    def value_of(word: re.Match[str]) -> str:
         for value in values:
             if value.word == word[0] and word[0] not in params and params.issuperset(value.needs):
                 return expand(value.code, command, values)
         return word[0]
 
-    return re.sub(r"(?<![\w.:])\w+", replace, code)
+    return re.sub(r"(?<![\w.:])\w+", value_of, code)
 
 
 def apply_rules(text: str, commands: Commands) -> None:
@@ -119,13 +123,16 @@ def apply_rules(text: str, commands: Commands) -> None:
             first, *others = match[2].split("|")
             commands[first] = Command(first, match[1], params, by_hand=True)
             commands.update({name: Command(name, match[1], params, first) for name in others})
-        elif match := re.fullmatch(r"(.+?) +(count|before|after|state) +(.*)", line):
+        elif match := re.fullmatch(rf"(.+?) +({VERBS}) +(.*)", line):
             for pattern in match[1].split():
                 matched = [each for each in originals if re.fullmatch(pattern, each.name)]
                 if not matched:
                     sys.exit(f"rules.txt: no command in gl.xml matches {pattern}")
                 for command in matched:
-                    command.steps.append((match[2], expand(match[3], command, values)))
+                    if match[2] == "touches":
+                        command.touches = match[3]
+                    else:
+                        command.steps.append((match[2], expand(match[3], command, values)))
         else:
             sys.exit(f"rules.txt: cannot read: {line}")
 
@@ -151,6 +158,32 @@ def api_header(registry: Element, commands: Commands) -> list[str]:
     ]
 
 
+def anonymous(command: Command) -> Command:
+    """A command that is only listed in captures shares its body with all others of its shape."""
+    if command.steps or command.by_hand:
+        return command
+    result, *kinds = command.shape()
+    return replace(command, result=result, params=[Param(k, f"a{i}") for i, k in enumerate(kinds)])
+
+
+def forwarding(command: Command) -> str:
+    """Calls the driver's function, between the capture's steps if the frame is being captured."""
+    types = ", ".join(param.kind for param in command.params)
+    driver = f"real<{command.result}({types})>(slot)"
+
+    def steps(verb: str) -> str:
+        code = "; ".join(code for when, code in command.steps if when == verb)
+        return f"[](Capture& k, {unused}) {{ {code}; }}" if code else "nullptr"
+
+    unused = ", ".join(f"[[maybe_unused]] {kind} {name}"
+                       for kind, name in [Param("Context&", "c"), *command.params])
+    captured = ", ".join(["call.context()", "slot", steps("capture"), steps("captured"),
+                          *[param.name for param in command.params]])
+    kinds = ", ".join([command.result, *[param.kind for param in command.params]])
+    return (f"call.captured() ? Captured<{kinds}>::call({captured})"
+            f" : {driver}({command.passed()});")
+
+
 def body_text(command: Command) -> str:
     """What follows the body's name, so that commands that do the same can share it."""
     before, after = ["Call call;"], []
@@ -160,12 +193,11 @@ def body_text(command: Command) -> str:
         elif when == "state":
             change = f"[=](Context& c) {{ {code}; }}"
             after.append(f"call.follow([&](Context& now) {{ set_state(now, {change}); }});")
-        else:
+        elif when in ("before", "after"):
             (before if when == "before" else after).append(
                 f"call.follow([&](Context& c) {{ {code}; }});"
             )
-    types = ", ".join(param.kind for param in command.params)
-    forward = f"real<{command.result}({types})>(slot)({command.passed()});"
+    forward = forwarding(command)
     if command.result != "void":
         forward = "auto result = " + forward
         after.append("return result;")
@@ -224,7 +256,9 @@ def hook_files(hooks: Hooks) -> dict[str, list[str]]:
         ],
         "hook_bodies.cpp": [
             '#include "gl/hooks/call.h"',
+            '#include "gl/hooks/captured.h"',
             '#include "gl/hooks/followers.h"',
+            '#pragma GCC diagnostic ignored "-Wshadow"',
             "namespace framescope::gl {",
             *[f"auto {body}{text}" for text, body in bodies.items()],
             "}",
@@ -240,7 +274,8 @@ def main(gl_xml: str, rules: str, folder: str) -> None:
     apply_rules(Path(rules).read_text(encoding="utf-8"), commands)
     check_aliases(commands)
     named = [(name, canonical(commands, commands[name])) for name in sorted(commands)]
-    files |= hook_files([(name, each) for name, each in named if each.steps or each.by_hand])
+    files |= hook_files([(name, anonymous(each)) for name, each in named])
+    files["call_table.cpp"] = call_table(registry, {name: each.touches for name, each in named})
 
     Path(folder).mkdir(parents=True, exist_ok=True)
     for name, lines in files.items():

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 #include <optional>
+#include <string_view>
 
 #include "gl/hooks/call.h"
 
@@ -67,7 +68,7 @@ void* find_loaded(const char* name) {
   if (void* found = find_next(name)) return found;
   for (const char* path :
        {"libGL.so.1", "libOpenGL.so.0", "libGLESv2.so.2", "libEGL.so.1", "libGLX.so.0",
-        "libGLESv1_CM.so.1", "libGLESv2.so", "libEGL.so", "libOSMesa.so.8"}) {
+        "libGLESv1_CM.so.1", "libGLESv2.so", "libEGL.so", "libOSMesa.so.8", "libxcb.so.1"}) {
     if (void* found = find_in(path, name)) return found;
   }
   return nullptr;
@@ -81,7 +82,8 @@ void keep_loaded(const void* function) {
 }
 
 std::optional<unsigned> first_slot(const char* name) {
-  if (name == nullptr || (std::strncmp(name, "gl", 2) != 0 && std::strncmp(name, "egl", 3) != 0)) {
+  const std::string_view text = name != nullptr ? name : "";
+  if (!text.starts_with("gl") && !text.starts_with("egl") && !text.starts_with("xcb_")) {
     return std::nullopt;
   }
   const auto* found =

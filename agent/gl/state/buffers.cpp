@@ -82,6 +82,11 @@ void define_buffer(Context& c, Resource* buffer, std::int64_t bytes, const void*
   set_bytes(c, *buffer, bytes);
 }
 
+void allow_mapping(Resource* buffer, GLbitfield flags) {
+  constexpr GLbitfield kWritable = GL_MAP_PERSISTENT_BIT | GL_MAP_WRITE_BIT;
+  if (buffer != nullptr) buffer->persistent = (flags & kWritable) == kWritable;
+}
+
 void upload_buffer(Context& c, std::int64_t bytes) {
   c.tallies.add(FRAMESCOPE_TALLY_BUFFER_UPLOAD_BYTES, at_least_0(bytes));
 }

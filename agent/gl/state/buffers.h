@@ -17,6 +17,8 @@ void bind_vertex_array(Context& c, GLuint name);
 void delete_vertex_arrays(Context& c, std::span<const GLuint> deleted);
 
 void define_buffer(Context& c, Resource* buffer, std::int64_t bytes, const void* data);
+/// `flags` are those of glBufferStorage.
+void allow_mapping(Resource* buffer, GLbitfield flags);
 void upload_buffer(Context& c, std::int64_t bytes);
 /// `access` has GL_MAP_* bits. What is mapped for writing counts as uploaded, once.
 void map_buffer(Context& c, std::int64_t bytes, GLbitfield access);

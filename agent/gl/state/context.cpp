@@ -4,6 +4,9 @@
 #include <string>
 #include <utility>
 
+#include "gl/capture/capture.h"
+#include "gl/capture/frame.h"
+#include "gl/capture/previews.h"
 #include "gl/state/passes.h"
 
 namespace framescope::gl {
@@ -28,6 +31,8 @@ void follow_detail(Context& c) {
 void end_frame(Context& c) {
   end_pass(c);
   c.timer.end_frame();
+  answer_preview(c);
+  c.stale |= kUnasked;
   c.interrupted.reset();
   c.frame_has_work = c.frame_has_passes = false;
   c.setup_began_ns = 0;
@@ -61,7 +66,7 @@ void Tallies::hand_over(framescope_context* out) {
 
 Context::Context(std::shared_ptr<ShareGroup> group, const Loader& load,
                  const char* window_system_name)
-    : window_system(window_system_name), shared(std::move(group)), gl(load) {}
+    : window_system(window_system_name), shared(std::move(group)), loader(load), gl(load) {}
 
 Context::~Context() {
   // The other owner is the registry's entry for this context.
@@ -91,7 +96,17 @@ void open_context(Context& c, TimingPlan plan) {
   }
   c.last_present_ns = framescope_now(c.recording);
   c.timer.start(c.recording, c.out, std::move(plan));
+  follow_capture(c, Start::kOnTime);
   follow_detail(c);
+}
+
+void begin_work(Context& c) {
+  c.stale &= ~kUnasked;
+  follow_capture(c, Start::kLate);
+  follow_detail(c);
+  await_preview(c);
+  // A frame that redraws a resized window would otherwise be pictured at the old size.
+  if ((c.capture || c.preview.wanted) && c.draw_surface) measure_size(c, *c.draw_surface);
 }
 
 void describe_backend(const Context& c) {
@@ -110,6 +125,7 @@ void describe_backend(const Context& c) {
 
 void abandon(Context& c) noexcept {
   c.abandoned = true;
+  fail_capture(c, kOutOfMemory);
   // Left active, our query would make the program's next one fail.
   c.timer.halt();
   framescope_pass_end(c.out);
@@ -120,6 +136,7 @@ void abandon(Context& c) noexcept {
 void lose_context(Context& c, GLenum reset_status) {
   if (std::exchange(c.lost, true)) return;
   c.timer.stop("The GL context was lost.");
+  fail_capture(c, "The GL context was lost.");
   const char* text = "The driver reset the context, for an unknown cause.";
   if (reset_status == GL_GUILTY_CONTEXT_RESET) text = "This context caused a GPU reset.";
   if (reset_status == GL_INNOCENT_CONTEXT_RESET) text = "Another context caused a GPU reset.";
@@ -167,6 +184,8 @@ void end_present(Context& c, Surface& surface, bool presented) {
   framescope_present(c.out, surface.stream);
   c.has_presented = true;
   c.last_present_ns = framescope_now(c.recording);
+  c.capture.reset();
+  follow_capture(c, Start::kOnTime);
   follow_detail(c);
 }
 
@@ -175,6 +194,7 @@ void leave_context(Context& c, bool ending) {
   end_pass(c);
   c.timer.halt();
   c.setup_began_ns = 0;
+  in_capture(c, synchronised);
   if (ending && c.timer.awaits_readings()) c.gl.glFinish();
   // Making another context current flushes this one.
   if (has_work) return submit(c, Flushed::kYes);

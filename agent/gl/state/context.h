@@ -7,14 +7,17 @@
 #include <optional>
 #include <vector>
 
-#include "framescope.h"
+#include "framescope_capture.h"
 #include "gl/driver.h"
+#include "gl/readback/readback.h"
 #include "gl/state/objects.h"
 #include "gl/state/surface.h"
 #include "gl/timing/driver_queries.h"
 #include "gl/timing/timer.h"
 
 namespace framescope::gl {
+
+struct Capture;
 
 /// Counts that wait for the next present or submit, so that a hook only has to add to one.
 class Tallies {
@@ -46,6 +49,8 @@ struct Destination {
   framescope_pass_kind kind = FRAMESCOPE_PASS_RENDER;
   const Framebuffer* framebuffer = nullptr;
   ShortList<framescope_attachment, FRAMESCOPE_MAX_ATTACHMENTS> attachments;
+  /// What each of them is; null for the screen.
+  std::array<Resource*, FRAMESCOPE_MAX_ATTACHMENTS> resources;
   /// Sums up the attachments' sizes and formats, which stay the same when targets take turns.
   std::uint64_t identity = 0;
   bool multiview = false;
@@ -61,6 +66,8 @@ enum Stale : std::uint32_t {
   kCompiling = 16,
   /// Between glBegin and glEnd, where nothing else can draw and we may not call GL.
   kInPrimitive = 32,
+  /// The frame has had no work yet, so a capture of it can still begin.
+  kUnasked = 64,
 };
 
 struct TextureUnit {
@@ -99,6 +106,17 @@ struct Legacy {
   std::uint32_t vertices = 0;
 };
 
+/// The target that a user watches, and what this frame has done to it.
+struct Preview {
+  framescope_preview_request request{};
+  /// This frame is to answer the request.
+  bool wanted = false;
+  bool answered = false;
+  /// How many passes have written the target in this frame, and in the last that previewed it.
+  std::uint32_t writes = 0;
+  std::uint32_t usual_writes = 0;
+};
+
 struct Context {
   Context(std::shared_ptr<ShareGroup> group, const Loader& load, const char* window_system_name);
   ~Context();
@@ -106,16 +124,21 @@ struct Context {
   Context& operator=(const Context&) = delete;
 
   // What a draw needs comes first, to share a cache line.
-  std::uint32_t stale = kDestination | kProgram;
+  std::uint32_t stale = kDestination | kProgram | kUnasked;
   framescope_name_id program_name = 0;
   framescope_name_id draw_label = 0;
   framescope_context* out = nullptr;
+  /// Null unless this frame is being captured.
+  std::unique_ptr<Capture> capture;
   Tallies tallies;
 
   framescope_recording* recording = nullptr;
   const char* window_system;
   std::shared_ptr<ShareGroup> shared;
+  const Loader loader;
   const Driver gl;
+  Readback readback{gl, loader};
+  Preview preview;
   DriverQueries queries{gl};
   Timer timer{queries};
   bool lost = false;
@@ -167,6 +190,9 @@ struct Context {
 void open_context(Context& c, TimingPlan plan);
 /// Tells the recording which GPU and API this context uses.
 void describe_backend(const Context& c);
+
+/// The frame's first work is about to be recorded.
+void begin_work(Context& c);
 
 /// Stops following a context for good, for want of memory.
 void abandon(Context& c) noexcept;

@@ -98,6 +98,7 @@ Destination destination_of(Context& c, const Framebuffer& framebuffer, GLbitfiel
   if (framebuffer.name == 0) {
     if (c.draw_surface != nullptr) {
       destination.identity = screen_target(c, *c.draw_surface);
+      destination.resources[0] = nullptr;
       destination.attachments.add({c.draw_surface->target, 0, 0, 0});
     }
     return destination;

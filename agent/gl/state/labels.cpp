@@ -10,11 +10,21 @@
 namespace framescope::gl {
 namespace {
 
+/// A little more than a name can hold, so that the core is the one to cut it, between characters.
+constexpr std::size_t kMostTextBytes = 1031;
+
 framescope_name_id intern(const Context& c, std::string_view text) {
-  // A little more than a name can hold, so that the core is the one to cut it, between characters.
-  std::array<char, 1032> terminated;
+  std::array<char, kMostTextBytes + 1> terminated;
   terminated[text.copy(terminated.data(), terminated.size() - 1)] = '\0';
   return framescope_name(c.recording, terminated.data());
+}
+
+/// For the objects that captures name.
+framescope_name_id intern_and_keep(const Context& c, std::string_view text) {
+  const framescope_name_id label = intern(c, text);
+  const std::lock_guard lock(c.shared->first_use);
+  if (label != 0) c.shared->labels.try_emplace(label, text.substr(0, kMostTextBytes));
+  return label;
 }
 
 void label_resource(Context& c, Resource* resource, framescope_name_id label) {
@@ -40,12 +50,12 @@ void label_object(Context& c, GLenum kind, GLuint name, std::string_view text) {
   c.stale |= kProgram;
   switch (kind) {
     case GL_TEXTURE:
-      return label_resource(c, named_texture(c, name, 0), intern(c, text));
+      return label_resource(c, named_texture(c, name, 0), intern_and_keep(c, text));
     case GL_RENDERBUFFER:
-      return label_resource(c, named_renderbuffer(c, name), intern(c, text));
+      return label_resource(c, named_renderbuffer(c, name), intern_and_keep(c, text));
     case GL_BUFFER:
     case GL_BUFFER_OBJECT_EXT:
-      return label_resource(c, named_buffer(c, name), intern(c, text));
+      return label_resource(c, named_buffer(c, name), intern_and_keep(c, text));
     case GL_FRAMEBUFFER:
       c.framebuffers.obtain(name).label = intern(c, text);
       return;
@@ -55,15 +65,22 @@ void label_object(Context& c, GLenum kind, GLuint name, std::string_view text) {
       return;
     case GL_PROGRAM:
     case GL_PROGRAM_OBJECT_EXT:
-      c.shared->programs.obtain(name).label = intern(c, text);
+      c.shared->programs.obtain(name).label = intern_and_keep(c, text);
       return;
     case GL_PROGRAM_PIPELINE:
     case GL_PROGRAM_PIPELINE_OBJECT_EXT:
-      c.pipelines.obtain(name).label = intern(c, text);
+      c.pipelines.obtain(name).label = intern_and_keep(c, text);
       return;
     default:
       return;
   }
+}
+
+const char* label_of(const Context& c, const Object& object) {
+  if (object.label == 0) return nullptr;
+  const std::lock_guard lock(c.shared->first_use);
+  const auto found = c.shared->labels.find(object.label);
+  return found != c.shared->labels.end() ? found->second.c_str() : nullptr;
 }
 
 void push_group(Context& c, std::string_view text) {

@@ -5,7 +5,10 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <mutex>
+#include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "gl/formats.h"
@@ -40,6 +43,8 @@ struct Resource : Object {
   TextureType type = TextureType::kNone;
   bool has_storage = false;
   bool immutable = false;
+  /// A buffer that the program can write through a mapping at any time, unseen.
+  bool persistent = false;
   /// 0 if unknown, as is the extent of an EGLImage.
   GLenum format = 0;
   /// Of level 0, with layers and faces as depth.
@@ -77,6 +82,20 @@ struct VertexArray : Object {
   Ref<Resource> elements;
 };
 
+/// A shader as it was compiled.
+struct ShaderCode {
+  GLenum stage = 0;
+  /// SPIR-V or a vendor's format, not GLSL.
+  bool binary = false;
+  std::shared_ptr<const std::string> bytes;
+};
+
+struct Shader : Object {
+  std::shared_ptr<const std::string> source;
+  /// Shared with the programs that it is attached to, which keep it once it is deleted.
+  std::shared_ptr<ShaderCode> compiled;
+};
+
 struct Program : Object {
   /// A sampler or image uniform, or one element of an array of them.
   struct UnitUniform {
@@ -92,6 +111,10 @@ struct Program : Object {
   bool inspected = false;
   std::vector<UnitUniform> units;
   std::vector<GLuint> storage_bindings;
+
+  std::vector<std::pair<GLuint, std::shared_ptr<const ShaderCode>>> attached;
+  /// What it was last linked from; empty if it was loaded as a binary.
+  std::vector<ShaderCode> linked;
 
   framescope_name_id default_name = 0;
   /// GL keeps a deleted program for as long as it is in use.
@@ -120,13 +143,16 @@ struct ShareGroup {
   ObjectTable<Resource> textures;
   ObjectTable<Resource> renderbuffers;
   ObjectTable<Resource> buffers;
+  ObjectTable<Shader> shaders;
   ObjectTable<Program> programs;
   ObjectTable<DisplayList> lists;
   /// Bytes, by framescope_target_kind.
   std::array<std::atomic<std::uint64_t>, 4> memory{};
   /// Shaders may read textures that are bound to no unit.
   std::atomic<bool> bindless = false;
-  /// Held to give a resource its target, or to inspect a program.
+  /// The texts of objects' labels, which captures need.
+  std::unordered_map<framescope_name_id, std::string> labels;
+  /// Held to give a resource its target, to inspect a program, or to use `labels`.
   std::mutex first_use;
 };
 

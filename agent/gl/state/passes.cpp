@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "gl/capture/frame.h"
+#include "gl/capture/previews.h"
 #include "gl/state/framebuffers.h"
 #include "gl/state/programs.h"
 #include "gl/state/targets.h"
@@ -23,8 +25,9 @@ bool continues(const std::optional<Destination>& pass, const Destination& next) 
 
 void run_timer(Context& c) {
   c.stale &= ~kTimer;
-  // A display list would keep our queries, and multiview draws fail while one is active.
-  if (c.legacy.list || c.pass->multiview) return c.timer.skip();
+  // A display list would keep our queries, and multiview draws fail while one is active. In a
+  // captured frame they would time our own reads.
+  if (c.legacy.list || c.pass->multiview || c.capture) return c.timer.skip();
   c.timer.resume();
 }
 
@@ -75,6 +78,8 @@ void record_dispatch(Context& c, std::uint32_t groups, std::uint8_t flags) {
 }  // namespace
 
 void begin_pass(Context& c, const Destination& destination, const Reads& reads) {
+  in_capture(c, close_pass);
+  const bool first = !c.frame_has_work;
   framescope_pass_info info{};
   info.kind = destination.kind;
   info.attachments = destination.attachments.begin();
@@ -103,11 +108,15 @@ void begin_pass(Context& c, const Destination& destination, const Reads& reads) 
   c.stale |= kDestination | kProgram;
   c.timer.begin_pass(framescope_pass_begin(c.out, &info),
                      destination.identity * 8 + destination.kind);
+  if (first) follow_capture(c, Start::kLate);
+  in_capture(c, open_pass);
+  if (c.preview.wanted) count_preview_writes(c);
   run_timer(c);
 }
 
 void end_pass(Context& c) {
   if (!c.pass) return;
+  in_capture(c, close_pass);
   c.timer.end_pass();
   framescope_pass_end(c.out);
   c.pass.reset();

@@ -15,7 +15,8 @@ namespace framescope::gl {
 inline constexpr GLenum kUnknownMode = 0xFFFF;
 
 /// Whether work is being recorded at all.
-inline bool records_work(const Context& c) {
+inline bool records_work(Context& c) {
+  if ((c.stale & (kUnasked | kCompiling | kInPrimitive)) == kUnasked) begin_work(c);
   return (c.stale & (kNoDetail | kCompiling | kInPrimitive)) == 0;
 }
 

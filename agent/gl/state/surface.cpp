@@ -29,6 +29,14 @@ std::uint64_t padded_bytes(int bits) {
   return bytes;
 }
 
+void resize(Context& c, Surface& surface, Extent size) {
+  surface.size = size;
+  if (surface.target != 0) {
+    framescope_target_delete(c.out, surface.target);
+    surface.replaces = std::exchange(surface.target, 0);
+  }
+}
+
 }  // namespace
 
 framescope_stream_id stream_of(Context& c, Surface& surface) {
@@ -80,11 +88,12 @@ void check_size(Context& c, Surface& surface) {
     return;
   }
   surface.checked_reach = reach;
-  surface.size = size;
-  if (surface.target != 0) {
-    framescope_target_delete(c.out, surface.target);
-    surface.replaces = std::exchange(surface.target, 0);
-  }
+  resize(c, surface, size);
+}
+
+void measure_size(Context& c, Surface& surface) {
+  const Extent size = surface.ask_size ? surface.ask_size() : surface.size;
+  if (size != surface.size && size.width > 0) resize(c, surface, size);
 }
 
 }  // namespace framescope::gl

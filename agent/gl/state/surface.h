@@ -52,5 +52,7 @@ std::uint64_t screen_bytes(const Surface& surface);
 
 /// Asks for the surface's size if the frame's viewports suggest that it has changed.
 void check_size(Context& c, Surface& surface);
+/// Asks for it in any case.
+void measure_size(Context& c, Surface& surface);
 
 }  // namespace framescope::gl

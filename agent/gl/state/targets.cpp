@@ -40,6 +40,8 @@ void add_attachment(Context& c, Destination& destination, const Attachment& atta
   Resource* resource = storage_of(attachment.resource.get());
   const framescope_target_id target = target_of(c, resource);
   if (target == 0) return;
+  if (destination.attachments.size == destination.resources.size()) return;
+  destination.resources[destination.attachments.size] = attachment.resource.get();
   destination.attachments.add({target, attachment.layer, attachment.level, slot});
   destination.multiview = destination.multiview || attachment.multiview;
   for (const GLsizei part :

@@ -18,6 +18,10 @@ inline GLint cube_face(GLenum target) {
 Resource* named_texture(Context& c, GLuint name, GLenum target);
 Resource* unit_texture(Context& c, GLuint unit, GLenum target);
 Resource* named_renderbuffer(Context& c, GLuint name);
+/// A texture or a renderbuffer, as glCopyImageSubData names them.
+inline Resource* named_image(Context& c, GLuint name, GLenum target) {
+  return (target == GL_RENDERBUFFER ? c.shared->renderbuffers : c.shared->textures).find(name);
+}
 
 void bind_texture(Context& c, GLuint unit, GLenum target, GLuint name);
 void bind_texture_unit(Context& c, GLuint unit, GLuint name);

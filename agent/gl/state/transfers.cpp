@@ -87,10 +87,7 @@ void begin_framebuffer_copy(Context& c, Resource* to, GLint level, GLint layer) 
 
 void begin_image_copy(Context& c, GLuint from, GLenum from_target, GLuint to, GLenum to_target,
                       GLint level, GLint layer) {
-  const auto find = [&c](GLuint name, GLenum target) {
-    return (target == GL_RENDERBUFFER ? c.shared->renderbuffers : c.shared->textures).find(name);
-  };
-  begin_copy(c, find(from, from_target), find(to, to_target), level, layer);
+  begin_copy(c, named_image(c, from, from_target), named_image(c, to, to_target), level, layer);
 }
 
 void begin_buffer_copy(Context& c, Resource* from, Resource* to) { begin_copy(c, from, to, 0, 0); }

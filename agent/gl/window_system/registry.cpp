@@ -37,6 +37,7 @@ struct Current {
 };
 
 struct Registry {
+  std::atomic<framescope_recording*> recording = nullptr;
   std::mutex mutex;
   std::map<void*, std::shared_ptr<ContextEntry>> contexts;
   std::map<std::pair<void*, SurfaceHandle>, std::shared_ptr<Surface>> surfaces;
@@ -152,6 +153,7 @@ std::unique_ptr<Context> follow_new_context(const Switch& to, const ContextEntry
     c->abandoned = true;
   } else {
     open_context(*c, plan_timing(*c, to, entry.recipe, load));
+    registry().recording = c->recording;
   }
   return c;
 }
@@ -233,6 +235,11 @@ void switched(const Switch& to) {
   c.stale |= kDestination | kProgram;
   current() = {entry, to.context, to.draw, to.read};
   this_thread.current = &c;
+}
+
+framescope_recording* recording_in_use() {
+  const Registry* found = the_registry;
+  return found != nullptr ? found->recording.load() : nullptr;
 }
 
 std::shared_ptr<Surface> swapping(void* display, SurfaceHandle handle) {

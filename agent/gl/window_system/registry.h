@@ -47,6 +47,9 @@ void terminating(void* display);
 void switching(const Switch& to);
 void switched(const Switch& to);
 
+/// Null until the process has made a context current.
+framescope_recording* recording_in_use();
+
 /// Brackets a swap, on the thread's current context. Null if there is nothing to record.
 std::shared_ptr<Surface> swapping(void* display, SurfaceHandle handle);
 void swapped(Surface* surface, bool succeeded);
