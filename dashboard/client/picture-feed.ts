@@ -4,7 +4,8 @@
 const LEAST_PERIOD_MS = 250;
 /** Each picture slows the frame that it is read in, so the program is then left alone this many times as long. */
 const REST_FACTOR = 3;
-const RETRY_MS = 1500;
+/** A refusal can pass, as when a resize has just replaced the target. */
+const RETRY_MS = 1000;
 
 export const restAfter = (tookMs: number): number => Math.max(LEAST_PERIOD_MS - tookMs, REST_FACTOR * tookMs);
 

@@ -76,7 +76,7 @@ export function seek(
   for (let at = draw; at >= first - 1 && at <= last; at += by) {
     if (at === last && model.hasPicture(after)) return { picture: after, draw: at };
     const picture = at < first ? before : (model.frame.draws[at]?.pictures[output] ?? 0);
-    if (model.hasPicture(picture)) return { picture, draw: at };
+    if (picture && model.hasPicture(picture)) return { picture, draw: at };
   }
   return null;
 }

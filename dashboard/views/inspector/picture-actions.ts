@@ -2,7 +2,7 @@
 import type { Aspect } from '../../client/capture-types';
 import type { Texel } from '../../client/picture-address';
 import type { ChannelSet, Display } from '../../client/picture-display';
-import type { Action } from '../shell/actions';
+import { MODIFIER, type Action } from '../shell/actions';
 import { exposed, SPACE_OPTIONS, TONE_OPTIONS } from './DisplaySettings';
 import type { Planes } from './fields';
 import type { Stage } from './stage';
@@ -104,16 +104,17 @@ export function texelActions(
 ): PictureAction[] {
   const nudge = (way: string, key: string, right: number, down: number) => ({
     label: `Move the texel ${way}`,
-    keys: [`Shift+${key}`],
+    near: [`${MODIFIER}+${key}`],
+    disabled: !chosen,
     repeats: true,
     run: () => step(right, down),
   });
   return [
     { label: 'Choose a texel, or let it go', keys: ['P'], run: () => (chosen ? release() : step(0, 0)) },
-    nudge('left', 'J', -1, 0),
-    nudge('right', 'L', 1, 0),
-    nudge('up', 'I', 0, -1),
-    nudge('down', 'K', 0, 1),
+    nudge('left', '←', -1, 0),
+    nudge('right', '→', 1, 0),
+    nudge('up', '↑', 0, -1),
+    nudge('down', '↓', 0, 1),
   ];
 }
 
