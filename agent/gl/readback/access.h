@@ -36,7 +36,7 @@ using Problem = const char*;
   F(glDispatchCompute) F(glDrawArrays) F(glViewport) F(glColorMask) F(glColorMaski)                \
   F(glGenVertexArrays) F(glDeleteVertexArrays) F(glBindVertexArray) F(glVertexAttribPointer)       \
   F(glEnableVertexAttribArray) F(glDisableVertexAttribArray) F(glGetVertexAttribiv)                \
-  F(glGetVertexAttribPointerv)
+  F(glGetVertexAttribPointerv) F(glGetProgramStageiv) F(glGetProgramPipelineiv)
 // clang-format on
 
 /// Errors are only a backstop: a context may have been made without them.

@@ -3,7 +3,7 @@
 // 1. Desktop GL hands over any texture that has one sample.
 // 2. What can be attached is read through a framebuffer of our own. It is first blitted to a copy,
 //    if that resolves it, reduces it on a GPU, or makes a texture of what glReadPixels refuses.
-// 3. OpenGL ES samples the rest in a shader.
+// 3. A shader samples the rest.
 #include "gl/readback/planes.h"
 
 #include <algorithm>
@@ -198,7 +198,13 @@ Problem bind_for_reading(Changes& changes, const Plane& plane) {
 /// What to ask glReadPixels for, with the plane bound. OpenGL ES allows few choices.
 Packing packing_for(const Access& gl, const Plane& plane, const Texels& texels) {
   using Numbers = Packing::Numbers;
-  if (plane.aspect == FRAMESCOPE_ASPECT_STENCIL) return {GL_STENCIL_INDEX, GL_UNSIGNED_BYTE};
+  if (plane.aspect == FRAMESCOPE_ASPECT_STENCIL) {
+    // In OpenGL ES 2, Mesa gives stencil only with depth.
+    const bool packed = !gl.driver.at_least(10, 30) && depth_bits(plane.format) == 24 &&
+                        gl.driver.offers("GL_NV_read_depth_stencil");
+    return packed ? Packing{GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8, Numbers::kWords}
+                  : Packing{GL_STENCIL_INDEX, GL_UNSIGNED_BYTE};
+  }
   if (plane.aspect == FRAMESCOPE_ASPECT_DEPTH) {
     const int bits = depth_bits(plane.format);
     if (bits == 16) return {GL_DEPTH_COMPONENT, GL_UNSIGNED_SHORT};
@@ -226,15 +232,23 @@ Packing packing_for(const Access& gl, const Plane& plane, const Texels& texels) 
   return packing;
 }
 
-bool can_read_pixels(const Access& gl, framescope_aspect aspect) {
-  return aspect == FRAMESCOPE_ASPECT_COLOR ||
-         (aspect == FRAMESCOPE_ASPECT_DEPTH ? gl.reads_depth : gl.reads_stencil);
+bool can_read_pixels(const Access& gl, const Plane& plane) {
+  if (plane.aspect == FRAMESCOPE_ASPECT_DEPTH) return gl.reads_depth;
+  if (plane.aspect == FRAMESCOPE_ASPECT_STENCIL) return gl.reads_stencil;
+  // OpenGL ES has no switch for clamping, and Mesa clamps negative values to 0.
+  return !gl.es || !format_name(plane.format).ends_with("_SNORM");
+}
+
+/// Mesa decodes these when they are uploaded, and its glGetTexImage then gives rubbish.
+bool is_mobile_compression(GLenum format) {
+  const std::string name = format_name(format);
+  return name.find("ETC") != std::string::npos || name.ends_with("EAC") || name.starts_with("ASTC");
 }
 
 Problem read_copy(Access& gl, const Plane& plane, Extent size, Canvas& canvas) {
   Changes changes(gl);
   Plane copy;
-  copy.storage.target = can_read_pixels(gl, plane.aspect) ? GL_RENDERBUFFER : GL_TEXTURE_2D;
+  copy.storage.target = can_read_pixels(gl, plane) ? GL_RENDERBUFFER : GL_TEXTURE_2D;
   copy.aspect = plane.aspect;
   copy.format = plane.format;
   copy.extent = size;
@@ -247,7 +261,7 @@ Problem read_copy(Access& gl, const Plane& plane, Extent size, Canvas& canvas) {
 }
 
 Problem read_attached(Access& gl, const Plane& plane, Canvas& canvas) {
-  const bool readable = can_read_pixels(gl, plane.aspect);
+  const bool readable = can_read_pixels(gl, plane);
   const bool shrinks = !gl.driver.software && plane.extent.width > canvas.size.width;
   const bool copies =
       gl.has_blits && (plane.multisampled || shrinks || (!readable && !plane.is_texture()));
@@ -380,6 +394,7 @@ Problem read_pixels(Access& gl, const Packing& packing, Extent source, const Can
 
 Problem read_plane(Access& gl, const Plane& plane, Canvas& canvas, WholeLevel* whole) {
   const bool plain_texture = plane.is_texture() && !plane.multisampled;
+  if (plain_texture && is_mobile_compression(plane.format)) return sample(gl, plane, canvas);
   const bool gets = plain_texture && !gl.es && plane.aspect != FRAMESCOPE_ASPECT_STENCIL;
   const bool full = plane.extent.width == canvas.size.width;
   if (gets && full) return get_texture_image(gl, plane, canvas, whole);

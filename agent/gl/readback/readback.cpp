@@ -204,7 +204,8 @@ class TextureReader {
 
   Problem read_levels() {
     const GLenum target = storage_.target;
-    const bool one_level = target == GL_TEXTURE_RECTANGLE || target == GL_TEXTURE_EXTERNAL_OES ||
+    const bool one_level = target == GL_BACK || target == GL_FRONT || target == GL_RENDERBUFFER ||
+                           target == GL_TEXTURE_RECTANGLE || target == GL_TEXTURE_EXTERNAL_OES ||
                            target == GL_TEXTURE_2D_MULTISAMPLE ||
                            target == GL_TEXTURE_2D_MULTISAMPLE_ARRAY;
     const GLint most_side =
@@ -239,8 +240,10 @@ class TextureReader {
     std::span<const std::byte> blocks;
     for (GLint i = 0; i < count; ++i, ++plane.layer) {
       for (const framescope_aspect aspect : kAspects) {
-        if (!has_aspect(plane.format, aspect)) continue;
         plane.aspect = aspect;
+        // The screen has one format for colour, and another for the rest.
+        if (plane.is_screen()) describe(gl_, plane);
+        if (!has_aspect(plane.format, aspect)) continue;
         const Kept kept = keep(gl_, out_, plane, FRAMESCOPE_FOR_DATA, false, &whole_);
         if (kept.problem != nullptr) {
           miss(sentence(plane, kept.problem));

@@ -78,7 +78,7 @@ class Readback {
                                 framescope_picture_size size = FRAMESCOPE_PICTURE_FULL);
   /// Answers the request, with the picture or with why there is none.
   void preview(framescope_context* out, std::uint32_t serial, const Image& image);
-  /// Keeps every plane of a texture, and says in its `missing` what could not be read.
+  /// Keeps every plane of it as a texture, and says in its `missing` what could not be read.
   framescope_texture_id texture(framescope_context* out, const Storage& storage,
                                 framescope_target_id target, const char* label);
 

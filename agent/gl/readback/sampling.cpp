@@ -1,6 +1,6 @@
 // One function samples a texel's centre, and each version of OpenGL ES runs it as well as it can:
 // 3.1 in a compute shader, which no query counts; 3.0 in a draw to 32-bit integers; and 2.0 in a
-// draw to bytes, which hold neither floats nor stencil.
+// draw to bytes, which hold neither floats nor stencil. Desktop GL seldom comes here, and computes.
 #include "gl/readback/sampling.h"
 
 #include <algorithm>
@@ -71,6 +71,7 @@ Sampler sampler_for(GLenum target) {
 bool skips_srgb(const Access& gl) { return gl.driver.offers("GL_EXT_texture_sRGB_decode"); }
 
 std::string version_line(const Access& gl) {
+  if (!gl.es) return "#version 430\n";
   return gl.driver.version < 30 ? "#version 100\n"
                                 : "#version " + std::to_string(gl.driver.version * 10) + " es\n";
 }
@@ -137,6 +138,20 @@ GLuint program_for(Access& gl, const std::string& source) {
   return known->second = linked != GL_FALSE ? program : 0;
 }
 
+/// Changing the program would reset these.
+bool uses_subroutines(const Access& gl, GLuint current) {
+  const GLuint pipeline = current == 0 ? gl.integer(GL_PROGRAM_PIPELINE_BINDING) : 0;
+  for (const GLenum stage : {GL_VERTEX_SHADER, GL_TESS_CONTROL_SHADER, GL_TESS_EVALUATION_SHADER,
+                             GL_GEOMETRY_SHADER, GL_FRAGMENT_SHADER, GL_COMPUTE_SHADER}) {
+    auto program = static_cast<GLint>(current);
+    if (pipeline != 0) gl.glGetProgramPipelineiv(pipeline, stage, &program);
+    GLint count = 0;
+    if (program != 0) gl.glGetProgramStageiv(program, stage, GL_ACTIVE_SUBROUTINE_UNIFORMS, &count);
+    if (count > 0) return true;
+  }
+  return false;
+}
+
 Problem use_program(Changes& changes, GLuint program) {
   Access& gl = changes.gl;
   const GLuint before = gl.integer(GL_CURRENT_PROGRAM);
@@ -144,7 +159,7 @@ Problem use_program(Changes& changes, GLuint program) {
   GLint linked = GL_TRUE;
   if (before != 0) gl.glGetProgramiv(before, GL_DELETE_STATUS, &deleted);
   if (before != 0) gl.glGetProgramiv(before, GL_LINK_STATUS, &linked);
-  if (deleted != GL_FALSE || linked == GL_FALSE)
+  if (deleted != GL_FALSE || linked == GL_FALSE || (!gl.es && uses_subroutines(gl, before)))
     return "that takes a shader, and the program in use could not be put back afterwards";
   if (gl.driver.version >= 30 && gl.integer(GL_TRANSFORM_FEEDBACK_ACTIVE) != 0 &&
       gl.integer(GL_TRANSFORM_FEEDBACK_PAUSED) == 0) {
@@ -350,7 +365,7 @@ Problem run(Access& gl, const Plane& plane, Canvas& canvas, bool measures) {
 }  // namespace
 
 Problem sample(Access& gl, const Plane& plane, Canvas& canvas) {
-  if (gl.driver.version < 20) return "OpenGL ES 1 cannot read textures";
+  if (!gl.driver.at_least(43, 20)) return "that takes a newer version of GL";
   if (plane.aspect == FRAMESCOPE_ASPECT_STENCIL && gl.driver.version < 31)
     return "this driver cannot read stencil";
   if (plane.aspect == FRAMESCOPE_ASPECT_COLOR && gl.driver.version < 30 &&
@@ -372,8 +387,10 @@ Problem measure(Access& gl, Plane& plane) {
   Changes changes(gl);
   changes.pack_plainly();
   const Problem problem = run(gl, corner, canvas, true);
+  if (problem != nullptr) return problem;
+  if (size[0] == 0 || size[1] == 0) return "this driver does not tell the size of an EGLImage";
   plane.extent = {size[0], size[1], 1};
-  return problem;
+  return nullptr;
 }
 
 }  // namespace framescope::gl::readback

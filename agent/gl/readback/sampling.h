@@ -1,4 +1,4 @@
-// Reads with a shader the textures that OpenGL ES will not hand over.
+// Reads with a shader the textures that GL will not hand over.
 #pragma once
 
 #include "gl/readback/planes.h"
