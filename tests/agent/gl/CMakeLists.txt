@@ -1,7 +1,7 @@
 # Tests of the GL interposer. tests/e2e/gl-*.test.ts has those that need the server.
 find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 
-add_library(gl_report_log OBJECT report_log.cpp)
+add_library(gl_report_log OBJECT capture_log.cpp report_log.cpp)
 target_include_directories(gl_report_log PUBLIC ${PROJECT_SOURCE_DIR}/agent/include)
 target_compile_options(gl_report_log PRIVATE -O0)
 add_library(gl_scene OBJECT scene.cpp)
@@ -13,10 +13,23 @@ framescope_test(gl_logic_test SOURCES formats_test.cpp plan_test.cpp timer_test.
 add_library(gl_spy SHARED spy.cpp)
 target_compile_options(gl_spy PRIVATE -O0)
 target_link_options(gl_spy PRIVATE LINKER:-Bsymbolic)
-framescope_test(gl_mesa_test SOURCES guest_test.cpp passes_test.cpp reads_test.cpp tallies_test.cpp
+framescope_test(gl_mesa_test SOURCES capture_data_test.cpp capture_frame_test.cpp guest_test.cpp
+  passes_test.cpp reads_test.cpp tallies_test.cpp
   LIBRARIES gl_report_log gl_scene framescope_gl gl_spy OpenGL::EGL GL)
 target_link_options(gl_mesa_test PRIVATE LINKER:--no-as-needed)
 set_property(TEST gl_mesa_test APPEND PROPERTY ENVIRONMENT LIBGL_ALWAYS_SOFTWARE=1)
+
+framescope_test(gl_readback_test SOURCES readback_fixture.cpp readback_guest_test.cpp readback_test.cpp
+  ${PROJECT_SOURCE_DIR}/agent/gl/driver.cpp LIBRARIES framescope_gl_readback OpenGL::EGL GL)
+set_property(TEST gl_readback_test APPEND PROPERTY ENVIRONMENT LIBGL_ALWAYS_SOFTWARE=1)
+# Mesa reads its overrides once in a process.
+function(readback_test_on desktop es filter)
+  add_test(NAME gl_readback_test_es${es} COMMAND gl_readback_test --gtest_filter=${filter})
+  set_property(TEST gl_readback_test_es${es} PROPERTY ENVIRONMENT LIBGL_ALWAYS_SOFTWARE=1
+    MESA_GL_VERSION_OVERRIDE=${desktop} MESA_GLES_VERSION_OVERRIDE=${es})
+endfunction()
+readback_test_on(3.3 3.0 -*/Compatibility)
+readback_test_on(2.1 2.0 -*/Core)
 
 foreach(number 1 2 3)
   add_library(stub_driver${number} SHARED stub_driver.cpp)
