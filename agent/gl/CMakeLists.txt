@@ -33,6 +33,9 @@ add_library(framescope_gl SHARED
   window_system/egl.cpp window_system/glx.cpp window_system/input.cpp window_system/registry.cpp)
 target_link_libraries(framescope_gl PRIVATE framescope_gl_readback framescope_agent ${CMAKE_DL_LIBS})
 target_compile_options(framescope_gl PRIVATE -ffunction-sections)
+# Ten thousand functions of one jump each gain nothing from -O2, and take twice as long.
+set_source_files_properties(${generated}/hook_entries.cpp PROPERTIES
+  COMPILE_OPTIONS "-O1;-foptimize-sibling-calls;-fno-function-sections")
 # -Bsymbolic makes a hook's address our own even where the program defines the same name.
 target_link_options(framescope_gl PRIVATE -static-libstdc++
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hooks/exports.map,-Bsymbolic,--gc-sections,--as-needed,-z,defs)

@@ -57,18 +57,12 @@ void finish_step(Capture& k, unsigned aspects) {
   const Destination& pass = *k.c.pass;
   for (const Output& output : k.outputs)
     k.snapshots.wrote(output.resource, aspects & 1U << output.image.aspect);
-  for (std::uint32_t i = 0; i < pass.attachments.size; ++i) {
-    if (pass.attachments.items[i].slot == FRAMESCOPE_SLOT_STORAGE)
-      k.snapshots.wrote(pass.resources[i]);
-  }
+  if (pass.kind == FRAMESCOPE_PASS_COPY && k.outputs.empty() && pass.attachments.size > 0)
+    k.snapshots.wrote(pass.resources[0]);
+  for (Resource* resource : k.shading.written) k.snapshots.wrote(resource);
+  k.shading.written.clear();
   k.pictured_after = false;
   if (!k.may_call_gl()) return;
-  if (!k.shading.written.empty()) {
-    for (Resource* resource : k.shading.written) k.snapshots.wrote(resource);
-    k.shading.written.clear();
-    // The program's own barriers need not cover the ways in which we read.
-    if (k.gl.at_least(42, 31)) k.gl.glMemoryBarrier(GL_ALL_BARRIER_BITS);
-  }
   const bool has_draws =
       pass.kind == FRAMESCOPE_PASS_RENDER || pass.kind == FRAMESCOPE_PASS_COMPUTE;
   if (has_draws && !k.outputs.empty()) picture_draw(k);

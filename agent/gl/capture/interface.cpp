@@ -189,6 +189,26 @@ void find_written_blocks(const Device& gl, GLuint program, GLenum kind,
   }
 }
 
+/// GL does not tell, and reading a large buffer again after each of many draws would take minutes.
+/// So this looks for "readonly" on the line of each "buffer NAME", and in doubt says no.
+bool is_declared_readonly(const Program& program, std::string_view block) {
+  block = block.substr(0, block.find('['));
+  bool declared = false;
+  for (const ShaderCode& shader : program.linked) {
+    const std::string_view source = *shader.bytes;
+    constexpr std::string_view kKeyword = "buffer";
+    for (std::size_t at = 0; (at = source.find(kKeyword, at)) != source.npos; ++at) {
+      std::string_view rest = source.substr(at + kKeyword.size());
+      rest.remove_prefix(std::min(rest.find_first_not_of(" \t\r\n"), rest.size()));
+      if (rest.substr(0, rest.find_first_of(" \t\r\n{")) != block) continue;
+      const std::size_t line = source.find_last_of("\n;/", at) + 1;
+      if (source.substr(line, at - line).find("readonly") == source.npos) return false;
+      declared = true;
+    }
+  }
+  return declared;
+}
+
 bool mentions_fixed_function(const Program& program) {
   for (const ShaderCode& shader : program.linked) {
     for (const char* word :
@@ -232,6 +252,8 @@ Interface::Interface(const Device& gl, const Program& linked)
     find_written_blocks(gl, program, GL_SHADER_STORAGE_BLOCK, blocks);
     find_written_blocks(gl, program, GL_ATOMIC_COUNTER_BUFFER, blocks);
   }
+  for (Block& block : blocks)
+    block.writable = block.target != GL_UNIFORM_BUFFER && !is_declared_readonly(linked, block.name);
   const GLint count =
       gl.at_least(30, 30) ? property(gl, program, GL_TRANSFORM_FEEDBACK_VARYINGS) : 0;
   for (GLint index = 0; index < count; ++index) {

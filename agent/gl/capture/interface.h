@@ -59,6 +59,7 @@ struct Interface {
     std::vector<Variable> variables;
     /// By the bytes that are bound.
     std::map<std::uint64_t, framescope_layout_id> layouts;
+    bool writable = false;
   };
   /// A matrix or an array is one of these for each location.
   struct Attribute {

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "gl/capture/frame.h"
 #include "gl/capture/snapshots.h"
 #include "gl/state/targets.h"
 
@@ -45,9 +46,13 @@ void answer(Context& c, Resource* resource) {
     return framescope_preview(c.out, request.serial, nullptr, problem);
   c.timer.halt();
   c.stale |= kTimer;
-  c.readback.preview(c.out, request.serial,
-                     {storage_for_readback(c, resource), static_cast<GLint>(request.level),
-                      static_cast<GLint>(request.layer), request.aspect});
+  try {
+    c.readback.preview(c.out, request.serial,
+                       {storage_for_readback(c, resource), static_cast<GLint>(request.level),
+                        static_cast<GLint>(request.layer), request.aspect});
+  } catch (const std::exception&) {
+    framescope_preview(c.out, request.serial, nullptr, kOutOfMemory);
+  }
 }
 
 }  // namespace

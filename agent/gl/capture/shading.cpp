@@ -129,7 +129,7 @@ void add_block(Capture& k, GLuint program, Interface::Block& block) {
     if (block.target != GL_SHADER_STORAGE_BUFFER)
       kept.size = std::min<std::uint64_t>(kept.size, block.bytes);
     kept.buffer = k.snapshots.buffer(*buffer, kept.offset, kept.size);
-    if (storage) k.shading.written.push_back(buffer);
+    if (block.writable) k.shading.written.push_back(buffer);
   }
   const auto [place, added] = block.layouts.try_emplace(kept.size);
   if (added)

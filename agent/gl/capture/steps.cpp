@@ -238,6 +238,8 @@ void capture_feedback_draw(Capture& k) {
 
 void capture_without_vertices(Capture& k, const char* why) {
   draw_step(k, [&](framescope_draw_detail&) { return missing_geometry(k, why); });
+  // A display list can clear, and a rectangle of pixels can be of stencil values.
+  if (k.step_writes) k.step_writes = kAllAspects;
 }
 
 void capture_primitive(Capture& k) {
@@ -248,8 +250,6 @@ void capture_list(Capture& k) {
   k.touched = kEverything;
   for (auto& each : k.interfaces) each.second.wrote_all();
   capture_without_vertices(k, "It calls a display list, whose vertices GL does not give back.");
-  // A list can clear, and can draw with other state than it leaves.
-  if (k.step_writes) k.step_writes = kAllAspects;
 }
 
 void capture_clear(Capture& k, GLbitfield mask) {

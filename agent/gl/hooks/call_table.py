@@ -147,7 +147,8 @@ def signatures(registry: Element, enums: Enums) -> Iterator[tuple[str, list[str]
         name = command.findtext("proto/name", "")
         params = command.findall("param")
         names = [param.findtext("name", "") for param in params]
-        yield name, [describe(name, each, names, enums) for each in params + command.findall("proto")]
+        parts = params + command.findall("proto")
+        yield name, [describe(name, each, names, enums) for each in parts]
 
 
 def call_table(registry: Element, touches: dict[str, str]) -> list[str]:

@@ -24,26 +24,30 @@ template <typename Result, typename... Arguments>
 struct Captured {
   using Step = void(Capture&, Context&, Arguments...);
 
-  [[gnu::noinline, gnu::cold]] static Result call(Context& c, Slot slot, Step* before, Step* after,
+  /// Each of `before` and `after` is a Step, or nullptr.
+  template <typename Before, typename After>
+  [[gnu::noinline, gnu::cold]] static Result call(Context& c, Slot slot, Before before, After after,
                                                   Arguments... arguments) {
     std::array<std::uint64_t, sizeof...(Arguments) + 1> words = {word_of(arguments)...};
-    const auto run = [&](Step* step) {
-      if (step != nullptr) in_capture(c, [&](Capture& k) { step(k, c, arguments...); });
-    };
     auto* driver = real<Result(Arguments...)>(slot);
     begin_call(c, slot, words);
-    run(before);
+    if constexpr (!std::is_null_pointer_v<Before>) run(before, c, arguments...);
     if constexpr (std::is_void_v<Result>) {
       driver(arguments...);
-      run(after);
+      if constexpr (!std::is_null_pointer_v<After>) run(after, c, arguments...);
       end_call(c);
     } else {
       const Result result = driver(arguments...);
       words.back() = word_of(result);
-      run(after);
+      if constexpr (!std::is_null_pointer_v<After>) run(after, c, arguments...);
       end_call(c);
       return result;
     }
+  }
+
+ private:
+  static void run(Step* step, Context& c, Arguments... arguments) {
+    in_capture(c, [&](Capture& k) { step(k, c, arguments...); });
   }
 };
 

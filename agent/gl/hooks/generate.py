@@ -173,7 +173,7 @@ def forwarding(command: Command) -> str:
 
     def steps(verb: str) -> str:
         code = "; ".join(code for when, code in command.steps if when == verb)
-        return f"[](Capture& k, {unused}) {{ {code}; }}" if code else "nullptr"
+        return f"+[](Capture& k, {unused}) {{ {code}; }}" if code else "nullptr"
 
     unused = ", ".join(f"[[maybe_unused]] {kind} {name}"
                        for kind, name in [Param("Context&", "c"), *command.params])

@@ -7,6 +7,8 @@
 #include <mutex>
 #include <utility>
 
+#include "capture_log.h"
+
 using framescope::gl::test::Names;
 using framescope::gl::test::reported;
 
@@ -89,6 +91,7 @@ void framescope_present(framescope_context* context, framescope_stream_id stream
   const Lock lock(mutex);
   context->pass = 0;
   reported().presents.push_back(stream);
+  framescope::gl::test::captured().serial = 0;
 }
 
 void framescope_submit(framescope_context*) {

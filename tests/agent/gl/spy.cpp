@@ -80,6 +80,9 @@ EXPORTED void glGetIntegerv(GLenum name, GLint* value) {
 
 EXPORTED GLenum glGetGraphicsResetStatus() { return spy().reset_status; }
 
+/// The "connection" is the event to give.
+EXPORTED void* xcb_wait_for_event(void* connection) { return connection; }
+
 EXPORTED EGLBoolean eglMakeCurrent(EGLDisplay dpy, EGLSurface draw, EGLSurface read,
                                    EGLContext ctx) {
   return NEXT(eglMakeCurrent)(dpy, draw, read, ctx);
@@ -94,6 +97,7 @@ EXPORTED EGLBoolean eglQuerySurface(EGLDisplay dpy, EGLSurface surface, EGLint n
 }
 
 EXPORTED __eglMustCastToProperFunctionPointerType eglGetProcAddress(const char* name) {
+  if (!spy().counting) return NEXT(eglGetProcAddress)(name);
   const std::lock_guard lock(counted_mutex);
   std::size_t index = 0;
   while (!counted.at(index).name.empty() && counted[index].name != name) ++index;

@@ -11,6 +11,9 @@ struct Spy {
   /// How often the interposer called each function, or "a result that had not come".
   std::map<std::string, int> calls;
 
+  /// Whether functions that are looked up from now on are counted. Those of captures take floats.
+  bool counting = true;
+
   bool disjoint = false;
   unsigned reset_status = 0;
   /// Replaces every surface's width, if not 0.
