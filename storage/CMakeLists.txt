@@ -1,7 +1,10 @@
 find_package(SQLite3 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(capture_file REQUIRED IMPORTED_TARGET libzip spng)
 
 framescope_library(framescope_storage
-  archive.cpp catalog.cpp database.cpp lock.cpp migrations.cpp segments.cpp writer.cpp)
+  archive.cpp blobs.cpp capture_file.cpp capture_file_png.cpp captures.cpp catalog.cpp database.cpp
+  lock.cpp migrations.cpp segments.cpp temporary_file.cpp writer.cpp)
 target_link_libraries(framescope_storage
-  PUBLIC Threads::Threads
-  PRIVATE framescope_schema SQLite::SQLite3)
+  PUBLIC framescope_checked_capture Threads::Threads
+  PRIVATE PkgConfig::capture_file SQLite::SQLite3 zstd::libzstd_static)

@@ -14,16 +14,24 @@ Archive::Archive(const std::filesystem::path& folder)
     migrate(database);
     database.script(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
-        "PRAGMA journal_size_limit = 67108864");
+        // A short log is soon used again, so the folder's size follows what it holds.
+        "PRAGMA wal_autocheckpoint = 128; PRAGMA journal_size_limit = 4194304");
     // The log's files are made by the first read, and a read-only connection may not make them.
     database.integer("SELECT count(*) FROM sqlite_schema");
     writer_.emplace(std::move(database));
+    std::filesystem::remove_all(folder / kTemporaryFolder);
+    std::filesystem::create_directory(folder / kTemporaryFolder);
   } catch (const Locked& error) {
     const std::optional<std::string> address = advertised_address(folder);
     throw Locked(failure + error.what() + (address ? ", at " + *address : ""));
-  } catch (const StorageError& error) {
+  } catch (const std::runtime_error& error) {
     throw StorageError(failure + error.what());
   }
+}
+
+Archive::~Archive() {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder() / kTemporaryFolder, ignored);
 }
 
 std::shared_ptr<Database> Archive::reader() {

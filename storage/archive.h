@@ -7,15 +7,19 @@
 namespace framescope::storage {
 
 inline constexpr const char* kDatabaseFile = "archive.sqlite";
+/// Emptied when the archive is opened, and removed when it is closed.
+inline constexpr const char* kTemporaryFolder = "archive.tmp";
 
 class Archive {
  public:
   /// Makes the archive if it is missing. Throws Locked or StorageError, naming the folder.
   explicit Archive(const std::filesystem::path& folder);
+  ~Archive();
 
   /// A connection that sees every commit so far and never delays the writer. It goes back to the
   /// archive when let go.
   std::shared_ptr<Database> reader();
+  [[nodiscard]] std::filesystem::path folder() const { return file_.parent_path(); }
   Writer& writer() { return *writer_; }
   [[nodiscard]] const Lock& lock() const { return *lock_; }
 

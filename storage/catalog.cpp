@@ -87,11 +87,11 @@ void set_totals(Database& database, RecordingKey recording, std::uint32_t stream
                 const FrameTotals& totals) {
   database.run(
       "INSERT INTO streams (recording, id, frames, first_frame, last_frame, begin_ns, end_ns,"
-      " covered_ns) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET frames = ?3,"
-      " first_frame = ?4, last_frame = ?5, begin_ns = ?6, end_ns = ?7, covered_ns = ?8"
-      " WHERE last_frame <= ?5",
+      " covered_ns, captured_frames) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)"
+      " ON CONFLICT DO UPDATE SET frames = ?3, first_frame = ?4, last_frame = ?5, begin_ns = ?6,"
+      " end_ns = ?7, covered_ns = ?8, captured_frames = ?9 WHERE last_frame <= ?5",
       {recording, stream, totals.frames, totals.first_frame, totals.last_frame, totals.begin_ns,
-       totals.end_ns, totals.covered_ns});
+       totals.end_ns, totals.covered_ns, totals.captured_frames});
 }
 
 void add_event(Database& database, RecordingKey recording, const EventRow& event) {
@@ -132,12 +132,12 @@ std::vector<StreamRow> streams_of(Database& database, RecordingKey recording) {
   std::vector<StreamRow> streams;
   database.run(
       "SELECT id, name, api, renderer, presented, frames, first_frame, last_frame, begin_ns,"
-      " end_ns, covered_ns FROM streams WHERE recording = ? ORDER BY id",
+      " end_ns, covered_ns, captured_frames FROM streams WHERE recording = ? ORDER BY id",
       {recording}, [&](Row& row) {
         streams.push_back({static_cast<std::uint32_t>(row.integer()), row.text(), row.text(),
                            row.text(), row.integer(),
                            FrameTotals{row.integer(), row.integer(), row.integer(), row.integer(),
-                                       row.integer(), row.integer()}});
+                                       row.integer(), row.integer(), row.integer()}});
       });
   return streams;
 }

@@ -65,7 +65,9 @@ struct FrameTotals {
   std::int64_t last_frame = 0;
   std::int64_t begin_ns = 0;
   std::int64_t end_ns = 0;
+  /// Of the frames that were not captured.
   std::int64_t covered_ns = 0;
+  std::int64_t captured_frames = 0;
 };
 
 struct StreamRow {

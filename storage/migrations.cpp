@@ -124,6 +124,43 @@ CREATE TABLE events (
   text TEXT NOT NULL
 );
 CREATE INDEX events_by_severity ON events (recording, severity, time_ns);
+)sql",
+                                  R"sql(
+ALTER TABLE streams ADD COLUMN captured_frames INTEGER NOT NULL DEFAULT 0;
+
+CREATE TABLE blobs (
+  key INTEGER PRIMARY KEY,
+  hash TEXT NOT NULL UNIQUE,
+  size INTEGER NOT NULL,
+  bytes BLOB
+);
+
+CREATE TABLE blob_uses (
+  frame INTEGER NOT NULL REFERENCES blobs,
+  blob INTEGER NOT NULL REFERENCES blobs,
+  PRIMARY KEY (frame, blob)
+) WITHOUT ROWID;
+
+CREATE TABLE captures (
+  key INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  recording TEXT,
+  taken TEXT NOT NULL,
+  asked_when INTEGER NOT NULL,
+  frame INTEGER NOT NULL REFERENCES blobs,
+  passes INTEGER NOT NULL,
+  draws INTEGER NOT NULL,
+  pictured_draws INTEGER NOT NULL,
+  bytes INTEGER NOT NULL,
+  header BLOB NOT NULL
+);
+CREATE INDEX captures_by_time ON captures (taken);
+CREATE INDEX captures_by_recording ON captures (recording, taken);
+
+CREATE TABLE budgets (
+  device TEXT PRIMARY KEY,
+  bytes INTEGER NOT NULL
+) WITHOUT ROWID;
 )sql"};
 
 }  // namespace

@@ -1,6 +1,7 @@
 // While one commit waits for the disk the next group gathers, so the cost of a sync is shared.
 #include "storage/writer.h"
 
+#include <algorithm>
 #include <future>
 #include <utility>
 
@@ -15,8 +16,12 @@ Writer::~Writer() {
   }
   has_jobs_.notify_one();
   thread_.join();
+  checkpoint("PRAGMA wal_checkpoint(TRUNCATE)");
+}
+
+void Writer::checkpoint(const char* pragma) {
   try {
-    database_.run("PRAGMA wal_checkpoint(TRUNCATE)");
+    database_.run(pragma);
   } catch (const StorageError&) {
     // Nothing is lost: the log stays, and is read when the archive is next opened.
   }
@@ -31,10 +36,11 @@ void Writer::submit(Job job) {
   has_jobs_.notify_one();
 }
 
-void Writer::commit(std::function<void(Database&)> write) {
+void Writer::commit(std::function<void(Database&)> write, Log log) {
   auto outcome = std::make_shared<std::promise<std::optional<std::string>>>();
   auto finished = outcome->get_future();
-  submit({std::move(write), [outcome](const auto& error) { outcome->set_value(error); }});
+  submit({std::move(write), [outcome](const auto& error) { outcome->set_value(error); }, 0,
+          log == Log::kFoldIn});
   if (const std::optional<std::string> error = finished.get()) throw StorageError(*error);
 }
 
@@ -59,6 +65,9 @@ void Writer::work() {
       });
     } catch (const std::exception& failure) {
       error = failure.what();
+    }
+    if (std::any_of(group.begin(), group.end(), [](const Job& job) { return job.fold_log; })) {
+      checkpoint("PRAGMA wal_checkpoint(PASSIVE)");
     }
     for (const Job& job : group) {
       if (job.done) job.done(error);

@@ -17,12 +17,16 @@ struct Job {
   std::function<void(const std::optional<std::string>& error)> done;
   /// About how much memory the job holds.
   std::size_t bytes = 0;
+  /// Afterwards, folds in what it can of the log, so that the next write need not lengthen it.
+  bool fold_log = false;
 };
 
 class Writer {
  public:
   static constexpr std::size_t kMaxQueuedBytes = 32U << 20;
   static constexpr std::size_t kMaxQueuedJobs = 1024;
+
+  enum class Log { kLeave, kFoldIn };
 
   explicit Writer(Database database);
   /// Commits what is queued, and folds the write-ahead log into the database.
@@ -33,10 +37,11 @@ class Writer {
   /// Waits while the queue is full.
   void submit(Job job);
   /// Waits until `write`, and so every job before it, is done. Throws StorageError if it failed.
-  void commit(std::function<void(Database&)> write = {});
+  void commit(std::function<void(Database&)> write = {}, Log log = Log::kLeave);
 
  private:
   void work();
+  void checkpoint(const char* pragma);
 
   Database database_;
   std::mutex mutex_;

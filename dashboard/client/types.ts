@@ -36,6 +36,7 @@ export interface Recording {
   never_presented_passes: number;
   /** Batches that the agent's spool could not hold. Their frames count in `lost_frames`. */
   lost_batches?: number;
+  /** The ids of its stored captures, oldest first. */
   captures: string[];
   streams: Stream[];
 }
@@ -48,6 +49,8 @@ export interface Stream {
   /** Frames stored. */
   frames: number;
   lost_frames: number;
+  /** Those of `frames` that a capture or a live picture slowed. No statistic counts them. */
+  captured_frames?: number;
   first_frame: number | null;
   last_frame: number | null;
   begin_at_ms: number | null;
@@ -215,6 +218,8 @@ export interface Frame {
   /** The stored frames on either side, across any gap. */
   previous: number | null;
   next: number | null;
+  /** A capture or a live picture slowed it. Its `now` readings are real, and all other times leave them out. */
+  captured: boolean;
   begin_at_ms: number;
   frame_ms: Timed;
   cpu_ms: Timed;
@@ -285,6 +290,14 @@ export interface Gap {
   reason: string;
 }
 
+/** The frames of one bucket that a capture or a live picture slowed: from the first's beginning to the last's end. */
+export interface CapturedFrames {
+  begin_at_ms: number;
+  end_at_ms: number;
+  first_frame: number;
+  frames: number;
+}
+
 /**
  * GET recordings/{id}/streams/{stream}/plot?from=MS&to=MS&buckets=N (at most 4096), the whole stream by
  * default. A frame falls in the bucket where it ends. Only buckets that hold frames are sent.
@@ -299,6 +312,8 @@ export interface Plot {
   cpu_ms: PlotSeries;
   gpu_ms: PlotSeries;
   gaps: Gap[];
+  /** These are in none of the lists above. */
+  captured: CapturedFrames[];
   /** At most 200, the most severe first. */
   events: RecordedEvent[];
 }
@@ -319,6 +334,8 @@ export interface Distribution {
 export interface Statistics {
   frames: number;
   lost_frames: number;
+  /** Those of `frames` that the figures below leave out. */
+  captured_frames?: number;
   first_frame: number | null;
   last_frame: number | null;
   slowest_frame: number | null;
@@ -337,7 +354,7 @@ export interface Statistics {
 export type LiveMessage =
   /** At once, then on a change, at most once a second unless the state changed. */
   | { type: 'recording'; recording: Recording }
-  /** The newest frame whose GPU readings are in, at most 30 times a second. */
+  /** The newest frame whose GPU readings are in, at most 30 times a second. It is a captured one only if no other came for a second. */
   | { type: 'frame'; frame: Frame; skipped: Skipped }
   /** Four times a second. */
   | { type: 'metrics'; metrics: Metrics };

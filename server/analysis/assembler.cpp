@@ -216,6 +216,11 @@ void Assembler::make_passes(FrameWork& work, Frame& frame) {
     pass.counts = row.counts;
     pass.draws = row.draws;
   }
+  if (frame.captured) {
+    for (const Part& part : work.parts) {
+      frame.parts.push_back({part.row.context, part.row.number, part.index, part.row.counts});
+    }
+  }
   const auto own = std::count_if(work.parts.begin(), work.parts.end(),
                                  [](const Part& part) { return part.own; });
   frame.lost_passes =
@@ -259,6 +264,7 @@ Frame Assembler::make_frame(Unsettled& unsettled, Stream& stream) {
   frame.time.now = present.frame;
   frame.cpu.now = present.cpu;
   frame.times_only = present.times_only;
+  frame.captured = present.captured;
   frame.loss = unsettled.after_gap ? Loss::kSpoolOverflow : shed_;
   frame.tallies = present.tallies;
   frame.deleted = std::move(unsettled.deleted);

@@ -87,6 +87,7 @@ struct PresentRow {
   PassNumber next_pass = 0;
   bool times_only = false;
   std::shared_ptr<const Tallies> tallies;
+  bool captured = false;
 };
 
 struct TimerStatus {

@@ -152,6 +152,15 @@ struct Counters {
   static void fields(auto& self, auto& io) { io(self.places, self.values); }
 };
 
+/// A pass as the agent numbered it. A resumed pass has several.
+struct NumberedPart {
+  ContextId context{};
+  PassNumber number = 0;
+  /// An index into Frame::passes.
+  std::uint32_t pass = 0;
+  PassCounts counts;
+};
+
 struct Frame {
   StreamId stream{};
   FrameNumber number = 0;
@@ -168,6 +177,11 @@ struct Frame {
   Sample gpu;
   Timer timer;
   Run run;
+
+  /// A capture or a live picture slowed it, so its readings say nothing of the program.
+  bool captured = false;
+  /// Only a captured frame keeps these.
+  std::vector<NumberedPart> parts;
 
   bool times_only = false;
   /// Passes that were begun and whose rows never came.

@@ -129,7 +129,8 @@ Metric measure(const MetricKind& kind, Window window, Window distinct, Nanosecon
   metric.estimate = (kind.traits & MetricKind::kEstimate) != 0;
   const bool tallied = kind.source == Source::kTally || kind.source == Source::kMemoryTotal;
   for (const Frame* frame : tallied ? distinct : window) {
-    if (const Value value = value_in(*frame, kind)) widen(metric, *value);
+    if (const Value value = value_in(*frame, kind); value && !frame->captured)
+      widen(metric, *value);
   }
 
   double sum = 0;
@@ -180,7 +181,13 @@ std::vector<Metric> counters_of(Window window) {
 }  // namespace
 
 std::vector<MetricGroup> metrics_of(Window window, Nanoseconds period) {
-  window = recent(window, kLongestWindow);
+  // A captured frame counts only where its own values are asked for, or there are no others.
+  std::vector<const Frame*> counted;
+  for (const Frame* frame : recent(window, kLongestWindow)) {
+    const bool own = frame == window.back() && (period == Nanoseconds(0) || counted.empty());
+    if (own || !frame->captured) counted.push_back(frame);
+  }
+  window = counted;
   std::vector<const Frame*> distinct;
   for (const Frame* frame : window) {
     if (distinct.empty() || !frame->tallies || frame->tallies != distinct.back()->tallies) {

@@ -2,7 +2,8 @@
 //
 // A type lists its members once, for both directions, in a static `fields(self, io)`. Numbers are
 // zigzag varints, and the whole is one checksummed zstd frame. The layout is part of the archive's
-// version: changing a `fields` list needs a migration.
+// version: changing a `fields` list needs a migration. The exception is `io.added`, last in the
+// outermost type: bytes that were packed without those members leave them as they start.
 #pragma once
 
 #include <bit>
@@ -24,6 +25,7 @@ concept Whole = std::is_integral_v<T> || std::is_enum_v<T>;
 class Packer {
  public:
   void operator()(const auto&... values) { (put(values), ...); }
+  void added(const auto&... values) { (put(values), ...); }
   std::string bytes;
 
  private:
@@ -71,6 +73,9 @@ class Unpacker {
  public:
   explicit Unpacker(std::string_view bytes) : rest_(bytes) {}
   void operator()(auto&... values) { (get(values), ...); }
+  void added(auto&... values) {
+    if (!rest_.empty()) (get(values), ...);
+  }
 
  private:
   [[noreturn]] static void damaged() { throw std::runtime_error("a stored summary is damaged"); }

@@ -23,6 +23,7 @@ bool Plot::add_whole(const Overview& overview) {
   bucket.time.add(overview.time);
   bucket.cpu.add(overview.cpu);
   bucket.gpu.add(overview.gpu);
+  bucket.captured.add(overview.captured);
   return true;
 }
 
@@ -30,6 +31,7 @@ void Plot::add(const FrameColumns& columns) {
   columns.each([&](const FrameColumns::Row& row) {
     if (!range_.holds(row.end)) return;
     Bucket& bucket = buckets_[bucket_of(row.end)];
+    if (row.captured) return bucket.captured.add({1, row.number, row.end - row.time, row.end});
     bucket.end = row.end;
     bucket.time.add(row.number, row.time);
     bucket.cpu.add(row.number, row.cpu);

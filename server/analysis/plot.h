@@ -20,6 +20,8 @@ struct Bucket {
   Extent time;
   Extent cpu;
   Extent gpu;
+  /// The extents leave these out.
+  CapturedFrames captured;
 };
 
 class Plot {

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "analysis/typical.h"
+
 namespace framescope::analysis {
 namespace {
 
@@ -28,9 +30,9 @@ class Mean {
 
 class Smoother {
  public:
-  void add(const Sample& sample, bool in_smoothing) {
+  void add(const Sample& sample, bool in_smoothing, bool captured) {
     if (in_smoothing && sample.mature) typical_.add(sample.typical);
-    longest_ = std::max(longest_, sample.now);
+    if (!captured) longest_ = std::max(longest_, sample.now);
   }
   void restart() { typical_ = {}; }
   [[nodiscard]] Timed of(const Sample& sample, bool smoothing, bool differenced) const {
@@ -67,18 +69,22 @@ FrameTimes times_of(Window window, Nanoseconds smoothing) {
   Smoother cpu;
   Smoother gpu;
   std::vector<PassSmoother> passes(shown.passes.size());
+  // A capture's pause would otherwise push the frames before it out of the window.
+  const Nanoseconds pause = shown.captured ? *shown.time.now : Nanoseconds(0);
   for (const Frame* frame :
-       recent(window, std::max<Nanoseconds>(smoothing, std::chrono::seconds(1)))) {
-    const bool in_smoothing = frame == &shown || frame->end > shown.end - smoothing;
+       recent(window, pause + std::max<Nanoseconds>(smoothing, std::chrono::seconds(1)))) {
+    const bool captured = frame->captured;
+    const bool in_smoothing =
+        frame == &shown || (!captured && frame->end > shown.end - pause - smoothing);
     const bool same_method = frame->timer.method == shown.timer.method;
     if (frame->new_scene) {
       time.restart();
       cpu.restart();
       gpu.restart();
     }
-    time.add(frame->time, in_smoothing);
-    cpu.add(frame->cpu, in_smoothing);
-    if (same_method) gpu.add(frame->gpu, in_smoothing);
+    time.add(frame->time, in_smoothing, captured);
+    cpu.add(frame->cpu, in_smoothing, captured);
+    if (same_method) gpu.add(frame->gpu, in_smoothing, captured);
     for (std::size_t index = 0; index < frame->passes.size(); ++index) {
       const Pass& pass = frame->passes[index];
       std::size_t place = index;
@@ -87,9 +93,9 @@ FrameTimes times_of(Window window, Nanoseconds smoothing) {
         if (found == places.end()) continue;
         place = found->second;
       }
-      if (same_method) passes[place].gpu.add(pass.gpu, in_smoothing);
-      passes[place].cpu.add(pass.cpu, in_smoothing);
-      if (in_smoothing && pass.cpu.mature)
+      if (same_method) passes[place].gpu.add(pass.gpu, in_smoothing, captured);
+      passes[place].cpu.add(pass.cpu, in_smoothing, captured);
+      if (in_smoothing && !captured && pass.cpu.mature)
         passes[place].offset.add(pass.begin - frame->cpu_begin());
     }
   }
@@ -110,6 +116,42 @@ FrameTimes times_of(Window window, Nanoseconds smoothing) {
     times.discarded += frame->timer.discarded;
   }
   return times;
+}
+
+std::vector<PassPast> past_of(Window window, ContextId context, PassNumber first,
+                              std::size_t count) {
+  const Frame& captured = *window.back();
+  std::unordered_map<PassId, RecentReadings> offsets;
+  std::size_t looked_at = 0;
+  for (auto at = window.rbegin(); at != window.rend() && looked_at < RecentReadings::kKept; ++at) {
+    if ((*at)->captured) continue;
+    ++looked_at;
+    for (const Pass& pass : (*at)->passes) offsets[pass.id].add(pass.begin - (*at)->cpu_begin());
+  }
+
+  const auto steps = [](const PassCounts& counts) {
+    return static_cast<double>(counts.draws + counts.clears + counts.dispatches);
+  };
+  const auto part_of = [](Measured time, double share) {
+    return time ? Measured(static_cast<std::int64_t>(static_cast<double>(time->count()) * share))
+                : std::nullopt;
+  };
+  std::vector<PassPast> pasts(count);
+  std::vector<double> shares_given(captured.passes.size());
+  for (const NumberedPart& part : captured.parts) {
+    const auto place = static_cast<std::size_t>(part.number - first);
+    if (part.context != context || place >= count) continue;
+    const Pass& pass = captured.passes[part.pass];
+    double& given = shares_given[part.pass];
+    const double share =
+        steps(pass.counts) == 0 ? 1 - given : steps(part.counts) / steps(pass.counts);
+    Measured offset = offsets[pass.id].median();
+    if (offset) *offset += part_of(pass.cpu.typical, given).value_or(Nanoseconds(0));
+    pasts[place] = {name_of(*pass.shape, *captured.lanes), part_of(pass.gpu.typical, share),
+                    part_of(pass.cpu.typical, share), offset};
+    given += share;
+  }
+  return pasts;
 }
 
 std::vector<Edge> edges_of(const Frame& frame) {
@@ -171,6 +213,15 @@ std::optional<std::string> missing_from(const Frame& frame) {
   return "This frame lacks " + what + ", because " + std::string(explain(frame.loss)) + ".";
 }
 
+FrameNumber frame_to_watch(Window window) {
+  const Frame& newest = *window.back();
+  for (auto at = window.rbegin(); at != window.rend(); ++at) {
+    if (!(*at)->captured) return (*at)->number;
+    if (newest.end - (*at)->end > std::chrono::seconds(1)) break;
+  }
+  return newest.number;
+}
+
 Skipped skipped_since(Window window, FrameNumber sent) {
   Skipped skipped;
   const auto note = [](std::optional<Skipped::Longest>& longest, FrameNumber frame, Measured time) {
@@ -178,6 +229,7 @@ Skipped skipped_since(Window window, FrameNumber sent) {
   };
   for (auto at = window.rbegin() + 1; at != window.rend() && (*at)->number > sent; ++at) {
     ++skipped.frames;
+    if ((*at)->captured) continue;
     note(skipped.gpu, (*at)->number, (*at)->gpu.now);
     note(skipped.cpu, (*at)->number, (*at)->cpu.now);
   }

@@ -33,6 +33,21 @@ struct FrameTimes {
 /// The times of the window's last frame, smoothed over `smoothing`, which may be zero.
 FrameTimes times_of(Window window, Nanoseconds smoothing);
 
+/// What the frames just before a captured one say of one of its passes.
+struct PassPast {
+  /// Empty if the recording lacks the pass.
+  std::string name;
+  Measured gpu;
+  Measured cpu;
+  /// From the start of the frame's CPU work.
+  Measured cpu_offset;
+};
+
+/// For `count` passes that `context` numbered from `first`, in the window's last frame. The parts
+/// of a resumed pass share its times by their numbers of steps.
+std::vector<PassPast> past_of(Window window, ContextId context, PassNumber first,
+                              std::size_t count);
+
 struct Edge {
   LaneId lane{};
   /// Indexes into Frame::passes. A writer in an earlier frame may not be in this one.
@@ -48,6 +63,10 @@ std::vector<Edge> edges_of(const Frame& frame);
 
 /// What the frame lacks and why, as a sentence.
 std::optional<std::string> missing_from(const Frame& frame);
+
+/// The frame for a live view: the newest that was not captured, unless there has been none for a
+/// second, as when a live picture is taken of every frame.
+FrameNumber frame_to_watch(Window window);
 
 /// The frames between two that a live viewer was sent.
 struct Skipped {

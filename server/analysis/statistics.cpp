@@ -47,6 +47,10 @@ void Statistics::add(const FrameColumns& columns) {
     if (!range.holds(row.end)) return;
     if (first_frame == 0) first_frame = row.number;
     last_frame = row.number;
+    if (row.captured) {
+      ++captured_frames;
+      return;
+    }
     time.add(row.number, row.time);
     cpu.add(row.number, row.cpu);
     gpu.add(row.number, row.gpu);

@@ -55,6 +55,8 @@ struct Statistics {
   FrameNumber last_frame = 0;
   /// All the frames of each gap that reaches into the range.
   std::int64_t lost_frames = 0;
+  /// The figures below leave these out.
+  std::int64_t captured_frames = 0;
   Series time;
   Series cpu;
   Series gpu;

@@ -106,14 +106,28 @@ void Extent::add(const Extent& other) {
   sum_ns += other.sum_ns;
 }
 
+void CapturedFrames::add(const CapturedFrames& later) {
+  if (later.frames == 0) return;
+  if (frames == 0) {
+    *this = later;
+  } else {
+    frames += later.frames;
+    end = later.end;
+  }
+}
+
 Overview overview_of(Window frames) {
   Overview overview;
   overview.first_end = frames.front()->end;
   for (const Frame* frame : frames) {
     overview.totals.add(*frame);
-    overview.time.add(frame->number, frame->time.now);
-    overview.cpu.add(frame->number, frame->cpu.now);
-    overview.gpu.add(frame->number, frame->gpu.now);
+    if (frame->captured) {
+      overview.captured.add({1, frame->number, frame->begin(), frame->end});
+    } else {
+      overview.time.add(frame->number, frame->time.now);
+      overview.cpu.add(frame->number, frame->cpu.now);
+      overview.gpu.add(frame->number, frame->gpu.now);
+    }
     if (const std::int64_t lost = frame->number - frame->previous - 1; lost != 0) {
       overview.gaps.push_back({frame->previous_end, std::max(frame->begin(), frame->previous_end),
                                frame->previous + 1, lost, frame->loss});
@@ -127,6 +141,7 @@ FrameColumns columns_of(Window frames) {
   FrameNumber number = 0;
   Nanoseconds end{};
   for (const Frame* frame : frames) {
+    if (frame->captured) columns.captured.push_back(columns.time.size());
     columns.skipped.push_back(frame->number - std::exchange(number, frame->number) - 1);
     columns.pause.push_back(frame->begin() - std::exchange(end, frame->end));
     columns.time.push_back(*frame->time.now);
@@ -147,6 +162,7 @@ Patterns patterns_of(Window frames) {
   std::map<std::uint64_t, std::vector<const Frame*>> groups;
   const Frame* timed = frames.back();
   for (const Frame* frame : frames) {
+    if (frame->captured) continue;
     if (!frame->passes.empty()) timed = frame;
     if (!frame->has_every_pass()) continue;
     ++patterns.frames;

@@ -33,6 +33,20 @@ struct Gap {
   }
 };
 
+/// Some captured frames, which need not be neighbours.
+struct CapturedFrames {
+  std::int64_t frames = 0;
+  FrameNumber first_frame = 0;
+  Nanoseconds begin{};
+  Nanoseconds end{};
+
+  /// In order of time.
+  void add(const CapturedFrames& later);
+  static void fields(auto& self, auto& io) {
+    io(self.frames, self.first_frame, self.begin, self.end);
+  }
+};
+
 /// Small enough to read for every segment of a recording that lasts days.
 struct Overview {
   StreamTotals totals;
@@ -43,9 +57,12 @@ struct Overview {
   Extent gpu;
   /// Those before each of its frames.
   std::vector<Gap> gaps;
+  /// The extents leave these out.
+  CapturedFrames captured;
 
   static void fields(auto& self, auto& io) {
     io(self.totals, self.first_end, self.time, self.cpu, self.gpu, self.gaps);
+    io.added(self.totals.captured, self.captured);
   }
 };
 
@@ -62,6 +79,8 @@ struct FrameColumns {
   std::vector<std::int64_t> draws;
   std::vector<std::int64_t> vertices;
   std::vector<std::int64_t> clears;
+  /// The indexes of the captured frames, rising.
+  std::vector<std::size_t> captured;
 
   struct Row {
     std::size_t index = 0;
@@ -70,16 +89,20 @@ struct FrameColumns {
     Nanoseconds time{};
     Nanoseconds cpu{};
     Measured gpu;
+    bool captured = false;
   };
 
   template <class Visit>
   void each(Visit visit) const {
+    auto next_captured = captured.begin();
     for (Row row; row.index < time.size(); ++row.index) {
       row.number += skipped[row.index] + 1;
       row.time = time[row.index];
       row.end += pause[row.index] + row.time;
       row.cpu = cpu[row.index];
       row.gpu = gpu[row.index] < Nanoseconds(0) ? Measured() : gpu[row.index];
+      row.captured = next_captured != captured.end() && *next_captured == row.index;
+      if (row.captured) ++next_captured;
       visit(row);
     }
   }
@@ -87,6 +110,7 @@ struct FrameColumns {
   static void fields(auto& self, auto& io) {
     io(self.skipped, self.pause, self.time, self.cpu, self.gpu, self.passes, self.draws,
        self.vertices, self.clears);
+    io.added(self.captured);
   }
 };
 
@@ -128,7 +152,7 @@ struct Patterns {
   wire::TimerMethod method{};
   std::string reason;
   bool has_passes = false;
-  /// All the frames whose passes were recorded, in common patterns or not.
+  /// All the frames whose passes were recorded, in common patterns or not, but for captured ones.
   std::int64_t frames = 0;
 
   static void fields(auto& self, auto& io) {

@@ -155,6 +155,7 @@ void TierReader::read_presents(const wire::Presents& table, std::vector<TalliesR
   const Column<std::uint32_t> passes(table.passes(), rows, "Presents.passes");
   const Column<wire::Detail> detail(table.detail(), rows, "Presents.detail");
   const Column<std::uint32_t> tallies_row(table.tallies_row(), rows, "Presents.tallies_row");
+  const Column<std::uint8_t> captured(table.captured(), rows, "Presents.captured");
 
   facts.presents.reserve(rows);
   for (std::size_t row = 0; row < rows; ++row) {
@@ -165,7 +166,8 @@ void TierReader::read_presents(const wire::Presents& table, std::vector<TalliesR
         {checked_stream(stream[row]), context[row], number.next(), Nanoseconds(end.next()),
          cpu_duration(frame, row), cpu_duration(present, row), cpu_duration(cpu, row),
          next - passes[row], next, detail[row] == wire::Detail::TimesOnly,
-         tallies_row[row] == 0 ? nullptr : std::move(tallies[tallies_row[row] - 1].tallies)});
+         tallies_row[row] == 0 ? nullptr : std::move(tallies[tallies_row[row] - 1].tallies),
+         captured[row] != 0});
   }
   std::stable_sort(facts.presents.begin(), facts.presents.end(),
                    [](const PresentRow& a, const PresentRow& b) { return a.end < b.end; });

@@ -14,7 +14,11 @@ void StreamTotals::add(const Frame& frame) {
   }
   last_frame = frame.number;
   end = frame.end;
-  covered = std::min(covered + *frame.time.now, kMaxTime);
+  if (frame.captured) {
+    ++captured;
+  } else {
+    covered = std::min(covered + *frame.time.now, kMaxTime);
+  }
 }
 
 Tracker Tracker::restore(std::string_view checkpoint) {
@@ -58,7 +62,7 @@ void Tracker::track_times(Frame& frame) {
     gpu_.clear();
   }
   // Readings taken one way say nothing about those taken another.
-  if (frame.timer.method != std::exchange(method_, frame.timer.method)) {
+  if (!frame.captured && frame.timer.method != std::exchange(method_, frame.timer.method)) {
     gpu_.clear();
     differences_ = {};
     for (auto& item : passes_) {
@@ -67,9 +71,12 @@ void Tracker::track_times(Frame& frame) {
     }
   }
   const bool differenced = method_ == wire::TimerMethod::Differenced;
-  time_.add(*frame.time.now);
-  cpu_.add(*frame.cpu.now);
-  if (frame.gpu.now) gpu_.add(*frame.gpu.now);
+  const auto note = [&](RecentReadings& readings, const Sample& sample) {
+    if (sample.now && !frame.captured) readings.add(*sample.now);
+  };
+  note(time_, frame.time);
+  note(cpu_, frame.cpu);
+  note(gpu_, frame.gpu);
   frame.time.typical = time_.calm_mean();
   frame.cpu.typical = cpu_.calm_mean();
   frame.gpu.typical = differenced ? gpu_.median() : gpu_.low();
@@ -82,9 +89,9 @@ void Tracker::track_times(Frame& frame) {
     Pass& pass = frame.passes[index];
     PassHistory& history = passes_[pass.id];
     history.last_run = totals_.frames;
-    history.cpu.add(*pass.cpu.now);
+    note(history.cpu, pass.cpu);
     pass.cpu.typical = history.cpu.calm_mean();
-    if (pass.gpu.now) history.gpu.add(*pass.gpu.now);
+    note(history.gpu, pass.gpu);
     pass.gpu.typical = history.gpu.low();
     pass.cpu.mature = history.cpu.mature();
     pass.gpu.mature = history.gpu.mature();

@@ -14,8 +14,10 @@ struct StreamTotals {
   FrameNumber last_frame = 0;
   Nanoseconds begin{};
   Nanoseconds end{};
-  /// The sum of the frames' times, which leaves gaps out.
+  /// The sum of the frames' times, which leaves gaps and captured frames out.
   Nanoseconds covered{};
+  /// Of `frames`. Whatever holds these totals packs it.
+  std::int64_t captured = 0;
 
   void add(const Frame& frame);
   static void fields(auto& self, auto& io) {
@@ -40,6 +42,7 @@ class Tracker {
   static void fields(auto& self, auto& io) {
     io(self.totals_, self.lanes_, self.identities_, self.differences_, self.passes_, self.time_,
        self.cpu_, self.gpu_, self.method_, self.counters_, self.tallies_seen_);
+    io.added(self.totals_.captured);
   }
 
  private:

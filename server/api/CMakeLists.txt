@@ -14,6 +14,7 @@ add_library(framescope_dashboard_files STATIC ${embedded})
 target_include_directories(framescope_dashboard_files PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/..)
 
 framescope_library(framescope_api
+  capture_content.cpp capture_json.cpp capture_requests.cpp
   dashboard.cpp frame_document.cpp json.cpp log.cpp network.cpp recording_document.cpp request.cpp
   routes.cpp series_documents.cpp server.cpp service.cpp viewer.cpp)
 target_link_libraries(framescope_api

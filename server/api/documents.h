@@ -12,6 +12,7 @@ struct RecordingView {
   storage::RecordingRow row;
   std::map<std::string, std::string> properties;
   std::vector<storage::StreamRow> streams;
+  std::vector<std::string> captures;
   std::int64_t lost_batches = 0;
   bool connected = false;
 };

@@ -258,7 +258,8 @@ void write_frame(Json& json, const live::FrameWindow& window, const live::DrawBa
   json.object([&] {
     json.field("number", frame.number)
         .field("previous", if_any(frame.previous))
-        .field("next", window.next);
+        .field("next", window.next)
+        .field("captured", frame.captured);
     write_heading(json, frame, times);
     json.key("lanes").objects(frame.lanes->lanes,
                               [&](const auto& lane) { write_lane(json, lane, frame); });

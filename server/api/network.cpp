@@ -1,7 +1,7 @@
 // The only file that uses Beast and Asio, which are slow to compile.
 //
-// One thread does all the sockets' I/O and nothing slow. Agents, queries and live viewers each have
-// a pool of their own for the rest, so that none of the three can hold up another.
+// One thread does all the sockets' I/O and nothing slow. Agents, queries, long work on captures and
+// live viewers each have a pool of their own for the rest, so that none can hold up another.
 #include "api/network.h"
 
 #include <fcntl.h>
@@ -15,10 +15,12 @@
 #include <boost/beast/http.hpp>
 #include <boost/beast/websocket.hpp>
 #include <deque>
+#include <sstream>
 
 #include "api/log.h"
 #include "api/routes.h"
 #include "api/viewer.h"
+#include "storage/capture_file.h"
 
 namespace framescope::api {
 namespace {
@@ -37,7 +39,13 @@ constexpr std::size_t kMaxConnections = 900;
 constexpr std::uint32_t kMaxHeaderBytes = 32U << 10;
 constexpr std::size_t kMaxBodyBytes = 64U << 10;
 constexpr std::size_t kMaxViewerMessageBytes = 1U << 10;
+constexpr std::size_t kPieceBytes = 256U << 10;
+constexpr std::size_t kMaxUploads = 16;
+/// Of the messages that wait for an agent that does not read.
+constexpr std::size_t kMaxReplies = 4096;
 constexpr auto kHttpPatience = 30s;
+constexpr auto kLinger = 2s;
+constexpr auto kPollInterval = 4ms;
 /// A peer is pinged after half of this.
 constexpr auto kSocketPatience = 60s;
 constexpr auto kClosePatience = 5s;
@@ -81,7 +89,9 @@ struct Workers {
   Service& service;
   asio::thread_pool agents{std::max(4U, std::thread::hardware_concurrency())};
   asio::thread_pool queries{std::max(4U, std::thread::hardware_concurrency())};
+  asio::thread_pool captures{std::max(4U, std::thread::hardware_concurrency())};
   asio::thread_pool viewers{std::max(2U, std::thread::hardware_concurrency() / 2)};
+  std::size_t uploads = 0;
 };
 
 /// HTTP requests, and then perhaps one WebSocket. But for the Link, it is used on the I/O thread.
@@ -115,59 +125,148 @@ class Connection : public ingest::Link, public std::enable_shared_from_this<Conn
   }
 
  private:
-  using Message = http::request<http::string_body>;
+  using Parser = http::request_parser<http::buffer_body>;
+  using Message = Parser::value_type;
 
   Task serve_request() {
-    http::request_parser<http::string_body> parser;
+    Parser parser;
     parser.header_limit(kMaxHeaderBytes);
-    parser.body_limit(kMaxBodyBytes);
+    // The limit depends on the route.
+    parser.body_limit(UINT64_MAX);
     Error error;
     ws_.next_layer().expires_after(kHttpPatience);
-    co_await http::async_read(ws_.next_layer(), buffer_, parser, into(error));
+    co_await http::async_read_header(ws_.next_layer(), buffer_, parser, into(error));
     const Message& message = parser.get();
-    if (error) {
+    if (error && (error.category() != make_error_code(http::error::bad_target).category() ||
+                  error == http::error::end_of_stream)) {
       close(websocket::close_code::normal, "");
-      const bool unreadable =
-          error.category() == make_error_code(http::error::bad_target).category();
-      if (!unreadable || error == http::error::end_of_stream) co_return;
-      const unsigned status = error == http::error::header_limit ? 431
-                              : error == http::error::body_limit ? 413
-                                                                 : 400;
-      const Response response = error_response(status, "bad request: " + error.message());
-      co_await respond(message, response);
       co_return;
     }
 
     Response response;
     try {
+      if (error) {
+        throw HttpError(error == http::error::header_limit ? 431 : 400,
+                        "bad request: " + error.message());
+      }
       const auto origin = message.find(http::field::origin);
       check_caller(message[http::field::host],
                    origin == message.end() ? std::nullopt
                                            : std::optional<std::string_view>(origin->value()));
       host_ = message[http::field::host];
-      const Request request = parse_request(message.method_string(), message.target());
-      if (websocket::is_upgrade(message) && socket_at(request) != Socket::kNone) {
-        co_await serve_socket(message, request);
-        co_return;
-      }
-      const auto work = [&] { response = answer(workers_.service, request); };
-      if (is_instant(request)) {
-        work();
+      Request request = parse_request(message.method_string(), message.target());
+      if (is_upload(request)) {
+        co_await serve_upload(parser, request, response);
       } else {
-        co_await on(workers_.queries, work);
+        co_await read_body(parser, kMaxBodyBytes, nullptr);
+        if (websocket::is_upgrade(message) && socket_at(request) != Socket::kNone) {
+          co_await serve_socket(message, request);
+          co_return;
+        }
+        co_await work_out(request, response);
       }
     } catch (const std::exception&) {
       response = failure_response();
     }
-    if (role_ == Socket::kNone) co_await respond(message, response);
+    if (role_ != Socket::kNone) co_return;
+    if (!parser.is_done()) close(websocket::close_code::normal, "");
+    co_await respond(message, response);
+    if (!parser.is_done()) co_await linger();
   }
 
-  Task respond(const Message& request, const Response& response) {
-    http::response<http::span_body<const char>> message;
+  Task work_out(const Request& request, Response& response) {
+    const auto work = [&] { response = answer(workers_.service, request); };
+    const Effort effort = effort_of(request);
+    if (effort == Effort::kInstant) {
+      work();
+      co_return;
+    }
+    co_await on(effort == Effort::kQuery ? workers_.queries : workers_.captures, work);
+    if (!response.ready) co_return;
+    while (!closing_ && !response.ready()) co_await wait(wake_, kPollInterval);
+    if (closing_) throw HttpError(503, kShuttingDown);
+    co_await on(workers_.queries, [&] { response = std::exchange(response.finish, {})(); });
+  }
+
+  /// Reads the body, if there is one, into `file` or nowhere.
+  Task read_body(Parser& parser, std::uint64_t limit, storage::TemporaryFile* file) {
+    if (parser.is_done()) co_return;
+    const auto check = [limit](std::uint64_t bytes) {
+      if (bytes <= limit) return;
+      throw HttpError(413, "the request's body is over " + std::to_string(limit) + " bytes");
+    };
+    check(parser.content_length().value_or(0));
+    if (beast::iequals(parser.get()[http::field::expect], "100-continue")) {
+      co_await write("HTTP/1.1 100 Continue\r\n\r\n");
+    }
+    std::string piece(std::min<std::uint64_t>(limit + 1, kPieceBytes), '\0');
+    // Beast reads no more at a time than the buffer has room for.
+    buffer_.reserve(kMaxBodyBytes);
+    http::buffer_body::value_type& body = parser.get().body();
+    for (std::uint64_t bytes = 0; !parser.is_done();) {
+      body.data = piece.data();
+      body.size = piece.size();
+      Error error;
+      ws_.next_layer().expires_after(kHttpPatience);
+      co_await http::async_read(ws_.next_layer(), buffer_, parser, into(error));
+      if (error && error != http::error::need_buffer) {
+        throw HttpError(400, "bad request: " + error.message());
+      }
+      const std::string_view got(piece.data(), piece.size() - body.size);
+      check(bytes += got.size());
+      if (file) co_await on(workers_.queries, [&] { file->append(got); });
+    }
+  }
+
+  Task serve_upload(Parser& parser, Request& request, Response& response) {
+    if (workers_.uploads >= kMaxUploads) {
+      throw HttpError(429,
+                      std::to_string(kMaxUploads) + " capture files are being imported already");
+    }
+    ++workers_.uploads;
+    std::unique_ptr<storage::TemporaryFile> file;
+    std::exception_ptr failure;
+    try {
+      co_await on(workers_.queries, [&] {
+        file = std::make_unique<storage::TemporaryFile>(workers_.service.archive);
+      });
+      co_await read_body(parser, storage::kMaxCaptureFileBytes, file.get());
+      request.upload = file->path();
+      co_await work_out(request, response);
+    } catch (const std::exception&) {
+      failure = std::current_exception();
+    }
+    // Removing a large file takes a while.
+    co_await on(workers_.queries, [&] { file = nullptr; });
+    --workers_.uploads;
+    if (failure) std::rethrow_exception(failure);
+  }
+
+  /// Closing with a request half read resets the connection, and the client may lose the answer.
+  Task linger() {
+    Error error;
+    ws_.next_layer().socket().shutdown(Tcp::socket::shutdown_send, error);
+    ws_.next_layer().expires_after(kLinger);
+    std::string ignored(kMaxBodyBytes, '\0');
+    while (!error) co_await ws_.next_layer().async_read_some(asio::buffer(ignored), into(error));
+  }
+
+  /// A slow client has as long for each piece. After an error the connection is cut.
+  Task write(std::string_view bytes) {
+    for (Error error; !bytes.empty() && ws_.next_layer().socket().is_open();) {
+      ws_.next_layer().expires_after(kHttpPatience);
+      bytes.remove_prefix(co_await ws_.next_layer().async_write_some(
+          asio::buffer(bytes.data(), bytes.size()), into(error)));
+      if (error) cut();
+    }
+  }
+
+  std::string head_of(const Response& response, bool keep_alive) const {
+    http::response<http::empty_body> message;
     message.result(response.status);
     message.set(http::field::content_type, response.content_type);
     message.set(http::field::cache_control, response.cache_control);
-    if (!response.allow.empty()) message.set(http::field::allow, response.allow);
+    for (const auto& header : response.headers) message.set(header.first, header.second);
     message.set("X-Content-Type-Options", "nosniff");
     message.set("Referrer-Policy", "no-referrer");
     message.set("Cross-Origin-Resource-Policy", "same-origin");
@@ -176,15 +275,30 @@ class Connection : public ingest::Link, public std::enable_shared_from_this<Conn
                 "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
                 "object-src 'none'; base-uri 'none'; frame-ancestors 'none'; connect-src 'self'" +
                     (host_.empty() || host_[0] == '[' ? "" : " ws://" + host_));
-    message.keep_alive(!closing_ && request.keep_alive());
-    message.content_length(response.body.size());
+    message.keep_alive(keep_alive);
+    message.content_length(response.body.size() + response.rest_bytes);
+    std::ostringstream text;
+    text << message.base();
+    return text.str();
+  }
+
+  Task respond(const Message& request, Response& response) {
+    const bool keep_alive = !closing_ && request.keep_alive();
+    const std::string head = head_of(response, keep_alive);
+    co_await write(head);
+    const auto open = [&] { return ws_.next_layer().socket().is_open(); };
     if (request.method() != http::verb::head) {
-      message.body() = {response.body.data(), response.body.size()};
+      co_await write(response.body);
+      // If a piece cannot be had, this throws, and the client sees that the answer is short.
+      for (std::uint64_t left = response.rest_bytes; left != 0 && open();
+           left -= response.body.size()) {
+        co_await on(workers_.queries, [&] { response.body = response.rest(); });
+        if (response.body.empty()) cut();
+        co_await write(response.body);
+      }
     }
-    Error error;
-    ws_.next_layer().expires_after(kHttpPatience);
-    co_await http::async_write(ws_.next_layer(), message, into(error));
-    if (error || !message.keep_alive()) close(websocket::close_code::normal, "");
+    if (response.rest_bytes != 0) co_await on(workers_.queries, [&] { response.rest = {}; });
+    if (!keep_alive || !open()) close(websocket::close_code::normal, "");
   }
 
   Task serve_socket(const Message& message, const Request& request) {
@@ -241,8 +355,10 @@ class Connection : public ingest::Link, public std::enable_shared_from_this<Conn
   Task read_agent() {
     ingest::Session session(workers_.service.ingest, shared_from_this());
     std::string message;
+    asio::steady_timer pause(executor_);
     // One message at a time: while the disk is behind, the socket fills and the agent waits.
     for (bool open = true; open;) {
+      while (session.behind() && !closing_) co_await wait(pause, kPollInterval);
       open = co_await read(message, session.message_limit());
       if (open && !ws_.got_binary()) {
         refuse_now("a message is text, and must be binary", false);
@@ -300,9 +416,11 @@ class Connection : public ingest::Link, public std::enable_shared_from_this<Conn
   void enqueue(ingest::Reply reply) {
     if (closing_) return;
     // So the outbox stays short even if the agent never reads.
-    std::erase_if(outbox_,
-                  [&](const ingest::Reply& waiting) { return waiting.kind == reply.kind; });
+    std::erase_if(outbox_, [&](const ingest::Reply& waiting) {
+      return waiting.kind == reply.kind && waiting.subject == reply.subject;
+    });
     outbox_.push_back(std::move(reply));
+    if (outbox_.size() > kMaxReplies) cut();
     wake_.cancel();
   }
 
@@ -367,6 +485,8 @@ class Network::Listener {
     spawn(io_.get_executor(), accept());
     spawn(io_.get_executor(), keep_house());
     io_.run();
+    // What they are still storing holds its connection, which must not outlive `io_`.
+    workers_.service.ingest.captures().stop();
   }
 
   void stop() {
@@ -420,7 +540,7 @@ class Network::Listener {
     patience_ends_ = Clock::now() + kFirstClientPatience;
     while (!stopping_) {
       co_await wait(tick_, 250ms);
-      co_await on(workers_.agents, [&] { service.ingest.summarise_silent(Clock::now()); });
+      co_await on(workers_.agents, [&] { service.ingest.age(Clock::now()); });
       if (end_with_last_client_ && open_connections().empty() && Clock::now() >= patience_ends_) {
         stopping_ = true;
       }
@@ -428,6 +548,7 @@ class Network::Listener {
 
     service.archive.lock().withdraw();
     service.history.cancel();
+    service.captures.cancel();
     acceptor_.close();
     for (const auto& connection : open_connections()) connection->shut_down();
     const Clock::time_point deadline = Clock::now() + kShutdownPatience;

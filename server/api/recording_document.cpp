@@ -1,26 +1,13 @@
 // A recording, with or without its streams' summaries.
 #include <cmath>
-#include <ctime>
 
 #include "api/documents.h"
-#include "schema/wire_generated.h"
+#include "ingest/transfer.h"
 
 namespace framescope::api {
 namespace {
 
 using analysis::Nanoseconds;
-
-std::string iso_8601(std::int64_t unix_ns) {
-  const auto time = std::chrono::floor<std::chrono::milliseconds>(Nanoseconds(unix_ns));
-  const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
-  const std::time_t whole = seconds.count();
-  std::tm parts{};
-  gmtime_r(&whole, &parts);
-  char text[32];
-  const std::size_t length = std::strftime(text, sizeof text, "%FT%T.", &parts);
-  return std::string(text, length) + std::to_string(1000 + (time - seconds).count()).substr(1) +
-         "Z";
-}
 
 void write_properties(Json& json, std::map<std::string, std::string> properties) {
   for (const char* key : {"gpu", "driver", "backend", "backend_reason", "quality"}) {
@@ -55,12 +42,13 @@ void write_stream(Json& json, const storage::StreamRow& stream) {
       .field("renderer", if_any(stream.renderer))
       .field("frames", totals.frames)
       .field("lost_frames", std::max(stream.presented, totals.last_frame) - totals.frames)
+      .field("captured_frames", totals.captured_frames)
       .field("first_frame", if_any(totals.first_frame))
       .field("last_frame", if_any(totals.last_frame))
       .field("begin_at_ms", time(totals.begin_ns))
       .field("end_at_ms", time(totals.end_ns))
-      .field("average_fps",
-             rounded(analysis::average_fps(totals.frames, static_cast<double>(totals.covered_ns))));
+      .field("average_fps", rounded(analysis::average_fps(totals.frames - totals.captured_frames,
+                                                          static_cast<double>(totals.covered_ns))));
 }
 
 void write_summary(Json& json, const StreamSummary& summary) {
@@ -112,7 +100,7 @@ void write_recording(Json& json, const RecordingView& recording,
         .field("os", labels.os)
         .field("command_line", labels.command_line);
     write_properties(json, recording.properties);
-    json.field("started", iso_8601(labels.started_unix_ns))
+    json.field("started", ingest::iso_8601(labels.started_unix_ns))
         .field("duration_ms", Nanoseconds(row.position.duration_ns))
         .field("state", row.ended()           ? "ended"
                         : recording.connected ? "live"
@@ -120,8 +108,8 @@ void write_recording(Json& json, const RecordingView& recording,
         .field("ending", row.ending ? if_any(*row.ending) : std::nullopt)
         .field("detail", watched ? "watched" : "always")
         .field("never_presented_passes", row.position.never_presented)
-        .field("lost_batches", recording.lost_batches);
-    json.key("captures").array([] {});
+        .field("lost_batches", recording.lost_batches)
+        .field("captures", recording.captures);
     std::size_t index = 0;
     json.key("streams").objects(recording.streams, [&](const storage::StreamRow& stream) {
       write_stream(json, stream);

@@ -76,6 +76,14 @@ std::optional<std::int64_t> Request::integer(std::string_view name, std::int64_t
   return bounded(*this, name, "a whole number", low, high);
 }
 
+Page page_of(const Request& request) {
+  constexpr std::int64_t kUsual = 1000;
+  constexpr std::int64_t kMost = 10000;
+  constexpr std::int64_t kFurthest = std::int64_t{1} << 52;
+  return {request.integer("limit", 0, kMost).value_or(kUsual),
+          request.integer("offset", 0, kFurthest).value_or(0)};
+}
+
 Request parse_request(std::string_view method, std::string_view target) {
   if (!target.starts_with('/')) throw HttpError(400, "the request's target must start with /");
   Request request;

@@ -1,6 +1,7 @@
 // Requests and responses as plain values, and the checks that keep other web sites out.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <stdexcept>
@@ -22,6 +23,8 @@ struct Request {
   /// Decoded, without empty segments.
   std::vector<std::string> path;
   std::map<std::string, std::string, std::less<>> query;
+  /// The file that holds the body, on the one route that takes one.
+  std::string upload;
 
   [[nodiscard]] std::optional<std::string> text(std::string_view name) const;
   /// These throw a 400 for a value that is not a number from `low` to `high`.
@@ -34,13 +37,29 @@ struct Request {
 Request parse_request(std::string_view method, std::string_view target);
 std::optional<std::int64_t> parse_integer(std::string_view text);
 
+/// Part of a list.
+struct Page {
+  std::int64_t limit = 0;
+  std::int64_t offset = 0;
+};
+
+/// From the `limit` and `offset` parameters.
+Page page_of(const Request& request);
+
 struct Response {
   unsigned status = 200;
   std::string body;
   std::string_view content_type = "application/json";
   std::string_view cache_control = "no-store";
-  /// The methods that a 405 offers instead.
-  std::string_view allow = {};
+  std::vector<std::pair<std::string_view, std::string>> headers = {};
+
+  /// How much follows `body`. Each call of `rest` gives the next piece; it may read the disk.
+  std::uint64_t rest_bytes = 0;
+  std::function<std::string()> rest = {};
+
+  /// If these are set, the real response is `finish`'s once `ready`, which never waits, says so.
+  std::function<bool()> ready = {};
+  std::function<Response()> finish = {};
 };
 
 Response error_response(unsigned status, std::string_view message);

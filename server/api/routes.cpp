@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "api/capture_routes.h"
 #include "api/dashboard.h"
 #include "api/log.h"
 
@@ -16,8 +17,6 @@ constexpr std::size_t kId = 3;
 constexpr std::size_t kStream = 5;
 constexpr std::size_t kFrame = 7;
 
-constexpr std::int64_t kDefaultPage = 1000;
-constexpr std::int64_t kMaxPage = 10000;
 constexpr std::int64_t kDefaultBuckets = 1000;
 constexpr std::size_t kMaxPlotEvents = 200;
 
@@ -65,10 +64,9 @@ void health(Service&, const Request&, Json& json) {
 }
 
 void recordings(Service& service, const Request& request, Json& json) {
-  const storage::RecordingFilter filter{
-      request.text("app"), request.text("build"),
-      request.integer("limit", 0, kMaxPage).value_or(kDefaultPage),
-      request.integer("offset", 0, analysis::kMaxNumber).value_or(0)};
+  const Page page = page_of(request);
+  const storage::RecordingFilter filter{request.text("app"), request.text("build"), page.limit,
+                                        page.offset};
   const auto rows = storage::list_recordings(*service.archive.reader(), filter);
   json.array(rows, [&](const auto& row) { write_recording(json, service.view(row)); });
 }
@@ -138,44 +136,82 @@ void statistics(Service& service, const Request& request, Json& json) {
                    service.history.statistics(stream_of(service, request), range_of(request, {})));
 }
 
+template <void (*kWrite)(Service&, const Request&, Json&), unsigned kStatus = 200>
+Response as_json(Service& service, const Request& request) {
+  Json json;
+  kWrite(service, request, json);
+  return {kStatus, json.take()};
+}
+
+enum class Method { kGet, kPost };
+
 struct Route {
   std::string_view pattern;
-  void (*write)(Service&, const Request&, Json&);
-  bool post = false;
+  Response (*respond)(Service&, const Request&);
+  Method method = Method::kGet;
+  Effort effort = Effort::kQuery;
 };
 
 constexpr Route kRoutes[] = {
-    {"/healthz", health},
-    {"/api/v1/recordings", recordings},
-    {"/api/v1/recordings/*", recording},
-    {"/api/v1/recordings/*/summary", summary},
-    {"/api/v1/recordings/*/retime", retime, true},
-    {"/api/v1/recordings/*/streams/*/frames/*", frame},
-    {"/api/v1/recordings/*/streams/*/metrics", metrics},
-    {"/api/v1/recordings/*/streams/*/plot", plot},
-    {"/api/v1/recordings/*/streams/*/statistics", statistics},
+    {"/healthz", as_json<health>, Method::kGet, Effort::kInstant},
+    {"/api/v1/recordings", as_json<recordings>},
+    {"/api/v1/recordings/*", as_json<recording>},
+    {"/api/v1/recordings/*/summary", as_json<summary>},
+    {"/api/v1/recordings/*/retime", as_json<retime, 202>, Method::kPost},
+    {"/api/v1/recordings/*/capture-settings", capture_settings},
+    {"/api/v1/recordings/*/captures", request_capture, Method::kPost},
+    {"/api/v1/recordings/*/streams/*/frames/*", as_json<frame>},
+    {"/api/v1/recordings/*/streams/*/metrics", as_json<metrics>},
+    {"/api/v1/recordings/*/streams/*/plot", as_json<plot>},
+    {"/api/v1/recordings/*/streams/*/statistics", as_json<statistics>},
+    {"/api/v1/recordings/*/streams/*/lanes/*/picture", lane_picture},
+    {"/api/v1/captures", list_captures},
+    {"/api/v1/captures", import_capture, Method::kPost, Effort::kCapture},
+    {"/api/v1/captures/*", capture_summary},
+    {"/api/v1/captures/*/cancel", cancel_capture, Method::kPost},
+    {"/api/v1/captures/*/document", whole_capture, Method::kGet, Effort::kCapture},
+    {"/api/v1/captures/*/inspection", capture_inspection, Method::kGet, Effort::kCapture},
+    {"/api/v1/captures/*/file", export_capture, Method::kGet, Effort::kCapture},
+    {"/api/v1/captures/*/blobs/*", capture_blob},
+    {"/api/v1/captures/*/pictures/*", capture_picture},
+    {"/api/v1/captures/*/passes/*/outputs/*/changes", output_changes, Method::kGet,
+     Effort::kCapture},
+    {"/api/v1/captures/*/passes/*/outputs/*/history", output_history, Method::kGet,
+     Effort::kCapture},
 };
 
-Response wrong_method(std::string_view allowed) {
-  Response response = error_response(405, "this route takes " + std::string(allowed));
-  response.allow = allowed;
+bool allows(Method method, const Request& request) {
+  if (method == Method::kPost) return request.method == "POST";
+  return request.method == "GET" || request.method == "HEAD";
+}
+
+const Route* route_of(const Request& request) {
+  for (const Route& each : kRoutes) {
+    if (allows(each.method, request) && matches(request, each.pattern)) return &each;
+  }
+  return nullptr;
+}
+
+bool is_api(const Request& request) { return !request.path.empty() && request.path[0] == "api"; }
+
+Response wrong_method(const std::string& allowed) {
+  Response response = error_response(405, "this route takes " + allowed);
+  response.headers = {{"Allow", allowed}};
   return response;
 }
 
 Response route(Service& service, const Request& request) {
-  const bool reads = request.method == "GET" || request.method == "HEAD";
+  if (const Route* found = route_of(request)) return found->respond(service, request);
+  std::string allowed;
   for (const Route& each : kRoutes) {
     if (!matches(request, each.pattern)) continue;
-    if (each.post ? request.method != "POST" : !reads) {
-      return wrong_method(each.post ? "POST" : "GET, HEAD");
-    }
-    Json json;
-    each.write(service, request, json);
-    return {each.post ? 202U : 200U, json.take()};
+    if (!allowed.empty()) allowed += ", ";
+    allowed += each.method == Method::kPost ? "POST" : "GET, HEAD";
   }
+  if (!allowed.empty()) return wrong_method(allowed);
   if (socket_at(request) != Socket::kNone) throw HttpError(400, "this route is a WebSocket");
-  if (!is_instant(request)) throw HttpError(404, "there is no such route");
-  return reads ? serve_dashboard(request) : wrong_method("GET, HEAD");
+  if (is_api(request)) throw HttpError(404, "there is no such route");
+  return allows(Method::kGet, request) ? serve_dashboard(request) : wrong_method("GET, HEAD");
 }
 
 }  // namespace
@@ -187,7 +223,15 @@ Socket socket_at(const Request& request) {
   return Socket::kNone;
 }
 
-bool is_instant(const Request& request) { return request.path.empty() || request.path[0] != "api"; }
+Effort effort_of(const Request& request) {
+  const Route* found = route_of(request);
+  return found ? found->effort : Effort::kInstant;
+}
+
+bool is_upload(const Request& request) {
+  const Route* found = route_of(request);
+  return found && found->respond == import_capture;
+}
 
 Nanoseconds smoothing_of(const Request& request) {
   const double longest = std::chrono::duration<double>(analysis::kLongestWindow).count();
@@ -201,6 +245,8 @@ Response failure_response() {
     return error_response(error.status, error.what());
   } catch (const live::NotFound& error) {
     return error_response(404, error.what());
+  } catch (const ingest::Unavailable& error) {
+    return error_response(409, error.what());
   } catch (const std::exception& error) {
     log(Level::kError, "a request failed: " + quote(error.what()));
     return error_response(500, error.what());

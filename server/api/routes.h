@@ -11,8 +11,12 @@ enum class Socket { kNone, kIngest, kHold, kLive };
 /// Which WebSocket the path names, if any.
 Socket socket_at(const Request& request);
 
-/// Whether `answer` needs no disk, so that it need not wait its turn behind slow queries.
-bool is_instant(const Request& request);
+/// How long `answer` may take. Each has its own threads, so the quick never wait behind the slow.
+enum class Effort { kInstant, kQuery, kCapture };
+Effort effort_of(const Request& request);
+
+/// Whether the request's body is a capture file. Every other body is ignored.
+bool is_upload(const Request& request);
 
 /// Answers a request that is not a WebSocket upgrade.
 Response answer(Service& service, const Request& request);

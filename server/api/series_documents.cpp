@@ -68,6 +68,10 @@ void write_event(Json& json, const storage::EventRow& event) {
 void write_plot(Json& json, const analysis::Plot& plot,
                 const std::vector<storage::EventRow>& events) {
   std::vector<Bucket> buckets = plot.buckets();
+  std::vector<analysis::CapturedFrames> captured;
+  for (const Bucket& bucket : buckets) {
+    if (bucket.captured.frames != 0) captured.push_back(bucket.captured);
+  }
   std::erase_if(buckets, [](const Bucket& bucket) { return bucket.time.count == 0; });
   json.object([&] {
     json.field("from_at_ms", plot.range().from).field("to_at_ms", plot.range().to);
@@ -82,6 +86,12 @@ void write_plot(Json& json, const analysis::Plot& plot,
           .field("first_frame", gap.first_frame)
           .field("frames", gap.frames)
           .field("reason", "Lost because " + std::string(explain(gap.loss)) + ".");
+    });
+    json.key("captured").objects(captured, [&](const analysis::CapturedFrames& frames) {
+      json.field("begin_at_ms", frames.begin)
+          .field("end_at_ms", frames.end)
+          .field("first_frame", frames.first_frame)
+          .field("frames", frames.frames);
     });
     json.key("events").objects(events, [&](const auto& event) { write_event(json, event); });
   });
@@ -103,8 +113,9 @@ void write_distribution(Json& json, const analysis::Series& series) {
 void write_statistics(Json& json, const analysis::Statistics& statistics) {
   const Extent& time = statistics.time.extent();
   json.object([&] {
-    json.field("frames", time.count)
+    json.field("frames", time.count + statistics.captured_frames)
         .field("lost_frames", statistics.lost_frames)
+        .field("captured_frames", statistics.captured_frames)
         .field("first_frame", if_any(statistics.first_frame))
         .field("last_frame", if_any(statistics.last_frame))
         .field("slowest_frame", if_any(time.max_frame))

@@ -6,7 +6,10 @@
 namespace framescope::api {
 
 Service::Service(const std::filesystem::path& data)
-    : archive(data), history(archive, feed), ingest(archive, *this) {}
+    : archive(data),
+      history(archive, feed),
+      captures(archive),
+      ingest(archive, *this, std::bind_front(&Service::recall, this)) {}
 
 storage::RecordingRow Service::find_recording(const std::string& id) {
   const auto database = archive.reader();
@@ -30,13 +33,14 @@ live::StreamRef Service::find_stream(const std::string& id, const std::string& s
 
 RecordingView Service::view(storage::RecordingRow row) {
   const auto database = archive.reader();
-  RecordingView view{std::move(row), {}, {}, 0, false};
+  RecordingView view{std::move(row), {}, {}, {}, 0, false};
   view.connected = feed.connected(view.row.labels.id);
   // An agent that has just left may have ended the recording since the row was read.
   database->transaction([&] {
     view.row = storage::find_recording(*database, view.row.labels.id).value();
     view.properties = storage::properties_of(*database, view.row.key);
     view.streams = storage::streams_of(*database, view.row.key);
+    view.captures = storage::capture_ids_of(*database, view.row.labels.id);
     view.lost_batches = storage::lost_batches(*database, view.row.key);
   });
   return view;
@@ -70,8 +74,27 @@ void Service::new_frames(const std::string& id, analysis::StreamId stream,
 
 void Service::stored(const std::string& id, bool ended) { feed.touch(id, ended); }
 
+void Service::captured(const std::string& id, const std::string& capture) {
+  feed.announce(id);
+  log(Level::kInfo, "recording " + id + ": capture " + capture + " is stored");
+}
+
+std::vector<analysis::PassPast> Service::recall(const std::string& id, const ingest::Offer& offer,
+                                                std::size_t passes) {
+  try {
+    const live::FrameWindow window =
+        history.window(find_stream(id, std::to_string(offer.stream)), offer.frame);
+    if (window.frame().parts.empty()) return {};
+    return analysis::past_of(window.frames, offer.context, offer.first_pass, passes);
+  } catch (const live::NotFound&) {
+  } catch (const std::runtime_error& error) {
+    problem(id, std::string("a capture is stored without its passes' times: ") + error.what());
+  }
+  return {};
+}
+
 void Service::problem(const std::string& id, const std::string& what) {
-  log(Level::kWarning, "recording " + id + ": " + what);
+  log(Level::kWarning, "recording " + id + ": " + quote(what));
 }
 
 }  // namespace framescope::api

@@ -3,6 +3,7 @@
 
 #include "api/documents.h"
 #include "ingest/ingest.h"
+#include "live/capture_cache.h"
 
 namespace framescope::api {
 
@@ -10,6 +11,8 @@ namespace framescope::api {
 class Service : private ingest::Observer {
  public:
   explicit Service(const std::filesystem::path& data);
+  /// Ingest's threads call back, so they must be done first.
+  ~Service() override { ingest.captures().stop(); }
 
   /// These read the disk, and throw live::NotFound. The id "latest" is the newest recording.
   storage::RecordingRow find_recording(const std::string& id);
@@ -23,6 +26,7 @@ class Service : private ingest::Observer {
   storage::Archive archive;
   live::Feed feed;
   live::History history;
+  live::CaptureCache captures;
   ingest::Ingest ingest;
 
  private:
@@ -31,7 +35,10 @@ class Service : private ingest::Observer {
   void new_frames(const std::string& id, analysis::StreamId stream,
                   std::shared_ptr<const analysis::RecentFrames> frames) override;
   void stored(const std::string& id, bool ended) override;
+  void captured(const std::string& id, const std::string& capture) override;
   void problem(const std::string& id, const std::string& what) override;
+  std::vector<analysis::PassPast> recall(const std::string& id, const ingest::Offer& offer,
+                                         std::size_t passes);
 
   std::mutex viewers_mutex_;
 };

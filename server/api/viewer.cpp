@@ -57,14 +57,16 @@ std::vector<std::string> Viewer::messages(Clock::time_point now) {
   if (!send_frame && !send_metrics) return messages;
 
   const live::FrameWindow window = service_.history.window(ref_, latest);
-  if (send_frame) {
+  const analysis::FrameNumber number = analysis::frame_to_watch(window.frames);
+  if (send_frame && number > frame_sent_) {
+    const live::FrameWindow shown =
+        number == latest ? window : service_.history.window(ref_, number);
     messages.push_back(message("frame", [&](Json& json) {
-      write_frame(json, window, service_.history.draws(ref_, window), smoothing_);
-      write_skipped(
-          json.key("skipped"),
-          analysis::skipped_since(window.frames, frame_sent_ == 0 ? latest : frame_sent_));
+      write_frame(json, shown, service_.history.draws(ref_, shown), smoothing_);
+      write_skipped(json.key("skipped"),
+                    analysis::skipped_since(shown.frames, frame_sent_ == 0 ? number : frame_sent_));
     }));
-    frame_sent_ = latest;
+    frame_sent_ = number;
     ready_ = false;
   }
   if (send_metrics) {

@@ -13,7 +13,7 @@ struct Slot {
   std::mutex mutex;
   std::shared_ptr<Link> owner;
   std::optional<Recorder> recorder;
-  Ingest::Clock::time_point last_message;
+  Clock::time_point last_batch;
 };
 
 namespace {
@@ -37,8 +37,8 @@ void wait_for_writes(storage::Archive& archive) {
 
 }  // namespace
 
-Ingest::Ingest(storage::Archive& archive, Observer& observer)
-    : archive_(archive), observer_(observer) {
+Ingest::Ingest(storage::Archive& archive, Observer& observer, Recall recall)
+    : archive_(archive), observer_(observer), captures_(archive, observer, std::move(recall)) {
   for (const storage::RecordingRow& row : storage::unsummarised_recordings(*archive.reader())) {
     Recorder recorder(archive, observer, row, nullptr);
     try_to_summarise(recorder, row.labels.id, observer);
@@ -74,7 +74,9 @@ bool Ingest::retime(const std::string& id) {
   return link != links_.end();
 }
 
-void Ingest::summarise_silent(Clock::time_point now) {
+void Ingest::age(Clock::time_point now) {
+  captures_.age(now);
+  previews_.age(now);
   std::vector<std::shared_ptr<Slot>> slots;
   {
     const std::lock_guard lock(mutex_);
@@ -84,7 +86,7 @@ void Ingest::summarise_silent(Clock::time_point now) {
   }
   for (const std::shared_ptr<Slot>& each : slots) {
     const std::unique_lock lock(each->mutex, std::try_to_lock);
-    if (lock && each->recorder && now - each->last_message >= kSilence) {
+    if (lock && each->recorder && now - each->last_batch >= kSilence) {
       try_to_summarise(*each->recorder, each->id, observer_);
     }
   }
@@ -104,6 +106,8 @@ void Session::release() {
     const std::lock_guard lock(ingest_.mutex_);
     ingest_.links_.erase(id_);
   }
+  ingest_.captures_.disconnected(id_, slot_->recorder->ended());
+  ingest_.previews_.disconnected(id_);
   try_to_summarise(*slot_->recorder, id_, ingest_.observer_);
   wait_for_writes(ingest_.archive_);
   slot_->recorder.reset();
@@ -111,7 +115,8 @@ void Session::release() {
   ingest_.observer_.disconnected(id_);
 }
 
-void Session::greet(const storage::Labels& labels) {
+void Session::greet(const HelloMessage& hello) {
+  const storage::Labels& labels = hello.labels;
   if (slot_) throw analysis::Malformed("a second Hello came on one connection");
   id_ = labels.id;
   slot_ = ingest_.slot(id_);
@@ -131,30 +136,46 @@ void Session::greet(const storage::Labels& labels) {
 
   slot_->owner = link_;
   slot_->recorder.emplace(archive, ingest_.observer_, row, link_);
-  slot_->last_message = Ingest::Clock::now();
+  slot_->last_batch = Clock::now();
+  {
+    const std::lock_guard links_lock(ingest_.mutex_);
+    ingest_.links_[id_] = link_;
+    link_->send(welcome(row.position.acknowledged, ingest_.watched_.contains(id_)));
+  }
+  ingest_.captures_.connected(hello, link_);
+  ingest_.previews_.connected(id_, link_);
   ingest_.observer_.connected(row);
-  const std::lock_guard links_lock(ingest_.mutex_);
-  ingest_.links_[id_] = link_;
-  link_->send(welcome(row.position.acknowledged, ingest_.watched_.contains(id_)));
 }
 
 bool Session::take(std::string message) {
   auto bytes = std::make_shared<const std::string>(std::move(message));
-  const Incoming incoming = read_message(*bytes);
-  if (const auto* labels = std::get_if<storage::Labels>(&incoming)) {
-    greet(*labels);
+  Incoming incoming = read_message(*bytes);
+  if (const auto* hello = std::get_if<HelloMessage>(&incoming)) {
+    greet(*hello);
     return true;
   }
   if (!slot_) throw analysis::Malformed("the first message must be a Hello");
 
   const std::lock_guard lock(slot_->mutex);
   if (slot_->owner != link_) return false;
+  Captures& captures = ingest_.captures_;
   if (const auto* batch = std::get_if<BatchMessage>(&incoming)) {
     slot_->recorder->add(*batch, std::move(bytes));
+    slot_->last_batch = Clock::now();
   } else if (const auto* end = std::get_if<EndMessage>(&incoming)) {
+    captures.ended(id_);
     slot_->recorder->end(end->how);
+  } else if (auto* status = std::get_if<StatusMessage>(&incoming)) {
+    captures.take(id_, std::move(*status));
+  } else if (auto* offer = std::get_if<Offer>(&incoming)) {
+    // The capture's history needs its frame, which would otherwise wait for GPU readings.
+    slot_->recorder->summarise();
+    captures.take(id_, std::move(*offer));
+  } else if (auto* payload = std::get_if<PayloadMessage>(&incoming)) {
+    captures.take(id_, std::move(*payload), std::move(bytes));
+  } else if (const auto* part = std::get_if<PreviewMessage>(&incoming)) {
+    ingest_.previews_.take(id_, *part, Clock::now());
   }
-  slot_->last_message = Ingest::Clock::now();
   return true;
 }
 

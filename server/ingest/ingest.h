@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "ingest/link.h"
-#include "storage/archive.h"
+#include "ingest/captures.h"
+#include "ingest/previews.h"
 
 namespace framescope::ingest {
 
@@ -14,20 +14,23 @@ struct Slot;
 /// Safe from any thread. It must outlive its sessions.
 class Ingest {
  public:
-  using Clock = std::chrono::steady_clock;
+  using Clock = ingest::Clock;
   /// After this long with no batch, frames stop waiting for their readings before they are shown.
   static constexpr auto kSilence = std::chrono::milliseconds(2500);
 
   /// Summarises what a server that was killed left unsummarised.
-  Ingest(storage::Archive& archive, Observer& observer);
+  Ingest(storage::Archive& archive, Observer& observer, Recall recall);
   ~Ingest();
 
   /// These two never wait. `retime` is false if the recording is not connected.
   void set_watched(const std::string& id, bool watched);
   bool retime(const std::string& id);
 
-  /// Call it a few times a second.
-  void summarise_silent(Clock::time_point now);
+  Captures& captures() { return captures_; }
+  Previews& previews() { return previews_; }
+
+  /// Does what falls due with time. Call it a few times a second.
+  void age(Clock::time_point now);
 
  private:
   friend class Session;
@@ -40,6 +43,8 @@ class Ingest {
   std::map<std::string, std::weak_ptr<Slot>> slots_;
   std::map<std::string, std::shared_ptr<Link>> links_;
   std::set<std::string> watched_;
+  Previews previews_;
+  Captures captures_;
 };
 
 /// One agent's connection, for one thread at a time. Its functions may wait for the disk.
@@ -54,12 +59,14 @@ class Session {
   [[nodiscard]] std::size_t message_limit() const;
   /// False once the connection has been refused, or taken over.
   bool receive(std::string message);
-  /// Returns when all that was received is stored and summarised.
+  /// Whether to let the captures' threads catch up before the next message. It never waits.
+  [[nodiscard]] bool behind() const { return ingest_.captures_.behind(id_); }
+  /// Returns when all the facts that were received are stored and summarised.
   void close();
 
  private:
   bool take(std::string message);
-  void greet(const storage::Labels& labels);
+  void greet(const HelloMessage& hello);
   /// The slot is locked.
   void release();
 

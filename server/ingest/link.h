@@ -26,6 +26,8 @@ class Observer {
                           std::shared_ptr<const analysis::RecentFrames> frames) = 0;
   /// A commit has changed the recording, and perhaps ended it.
   virtual void stored(const std::string& id, bool ended) = 0;
+  virtual void captured(const std::string& id, const std::string& capture) = 0;
+  /// `what` may quote a producer.
   virtual void problem(const std::string& id, const std::string& what) = 0;
 };
 

@@ -47,9 +47,10 @@ struct Recorder::Write {
     for (const auto& item : change.streams) {
       const auto stream = static_cast<std::uint32_t>(item.first);
       const analysis::StreamTotals& totals = item.second.totals;
-      storage::set_totals(database, key, stream,
-                          {totals.frames, totals.first_frame, totals.last_frame,
-                           totals.begin.count(), totals.end.count(), totals.covered.count()});
+      storage::set_totals(
+          database, key, stream,
+          {totals.frames, totals.first_frame, totals.last_frame, totals.begin.count(),
+           totals.end.count(), totals.covered.count(), totals.captured});
       if (item.second.checkpoint) {
         storage::set_checkpoint(database, key, stream, *item.second.checkpoint);
       }
@@ -187,7 +188,7 @@ void Recorder::end(const std::string& how) {
   Write write;
   summarise(write);
   write.ending = recording_.ending = how;
-  write.reply = ended();
+  write.reply = ingest::ended();
   submit(std::move(write));
 }
 

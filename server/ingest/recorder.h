@@ -27,6 +27,7 @@ class Recorder {
   void end(const std::string& how);
   /// Stores summaries of the frames that have none yet, as they stand. Recording can go on.
   void summarise();
+  [[nodiscard]] bool ended() const { return recording_.ended(); }
 
  private:
   struct Write;

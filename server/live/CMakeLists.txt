@@ -1,2 +1,2 @@
-framescope_library(framescope_live feed.cpp history.cpp)
+framescope_library(framescope_live capture_cache.cpp feed.cpp history.cpp)
 target_link_libraries(framescope_live PUBLIC framescope_analysis framescope_storage)

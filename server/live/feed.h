@@ -14,7 +14,7 @@ class Feed {
   /// Each number changes when what it covers does, for as long as the recording has a viewer.
   struct Version {
     std::uint64_t anything = 0;
-    /// Connected, disconnected or ended.
+    /// Connected, disconnected or ended, or given a capture.
     std::uint64_t state = 0;
   };
 
@@ -23,6 +23,8 @@ class Feed {
   void publish(const std::string& id, analysis::StreamId stream,
                std::shared_ptr<const analysis::RecentFrames> frames);
   void touch(const std::string& id, bool ended);
+  /// For a change that viewers should hear of at once.
+  void announce(const std::string& id) { touch(id, true); }
 
   /// Each returns how many viewers the recording now has.
   std::size_t add_viewer(const std::string& id);

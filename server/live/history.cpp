@@ -151,10 +151,12 @@ FrameWindow History::window(const StreamRef& ref, FrameNumber number) {
   }
   if (next) window.next = next->number;
 
+  const analysis::Nanoseconds from =
+      (shown->captured ? shown->begin() : shown->end) - analysis::kLongestWindow;
   for (std::size_t bytes = 0, steps = 0; bytes < kMaxWindowBytes && steps < kMaxWindowSummaries;
        ++steps) {
     const Frame& first = *window.frames.front();
-    if (first.previous == 0 || first.previous_end <= shown->end - analysis::kLongestWindow) break;
+    if (first.previous == 0 || first.previous_end <= from) break;
     const std::vector<FrameBlock> blocks = blocks_holding(first.previous);
     const auto earlier = analysis::frames_between(blocks, 0, first.previous);
     if (earlier.empty()) break;
