@@ -20,3 +20,12 @@ add_custom_target(framescope_schema_headers DEPENDS ${headers} ${capture_header}
 framescope_library(framescope_schema)
 target_include_directories(framescope_schema SYSTEM INTERFACE ${generated})
 add_dependencies(framescope_schema framescope_schema_headers)
+
+# Verification and JSON of captures, which storage and analysis both need. The agent does not link it.
+find_package(FlatBuffers REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(capture_hash REQUIRED IMPORTED_TARGET libxxhash)
+framescope_library(framescope_checked_capture capture_json.cpp capture_tables.cpp checked_capture.cpp)
+target_link_libraries(framescope_checked_capture
+  PUBLIC framescope_schema
+  PRIVATE flatbuffers::flatbuffers PkgConfig::capture_hash)

@@ -39,9 +39,6 @@ class CheckedFrame {
   [[nodiscard]] std::string_view bytes() const { return *bytes_; }
 
  private:
-  friend class CheckedCapture;
-  explicit CheckedFrame(const Frame& verified);
-
   std::shared_ptr<const std::string> bytes_;
 };
 

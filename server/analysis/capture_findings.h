@@ -49,4 +49,7 @@ inline constexpr std::uint64_t kMaxFindingWork = 1U << 29;
 Findings find_faults(const capture::Frame& frame, const capture::BlobReader& reader,
                      std::uint64_t most_work = kMaxFindingWork);
 
+/// Vertices or indices, over all the draw's instances; none if unknown.
+std::optional<std::uint64_t> vertices_of(const capture::Draw& draw);
+
 }  // namespace framescope::analysis

@@ -34,6 +34,9 @@ struct CaptureReading {
 CaptureReading read_capture(const capture::CheckedCapture& capture,
                             const capture::BlobReader& reader);
 
+/// The output that names the pass and gives its size, or null if it has none.
+const capture::Output* first_output(const capture::Pass& pass);
+
 /// As the scope counts: mipmap work is no pass, a resumed pass is one, and a clear is no draw.
 struct CaptureCounts {
   std::uint32_t passes = 0;
