@@ -17,7 +17,8 @@ target_include_directories(framescope_gl_logic SYSTEM PUBLIC ${generated})
 target_include_directories(framescope_gl_logic PUBLIC ${PROJECT_SOURCE_DIR}/agent/include)
 
 add_library(framescope_gl_readback STATIC
-  readback/access.cpp readback/planes.cpp readback/readback.cpp readback/sampling.cpp readback/texels.cpp)
+  readback/access.cpp readback/planes.cpp readback/readback.cpp readback/sampling.cpp readback/texels.cpp
+  readback/whole_texture.cpp)
 target_link_libraries(framescope_gl_readback PUBLIC framescope_gl_logic PRIVATE framescope_schema)
 
 add_library(framescope_gl SHARED

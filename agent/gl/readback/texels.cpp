@@ -151,6 +151,17 @@ void gather_bytes(Row row) {
   std::memcpy(row.out, &last, kChannels);
 }
 
+/// The other usual case. Picking first leaves a loop that the compiler can vectorise.
+void gather_depth(Row row, bool whole) {
+  if (!whole) gather_bytes<4, false>(row);
+  if (whole) std::memcpy(row.out, row.in, row.columns.size() * 4);
+  for (std::size_t at = 0; at < row.columns.size() * 4; at += 4) {
+    const auto steps = static_cast<std::int32_t>(load<std::uint32_t>(row.out + at) >> 8);
+    const float depth = static_cast<float>(steps) / 0xFFFFFF;
+    std::memcpy(row.out + at, &depth, 4);
+  }
+}
+
 void convert_floats(const Row& row, framescope_component component) {
   switch (component) {
     case FRAMESCOPE_UNORM8:
@@ -303,13 +314,7 @@ void Canvas::take_row(const Packing& packing, const std::byte* in, std::byte* ou
         return static_cast<std::uint16_t>((value * 65535 + most / 2) / most);
       });
     case Numbers::kDepth24:
-      for (const std::uint32_t column : columns_) {
-        const auto steps = static_cast<std::int32_t>(load<std::uint32_t>(in + column * 4UL) >> 8);
-        const float depth = static_cast<float>(steps) / 0xFFFFFF;
-        std::memcpy(out, &depth, sizeof depth);
-        out += sizeof depth;
-      }
-      return;
+      return gather_depth(row, size.width == source_.width);
     case Numbers::kDepth32:
       return convert<std::uint32_t>(
           row, [](std::uint32_t steps) { return static_cast<float>(steps / 4294967295.); });
