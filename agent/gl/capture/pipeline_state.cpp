@@ -65,7 +65,12 @@ bool rasterizer(const Capture& k, StateGroup& group) {
   if (gl.has_fixed_function) {
     group.choice(NAMED(GL_SHADE_MODEL));
     group.flag(NAMED(GL_POINT_SMOOTH));
-    if (gl.version >= 20) group.flag(NAMED(GL_POINT_SPRITE));
+    if (gl.version >= 20) {
+      group.flag(NAMED(GL_POINT_SPRITE));
+      group.floats(NAMED(GL_POINT_SIZE_MIN));
+      group.floats(NAMED(GL_POINT_SIZE_MAX));
+      group.floats(NAMED(GL_POINT_DISTANCE_ATTENUATION), 3);
+    }
     group.flag(NAMED(GL_POLYGON_STIPPLE));
     if (group.flag(NAMED(GL_LINE_STIPPLE))) {
       group.integers(NAMED(GL_LINE_STIPPLE_PATTERN), 1, Spelling::kBits);
@@ -89,23 +94,25 @@ void stencil_mask(const Capture& k, StateGroup& group, Named name) {
 
 bool stencil(Capture& k, StateGroup& group) {
   const bool tests = group.flag(NAMED(GL_STENCIL_TEST));
+  bool changes = false;
+  const auto operation = [&](Named name) { changes = group.factor(name) != GL_KEEP || changes; };
   group.choice(NAMED(GL_STENCIL_FUNC));
   group.integers(NAMED(GL_STENCIL_REF));
   stencil_mask(k, group, NAMED(GL_STENCIL_VALUE_MASK));
   stencil_mask(k, group, NAMED(GL_STENCIL_WRITEMASK));
-  group.factor(NAMED(GL_STENCIL_FAIL));
-  group.factor(NAMED(GL_STENCIL_PASS_DEPTH_FAIL));
-  group.factor(NAMED(GL_STENCIL_PASS_DEPTH_PASS));
+  operation(NAMED(GL_STENCIL_FAIL));
+  operation(NAMED(GL_STENCIL_PASS_DEPTH_FAIL));
+  operation(NAMED(GL_STENCIL_PASS_DEPTH_PASS));
   if (k.gl.version >= 20) {
     group.choice(NAMED(GL_STENCIL_BACK_FUNC));
     group.integers(NAMED(GL_STENCIL_BACK_REF));
     stencil_mask(k, group, NAMED(GL_STENCIL_BACK_VALUE_MASK));
     stencil_mask(k, group, NAMED(GL_STENCIL_BACK_WRITEMASK));
-    group.factor(NAMED(GL_STENCIL_BACK_FAIL));
-    group.factor(NAMED(GL_STENCIL_BACK_PASS_DEPTH_FAIL));
-    group.factor(NAMED(GL_STENCIL_BACK_PASS_DEPTH_PASS));
+    operation(NAMED(GL_STENCIL_BACK_FAIL));
+    operation(NAMED(GL_STENCIL_BACK_PASS_DEPTH_FAIL));
+    operation(NAMED(GL_STENCIL_BACK_PASS_DEPTH_PASS));
   }
-  if (tests) k.state.written |= kStencil;
+  if (tests && changes) k.state.written |= kStencil;
   return tests && (k.pass_aspects & kStencil) != 0;
 }
 
@@ -280,6 +287,11 @@ bool texture_environment(const Capture& k, StateGroup& group) {
     const OnUnit selected(k.gl, unit);
     texture_combiner(k, group, unit);
     if (!k.gl.es) generated_coordinates(k, group, unit);
+    if (k.gl.at_least(20, kNever) && k.gl.enabled(GL_POINT_SPRITE)) {
+      StateGroup::Floats replaces{};
+      k.gl.glGetTexEnvfv(GL_POINT_SPRITE, GL_COORD_REPLACE, replaces.data());
+      group.add_floats(NAMED(GL_COORD_REPLACE)[unit], Spelling::kBoolean, replaces);
+    }
     any = true;
   }
   return any;

@@ -26,8 +26,10 @@ GLint StateGroup::integers(Named name, int count, Spelling spelling) {
   return values[0];
 }
 
-void StateGroup::factor(Named name) {
-  if (choice(name) == GL_ZERO) entries_.back().text = "GL_ZERO";
+GLenum StateGroup::factor(Named name) {
+  const GLenum value = choice(name);
+  if (value == GL_ZERO) entries_.back().text = "GL_ZERO";
+  return value;
 }
 
 void StateGroup::floats(Named name, int count) {

@@ -35,7 +35,7 @@ class StateGroup {
   GLint integers(Named name, int count = 1, Spelling spelling = Spelling::kSigned);
   GLenum choice(Named name) { return integers(name, 1, Spelling::kEnum); }
   /// A choice in which 0 means GL_ZERO.
-  void factor(Named name);
+  GLenum factor(Named name);
   bool boolean(Named name) { return integers(name, 1, Spelling::kBoolean) != 0; }
   void floats(Named name, int count = 1);
 

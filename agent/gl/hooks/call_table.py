@@ -29,8 +29,9 @@ OFFSETS = [
     (r"gl(Read.*Pixels|Get.*Image).* (pixels|img|data)", "GL_PIXEL_PACK_BUFFER"),
     (r"gl.*(Image[123]D|DrawPixels).* (pixels|data|bits)", "GL_PIXEL_UNPACK_BUFFER"),
 ]
-# Lengths that gl.xml leaves to the reader.
+# Lengths that gl.xml leaves to the reader. A pixel map's values may be in a buffer.
 LENGTHS = [
+    (r"glPixelMap.* values", "unknown"),
     (r"gl(Viewport|Scissor)Arrayv.* v", "count*4"),
     (r"glDepthRangeArray.* v", "count*2"),
     (r"glMultiDraw(Arrays|Elements)(BaseVertex)? (first|count|indices|basevertex)", "drawcount"),
@@ -111,7 +112,7 @@ def describe(command: str, element: Element, names: list[str], enums: Enums) -> 
     if element.tag == "proto" and (stars or not re.fullmatch(SHOWN_RESULTS, command)):
         return row("kOpaque")
     if base.startswith("GLchar") and stars == 1 and "const" in declared:
-        return row("kText", by="length")
+        return row("kText", by=element.attrib["len"] if element.get("len") in names else "length")
     if base == "void" and (target := first_match(OFFSETS, whole)):
         spelling, detail, stars = "kOffset", target, stars - 1
     elif group == "TextureUnit":
