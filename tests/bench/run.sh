@@ -7,3 +7,4 @@ data=$(mktemp -d)
 trap 'rm -rf "$data"' EXIT
 build/bin/framescope run --data "$data" -- build/tests/bin/bench_draw_cost
 build/bin/framescope show --data "$data" latest
+tests/bench/capture_pause.py build
