@@ -32,7 +32,7 @@ export async function request(path: string, options: RequestInit): Promise<Respo
   const message = body?.error ?? `The server answered ${response.status} ${response.statusText}.`;
   // A proxy in front of a stopped server answers for it.
   if (response.status >= 502) void checkConnection();
-  throw response.status >= 502 ? new Error(message) : new Refusal(message);
+  throw response.status >= 502 ? new Error(message, { cause: response.status }) : new Refusal(message);
 }
 
 export async function get<Body>(route: string, query: Query, signal?: AbortSignal): Promise<Body> {

@@ -32,12 +32,11 @@ export function verticesDrawn(model: CaptureModel, index: number): number | null
 /** Such as "1,200 triangles, 4 instances". */
 export function whatItDrew(model: CaptureModel, index: number): string {
   const draw = model.frame.draws[index]!;
-  const { outputs } = model.frame.passes[model.passOf(index)]!;
   switch (draw.kind) {
     case 'Clear':
       return 'Clear';
     case 'Mipmaps':
-      return outputs[0] ? `Mipmaps of ${model.targetName(outputs[0].target)}` : 'Mipmaps';
+      return 'Mipmap work';
     case 'Transfer':
       return draw.transfer ? `From ${model.targetName(draw.transfer.source)}` : 'Copy';
     case 'Dispatch':

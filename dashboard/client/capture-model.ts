@@ -8,6 +8,7 @@ import type {
   Finding,
   Ref,
 } from './capture-types';
+import { placeIn } from './capture-steps';
 
 type ListName = Exclude<keyof CaptureFrame, 'targets' | 'passes' | 'draws' | 'calls_after' | 'device'>;
 
@@ -27,6 +28,7 @@ export class CaptureModel {
   readonly frame: CaptureFrame;
   readonly reading: CaptureReading;
   private readonly passOfDraw: Uint32Array;
+  private readonly pictured = new Map<string, number[]>();
   private readonly targetIndices: Map<number, number>;
 
   /** `id` is the archive's name for it, which the routes take. */
@@ -41,7 +43,7 @@ export class CaptureModel {
 
   /** Undefined for 0, which is none. */
   item<List extends ListName>(list: List, ref: Ref): CaptureFrame[List][number] | undefined {
-    return this.frame[list][ref - 1];
+    return ref > 0 ? this.frame[list][ref - 1] : undefined;
   }
 
   /** Whether a blob's bytes can be fetched. */
@@ -114,14 +116,27 @@ export class CaptureModel {
     return draw === this.lastDraw(pass);
   }
 
+  /** In a large pass few draws are pictured, and a scan back for the last of them would slow every step. */
+  private picturedDraws(pass: number, output: number): number[] {
+    const key = `${pass} ${output}`;
+    let draws = this.pictured.get(key);
+    if (!draws) {
+      this.pictured.set(key, (draws = []));
+      for (let draw = this.firstDraw(pass); draw <= this.lastDraw(pass); draw++) {
+        if (this.hasPicture(this.frame.draws[draw]?.pictures[output] ?? 0)) draws.push(draw);
+      }
+    }
+    return draws;
+  }
+
   private latestPicture(pass: number, draw: number, output: number): Shown {
     const { before = 0, after = 0 } = this.frame.passes[pass]?.outputs[output] ?? {};
     const first = this.firstDraw(pass);
     if (draw === this.lastDraw(pass) && this.hasPicture(after)) return { picture: after, draw, exact: true };
-    for (let at = draw; at >= first; at--) {
-      const picture = this.frame.draws[at]?.pictures[output] ?? 0;
-      if (this.hasPicture(picture)) return { picture, draw: at, exact: at === draw };
-    }
+    const pictured = this.picturedDraws(pass, output);
+    const at = pictured[placeIn(pictured, draw + 1) - 1];
+    if (at !== undefined)
+      return { picture: this.frame.draws[at]!.pictures[output]!, draw: at, exact: at === draw };
     const kept = this.hasPicture(before);
     return { picture: kept ? before : 0, draw: null, exact: kept && draw < first };
   }

@@ -17,8 +17,8 @@ export const TRAITS = {
   textured: (_, draw) => draw.inputs.length > 0,
   fault: (model, _, index) => !!model.findings(index)?.some(({ fault }) => fault),
   hint: (model, _, index) => !!model.findings(index)?.some(({ fault }) => !fault),
-  pictured: (model, _, index) => model.isPictured(index) === true,
-  unpictured: (model, _, index) => model.isPictured(index) === false,
+  pictured: (model, draw, index) => draw.kind === 'Draw' && model.isPictured(index) === true,
+  unpictured: (model, draw, index) => draw.kind === 'Draw' && model.isPictured(index) === false,
   unread: (model, _, index) => !!model.reading.passes[model.passOf(index)]?.unread,
   last: (model, _, index) => model.lastDraw(model.passOf(index)) === index,
 } satisfies Record<string, (model: CaptureModel, draw: CaptureDraw, index: number) => boolean>;

@@ -6,15 +6,27 @@ import type { Box } from './scope-scene';
 import type { Surface } from './surface';
 
 /** In device pixels. */
-const SIDES = { small: 96, large: 256 };
+const SIDES = [48, 96, 256];
 /** The inspector's own requests must not queue behind a fast scrub's. */
 const MOST_IN_FLIGHT = 3;
 /** How visible a picture is while it stands in for one that has not come. */
 const STAND_IN_ALPHA = 0.75;
 
+interface Placed {
+  place: string;
+  target: number;
+  picture: Ref;
+  /** Lower is fetched sooner. */
+  rank: number;
+  alpha?: number;
+  /** It fills its box. Otherwise it is as large as fits in it. */
+  crop?: boolean;
+}
+
 export class TimelinePictures {
   private readonly last = new Map<string, HTMLCanvasElement>();
   private readonly inFlight = new Set<Ref>();
+  private readonly wanted: { picture: Ref; side: number; target: number; rank: number }[] = [];
   private readonly failed = new Set<Ref>();
 
   constructor(
@@ -22,24 +34,29 @@ export class TimelinePictures {
     private readonly surface: Surface,
   ) {}
 
+  /** Whether every picture painted since `fetchWanted` was its place's own. */
+  get complete(): boolean {
+    return this.wanted.length === 0;
+  }
+
   /** Width over height. */
   shapeOf(picture: Ref): number {
     const { width = 1, height = 1 } = this.model.item('pictures', picture) ?? {};
     return width / Math.max(1, height);
   }
 
-  /** Paints a picture as large as fits in a box or, with `crop`, filling it. */
-  paint(place: string, target: number, picture: Ref, box: Box, alpha = 1, crop = false): void {
+  paint({ place, target, picture, rank, alpha = 1, crop }: Placed, box: Box): void {
     const { context, theme } = this.surface;
     const [boxWidth, boxHeight] = [box.right - box.left, box.bottom - box.top];
     if (!picture || this.failed.has(picture)) {
       this.surface.fill(this.surface.texture('hatch', theme.border), box.left, box.top, boxWidth, boxHeight);
       return;
     }
-    const side = Math.max(boxWidth, boxHeight) * devicePixelRatio > SIDES.small ? SIDES.large : SIDES.small;
+    const side =
+      SIDES.find((one) => one >= Math.max(boxWidth, boxHeight) * devicePixelRatio) ?? SIDES.at(-1)!;
     const own = cachedThumbnail(this.model, picture, side, target);
     if (own) this.last.set(place, own);
-    else this.ask(picture, side, target);
+    else this.wanted.push({ picture, side, target, rank });
     const image = this.last.get(place);
     if (!image) return;
     const scale = (crop ? Math.max : Math.min)(boxWidth / image.width, boxHeight / image.height);
@@ -57,7 +74,6 @@ export class TimelinePictures {
     ];
     context.globalAlpha = own ? alpha : alpha * STAND_IN_ALPHA;
     context.imageSmoothingEnabled = scale < 1;
-    context.imageSmoothingQuality = 'medium';
     context.drawImage(
       image,
       (image.width - sourceWidth) / 2,
@@ -77,17 +93,20 @@ export class TimelinePictures {
   /** Tries again for those that did not come, as when the server is back. */
   forgetFailures(): void {
     this.failed.clear();
-    this.surface.invalidate();
   }
 
-  private ask(picture: Ref, side: number, target: number): void {
-    if (this.inFlight.has(picture) || this.inFlight.size >= MOST_IN_FLIGHT) return;
-    this.inFlight.add(picture);
-    void thumbnail(this.model, picture, side, { target })
-      .catch(() => this.failed.add(picture))
-      .then(() => {
-        this.inFlight.delete(picture);
-        this.surface.invalidate();
-      });
+  /** Asks for the pictures that the last paint lacked, the most urgent first. Each that comes causes another paint. */
+  fetchWanted(): void {
+    for (const { picture, side, target } of this.wanted.splice(0).sort((a, b) => a.rank - b.rank)) {
+      if (this.inFlight.size >= MOST_IN_FLIGHT) return;
+      if (this.inFlight.has(picture)) continue;
+      this.inFlight.add(picture);
+      void thumbnail(this.model, picture, side, { target })
+        .catch(() => this.failed.add(picture))
+        .then(() => {
+          this.inFlight.delete(picture);
+          this.surface.invalidate();
+        });
+    }
   }
 }

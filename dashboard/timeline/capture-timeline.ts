@@ -5,6 +5,7 @@ import { reachabilityChanged } from '../client/connection';
 import type { Axis } from '../client/parameters';
 import { thumbnailsChanged } from '../client/picture-thumbnails';
 import type { Frame } from '../client/types';
+import { Backdrop } from './backdrop';
 import { laneAt, layOutCapture, outputOnLane } from './capture-lanes';
 import { TimelinePictures } from './capture-pictures';
 import {
@@ -66,6 +67,7 @@ export class CaptureTimeline {
   readonly viewport = new Viewport(DEEPEST_ZOOM);
   private readonly surface: Surface;
   private readonly pictures: TimelinePictures;
+  private readonly backdrop: Backdrop;
   private readonly lifetime = new AbortController();
   private readonly faults: number[];
   private settings: TimelineSettings = { axis: 'order', draw: null, found: null };
@@ -88,16 +90,20 @@ export class CaptureTimeline {
     const { signal } = this.lifetime;
     this.surface = new Surface(canvas, scroller, () => this.paint(), signal);
     this.pictures = new TimelinePictures(model, this.surface);
+    this.backdrop = new Backdrop(this.surface);
     this.faults = faultyDraws(model);
     this.viewport.changed.subscribe((direct) => this.surface.invalidate(direct));
     scroller.addEventListener('scroll', () => this.surface.invalidate(), { signal });
     signal.addEventListener(
       'abort',
-      thumbnailsChanged.subscribe(() => this.surface.invalidate()),
+      thumbnailsChanged.subscribe(() => this.backdrop.forget()),
     );
     signal.addEventListener(
       'abort',
-      reachabilityChanged.subscribe(() => this.pictures.forgetFailures()),
+      reachabilityChanged.subscribe(() => {
+        this.pictures.forgetFailures();
+        this.backdrop.forget();
+      }),
     );
     attachGestures(
       canvas,
@@ -244,13 +250,16 @@ export class CaptureTimeline {
       const { top, bottom } = blockBands(row);
       for (const { left, right, draw, output } of this.tilesOf(placed, row)) {
         const { picture } = model.pictureAfter(draw, output);
+        const rank = model.lastDraw(placed.block.first) + 1 - draw;
         this.pictures.paint(
-          `${placed.block.id} ${row.lane.id}`,
-          Number(row.lane.id),
-          picture,
+          {
+            place: `${placed.block.id} ${row.lane.id}`,
+            target: Number(row.lane.id),
+            picture,
+            rank,
+            crop: true,
+          },
           { left, right, top, bottom },
-          1,
-          true,
         );
         placed.coveredPx = Math.max(placed.coveredPx ?? 0, placed.right - left);
       }
@@ -278,7 +287,16 @@ export class CaptureTimeline {
         top: Math.round(top) + 1,
         bottom: Math.round(bottom) - 1,
       };
-      this.pictures.paint(lane.id, Number(lane.id), held.picture, box, held.unwritten ? 0.3 : 1);
+      this.pictures.paint(
+        {
+          place: lane.id,
+          target: Number(lane.id),
+          picture: held.picture,
+          rank: 0,
+          alpha: held.unwritten ? 0.3 : 1,
+        },
+        box,
+      );
     }
   }
 
@@ -306,15 +324,21 @@ export class CaptureTimeline {
     const markOf = (at: number) => ({ block: layout.blocks[model.passOf(at)]!, draw: null });
     const hit = lit?.wholePass ? ({ what: 'block', ...markOf(lit.draw) } as const) : null;
     const [left, top, width, height] = [scene.left, scene.top + 1, scene.width, scene.height];
-    paintScope(surface, scene, hit, draw === null ? null : markOf(draw), (placed, rows) =>
-      this.adorn(placed, rows),
-    );
+    const chosen = draw === null ? null : markOf(draw);
+    // A step within a pass moves only the playhead and the lanes' pictures.
+    this.backdrop.show([layout, scene.view, scene.scroll, found, chosen?.block, hit?.block], () => {
+      paintScope(surface, scene, hit, chosen, (placed, rows) => this.adorn(placed, rows));
+      surface.setFont(10.5);
+      surface.write('Draws', 12, RULER_PX + TICKS_PX / 2 + 1, surface.theme.muted);
+      surface.clipped(left, 0, width - left, height, () =>
+        paintTicks(surface, scene, model, { found, faults: this.faults }),
+      );
+      return this.pictures.complete;
+    });
     surface.clipped(0, top, left, height, () => this.paintLanePictures(scene));
+    this.pictures.fetchWanted();
     paintScrollHints(surface, scene);
-    surface.setFont(10.5);
-    surface.write('Draws', 12, RULER_PX + TICKS_PX / 2 + 1, surface.theme.muted);
     surface.clipped(left, 0, width - left, height, () => {
-      paintTicks(surface, scene, model, { found, faults: this.faults });
       if (lit) paintLit(surface, scene, model, lit.draw, !!lit.wholePass);
       if (draw !== null) paintPlayhead(surface, scene, model, draw);
     });

@@ -53,7 +53,7 @@ test.each([
   ['is:fault', [2]],
   ['is:unread', [4]],
   ['is:last', [3, 4, 5, 7]],
-  ['is:unpictured', [0, 2]],
+  ['is:unpictured', [2]],
   ['is:constructor', []],
   ['  ', null],
 ])('searching for %s finds %j', (query, found) => {

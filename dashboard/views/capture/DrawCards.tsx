@@ -46,7 +46,7 @@ const PassHeading = memo(function PassHeading({ pass }: { pass: number }) {
       </span>
       <span className="muted numeric">{gpuMs !== null && formatMs(gpuMs)}</span>
       <small className="clip">
-        {plural(draw_count, 'step')}
+        {kind === 'Render' || draw_count > 1 ? plural(draw_count, 'step') : kind}
         {targets && targets !== name && ` → ${targets}`}
       </small>
       <small>{model.reading.passes[pass]?.unread && 'unread'}</small>
@@ -68,7 +68,7 @@ const Card = memo(function Card({ draw, chosen }: { draw: number; chosen: boolea
       </span>
       <span className="draw-card-text">
         <strong className="clip">{model.drawName(draw)}</strong>
-        <span className="clip muted">{whatItDrew(model, draw)}</span>
+        <span className="clip muted">{(own.kind === 'Clear' && own.call) || whatItDrew(model, draw)}</span>
         <small className="clip">
           {faults > 0 ? (
             <span className="error">

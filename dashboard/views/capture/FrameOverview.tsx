@@ -111,7 +111,7 @@ function Figures({ totals }: { totals: FrameTotals }): ReactNode {
         trait="unread"
         about="Nothing reads or presents what they write"
       />
-      {count('Pictured', 'pictured', 'Steps that have their own picture')}
+      {count('Pictured', 'pictured', 'Draws that have their own picture')}
     </div>
   );
 }
@@ -308,10 +308,8 @@ export function FrameOverview({ again }: { again?(pictureMs: number): void }): R
               <li>
                 <Icon name="camera" />
                 <span>
-                  <ViewLink to={{ search: 'is:pictured' }}>
-                    Step through the {formatCount(pictured)} pictured
-                  </ViewLink>{' '}
-                  of {plural(pictured + unpictured, 'step')}.{' '}
+                  {plural(unpictured, 'draw')} without a picture.{' '}
+                  <ViewLink to={{ search: 'is:pictured' }}>Step through only the pictured ones</ViewLink>.{' '}
                   {again ? (
                     <button className="button" onClick={() => again(moreMs)}>
                       Capture again with {formatSeconds(moreMs)} for pictures

@@ -1,5 +1,5 @@
 // The picture of the draw or pass that is pointed at, beside the pointer.
-import { useSyncExternalStore, type ReactNode } from 'react';
+import { useSyncExternalStore, type CSSProperties, type ReactNode } from 'react';
 import { describeTarget, nanosecondsToMs, whatItDrew } from '../../client/capture-describe';
 import { formatMs, plural } from '../../client/format';
 import { Tooltip } from '../controls/Tooltip';
@@ -18,6 +18,7 @@ export function PeekCard(): ReactNode {
   const { outputs, draw_count } = model.frame.passes[pass]!;
   const target = model.target(outputs[output]?.target ?? -1);
   const shown = unwritten ? model.pictureBefore(draw, output) : model.pictureAfter(draw, output);
+  const { width = 1, height = 1 } = model.item('pictures', shown.picture) ?? {};
   const { gpu_ns, cpu_ns } = model.capture.history[pass] ?? {};
   const time = (name: string, ns?: number) =>
     `${name} ${nanosecondsToMs(ns) === null ? 'unknown' : formatMs(nanosecondsToMs(ns))}`;
@@ -30,8 +31,11 @@ export function PeekCard(): ReactNode {
   else if (wholePass && model.reading.passes[pass]?.unread) note = 'Nothing reads what this pass writes.';
 
   return (
-    <Tooltip at={peek.at}>
-      <section className="peek">
+    <Tooltip at={peek.at} level={peek.beside}>
+      <section
+        className="peek"
+        style={{ '--peek-height': `${SIDE_PX * Math.min(1, height / width)}px` } as CSSProperties}
+      >
         <h3>
           {wholePass ? model.passName(pass) : model.drawName(draw)}
           <small>{wholePass ? plural(draw_count, 'step') : `in ${model.passName(pass)}`}</small>

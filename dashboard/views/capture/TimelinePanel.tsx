@@ -102,7 +102,7 @@ export function TimelinePanel(): ReactNode {
   const content = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const [timeline, setTimeline] = useState<CaptureTimeline>();
-  const usual = Math.min(HEADER_PX + frame.lanes.length * USUAL_LANE_PX, innerHeight * 0.3);
+  const usual = Math.min(HEADER_PX + frame.lanes.length * USUAL_LANE_PX, innerHeight * 0.32);
   const [height, setHeight] = usePanelSize('capture:timeline-height', usual, HEADER_PX, innerHeight * 0.7);
   const marks = useMemo(() => {
     const draws = [...model.frame.draws.keys()];

@@ -25,9 +25,10 @@ export function ViewLink(props: LinkProps & Pick<Peek, 'wholePass' | 'output'>):
   const change = () => (draw === null ? to : { ...viewer.showing(draw, output), ...to });
   const peek = (link: Element, pointer?: Point) => {
     const { right, top, bottom } = link.getBoundingClientRect();
-    const at = inList ? { x: right, y: top - 16 } : (pointer ?? { x: right, y: bottom });
+    const at = inList ? { x: right - 8, y: top } : (pointer ?? { x: right, y: bottom });
     // The chosen draw's picture is on view already, and a peek would cover it.
-    if (draw !== null) viewer.peek((mine.current = { draw, at: current ? null : at, wholePass, output }));
+    if (draw !== null)
+      viewer.peek((mine.current = { draw, at: current ? null : at, beside: inList, wholePass, output }));
   };
   const leave = () => viewer.peeking === mine.current && viewer.peek(null);
   useEffect(() => () => void (viewer.peeking === mine.current && viewer.peek(null)), [viewer]);

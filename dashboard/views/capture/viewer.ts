@@ -19,6 +19,8 @@ export interface Peek {
   at: Point | null;
   /** It was the draw's pass that was pointed at. */
   wholePass?: boolean;
+  /** `at` is the end of a row, which the picture goes beside. */
+  beside?: boolean;
   output?: number;
   /** Shows the output as the draw found it. */
   unwritten?: boolean;

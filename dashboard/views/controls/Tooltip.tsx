@@ -19,14 +19,19 @@ function place(at: number, size: number, room: number, preferBefore = false): nu
 interface TooltipProps {
   at: Point;
   preferLeft?: boolean;
+  /** It stays level with the point, sliding up as far as it must, and never goes above it. */
+  level?: boolean;
   children: ReactNode;
 }
 
-export function Tooltip({ at, preferLeft, children }: TooltipProps): ReactNode {
+export function Tooltip({ at, preferLeft, level, children }: TooltipProps): ReactNode {
   const card = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const { offsetWidth, offsetHeight, style } = card.current!;
-    style.translate = `${place(at.x, offsetWidth, innerWidth, preferLeft)}px ${place(at.y, offsetHeight, innerHeight)}px`;
+    const top = level
+      ? Math.round(Math.max(MARGIN_PX, Math.min(at.y, innerHeight - MARGIN_PX - offsetHeight)))
+      : place(at.y, offsetHeight, innerHeight);
+    style.translate = `${place(at.x, offsetWidth, innerWidth, preferLeft)}px ${top}px`;
   });
   return createPortal(
     <div ref={card} id="tooltip" className="tooltip" role="tooltip">

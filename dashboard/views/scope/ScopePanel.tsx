@@ -132,7 +132,7 @@ export function ScopePanel({ recording, stream, address, playback }: ScopePanelP
       </div>
       {scope && <PositionBar label="Position in the frame" viewport={scope.viewport} />}
       <ScopeStatus recording={recording} frame={frame} />
-      <ScopeTooltip hovers={hovers} />
+      <ScopeTooltip hovers={hovers} inspectable={playback.open && !address.scopeOnly} />
     </section>
   );
 }

@@ -255,7 +255,13 @@ function Card({ frame, smooth, hit }: CardProps<{ hit: Hit }>): ReactNode {
   }
 }
 
-export function ScopeTooltip({ hovers }: { hovers: Signal<[ScopeHover | null]> }): ReactNode {
+export function ScopeTooltip({
+  hovers,
+  inspectable,
+}: {
+  hovers: Signal<[ScopeHover | null]>;
+  inspectable: boolean;
+}): ReactNode {
   const [hover, setHover] = useState<ScopeHover | null>(null);
   useEffect(() => hovers.subscribe(setHover), [hovers]);
   return (
@@ -263,6 +269,11 @@ export function ScopeTooltip({ hovers }: { hovers: Signal<[ScopeHover | null]> }
       // Passes run down and to the right, so the lower left is most often empty.
       <Tooltip at={hover.at} preferLeft>
         <Card frame={hover.frame} smooth={hover.smooth} hit={hover.hit} />
+        {inspectable && hover.hit.what === 'lane' && hover.hit.lane.kind !== 'none' && (
+          <section>
+            <p className="muted">Click to see its picture, live.</p>
+          </section>
+        )}
       </Tooltip>
     )
   );
