@@ -44,6 +44,7 @@ export interface Profile {
   name: string;
   aspect: Aspect;
   format: string;
+  samples: number;
   screen: boolean;
   /** What shaders call it. */
   uses: string[];

@@ -5,7 +5,8 @@ const LEAST_PERIOD_MS = 250;
 /** Each picture slows the frame that it is read in, so the program is then left alone this many times as long. */
 const REST_FACTOR = 3;
 /** A refusal can pass, as when a resize has just replaced the target. */
-const RETRY_MS = 1000;
+const FIRST_RETRY_MS = 500;
+const LONGEST_RETRY_MS = 4000;
 
 export const restAfter = (tookMs: number): number => Math.max(LEAST_PERIOD_MS - tookMs, REST_FACTOR * tookMs);
 
@@ -45,8 +46,10 @@ export class PictureFeed {
     fail: (trouble: FeedTrouble) => void,
     signal: AbortSignal,
   ): Promise<void> {
+    // What was refused before has no bearing on what is asked for now.
+    let [retryMs, retryAtMs] = [FIRST_RETRY_MS, 0];
     while (!signal.aborted) {
-      await sleep(this.nextAtMs - performance.now(), signal);
+      await sleep(Math.max(this.nextAtMs, retryAtMs) - performance.now(), signal);
       if (signal.aborted) return;
       const startMs = performance.now();
       this.nextAtMs = startMs + LEAST_PERIOD_MS;
@@ -54,12 +57,16 @@ export class PictureFeed {
         const picture = await fetchOne(signal);
         if (signal.aborted) return;
         this.nextAtMs = performance.now() + restAfter(performance.now() - startMs);
+        retryMs = FIRST_RETRY_MS;
         show(picture);
       } catch (error) {
         if (signal.aborted) return;
         const trouble = troubleOf(error);
         // Waiting for a frame that never came cost the program nothing, and its next must not be missed.
-        if (trouble.kind !== 'idle') this.nextAtMs = performance.now() + RETRY_MS;
+        if (trouble.kind !== 'idle') {
+          retryAtMs = performance.now() + retryMs;
+          retryMs = Math.min(LONGEST_RETRY_MS, retryMs * 2);
+        }
         fail(trouble);
       }
     }

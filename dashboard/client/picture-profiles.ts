@@ -36,6 +36,7 @@ function profileIn({ profiles }: Catalogue, model: CaptureModel, id: number, asp
       name: model.targetName(id),
       aspect,
       format: target?.format ?? '',
+      samples: target?.samples ?? 1,
       screen: target?.kind === 'Screen',
       uses: [],
       clear: null,

@@ -144,6 +144,12 @@ describe('a live picture', () => {
     expect((await follow(200, 2000)).starts).toEqual([0, 800, 1600]);
   });
 
+  test('that is refused is asked for less and less often', async () => {
+    const { starts, troubles } = await follow(100, 4000, new Error('no stencil'));
+    expect(starts).toEqual([0, 600, 1700, 3800]);
+    expect(troubles).toEqual(Array(4).fill('refused'));
+  });
+
   test('of a program that draws nothing is asked for again at once, so its next frame is not missed', async () => {
     const { starts, troubles } = await follow(5000, 6000, new Error('no frame', { cause: 504 }));
     expect(starts[1]).toBeLessThan(5010);

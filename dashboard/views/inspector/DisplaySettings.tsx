@@ -35,16 +35,21 @@ interface DisplaySettingsProps {
 
 export function DisplaySettings(props: DisplaySettingsProps): ReactNode {
   const { display, look, aspect, altered, canBeUnusual, set } = props;
-  const reset = (
-    <IconButton
-      icon="reset"
-      label="Reset this target’s settings"
-      disabled={!altered}
-      onClick={() => set(null)}
-    />
+  const tools = (
+    <>
+      <Toggle on={display.flip} title="Turn it upside down (Shift+V)" onChange={(flip) => set({ flip })}>
+        Flip
+      </Toggle>
+      <IconButton
+        icon="reset"
+        label="Reset this target’s settings"
+        disabled={!altered}
+        onClick={() => set(null)}
+      />
+    </>
   );
   return (
-    <Section title="Display" tools={reset}>
+    <Section title="Display" tools={tools}>
       {aspect === 'Color' && (
         <div className="settings">
           <span>Space</span>
@@ -105,9 +110,7 @@ export function DisplaySettings(props: DisplaySettingsProps): ReactNode {
             </Toggle>
           </>
         )}
-        <Toggle on={display.flip} title="Turn it upside down (Shift+V)" onChange={(flip) => set({ flip })}>
-          Flip
-        </Toggle>
+
         {canBeUnusual && (
           <Toggle
             on={display.marks}

@@ -1,5 +1,5 @@
 // The inspector that captures and live targets share: a picture on a stage, with its controls and its figures.
-import { useEffect, useMemo, useState, useSyncExternalStore, type ReactNode } from 'react';
+import { useEffect, useMemo, useRef, useState, useSyncExternalStore, type ReactNode } from 'react';
 import { componentKind } from '../../client/components';
 import { formatCount, formatPercent, formatSize, plural } from '../../client/format';
 import type { InspectorState, PictureMode, Texel } from '../../client/picture-address';
@@ -178,6 +178,7 @@ function useViewed(shown: Shown | null) {
 export function Inspector(props: InspectorProps): ReactNode {
   const { shown, pending, state, planes, besideScope = false, onChange } = props;
   const [stage, setStage] = useState<Stage | null>(null);
+  const side = useRef<HTMLElement>(null);
   const [wipe, setWipe] = useState(0.5);
   const [sideOpen, setSideOpen] = useState(() => recall('inspector-side') !== 'closed');
   const { viewed, change } = useViewed(shown);
@@ -201,7 +202,11 @@ export function Inspector(props: InspectorProps): ReactNode {
     chosen: texel,
   };
 
-  const set = (settings: Partial<Display> | null) => viewed && choose(viewed.profile, settings);
+  const set = (settings: Partial<Display> | null) => {
+    if (viewed) choose(viewed.profile, settings);
+    // A zoom of the user's own would hide the effect.
+    if (settings?.framed !== undefined) stage?.fit();
+  };
   const openSide = (open: boolean) => {
     remember('inspector-side', open ? 'open' : 'closed');
     setSideOpen(open);
@@ -210,6 +215,7 @@ export function Inspector(props: InspectorProps): ReactNode {
     onChange({ texel: next }, 'texel');
     if (!next) return;
     setSideOpen(true);
+    if (!texel) side.current?.scrollTo(0, 0);
     stage?.reveal(next, close);
   };
   const stepTexel = (right: number, down: number) => {
@@ -268,7 +274,6 @@ export function Inspector(props: InspectorProps): ReactNode {
               />
             )}
             {planes && <PlaneControls planes={planes} onChange={onChange} />}
-            {stage && viewed && <ZoomControls stage={stage} />}
           </div>
           <StageView
             stage={stage}
@@ -281,6 +286,7 @@ export function Inspector(props: InspectorProps): ReactNode {
             onTap={chooseTexel}
           >
             {scene?.before && <WipeHandle at={wipe} onChange={setWipe} />}
+            {stage && viewed && <ZoomControls stage={stage} />}
             {!viewed && <div className="picture-empty">{props.empty}</div>}
             <div className="picture-notes">
               {change && <ChangeNote change={change} onFrame={(box) => stage?.frame(box)} />}
@@ -296,6 +302,7 @@ export function Inspector(props: InspectorProps): ReactNode {
                 idle={
                   <span className="readout clip muted">
                     {formatSize(viewed.full)} {viewed.profile.format}
+                    {viewed.profile.samples > 1 && `, resolved from ${viewed.profile.samples} samples`}
                     {!texel && <span className="dim"> · Click a texel to keep its values on view</span>}
                   </span>
                 }
@@ -304,8 +311,8 @@ export function Inspector(props: InspectorProps): ReactNode {
             {viewed && floats && <UnusualCounts texels={rested.texels} onFind={findUnusual} />}
           </div>
         </div>
-        {sideOpen && (
-          <aside className="inspector-side" aria-label="Picture settings and figures">
+        {sideOpen && (viewed || pending) && (
+          <aside ref={side} className="inspector-side" aria-label="Picture settings and figures">
             {probed && texel && (
               <ChosenTexel
                 probed={probed}

@@ -77,7 +77,7 @@ function change(part: Partial<InspectorState>, burst?: string): void {
 
 export function LiveInspector({ streamKey, app, lane, state, onClose }: LiveInspectorProps): ReactNode {
   const { recording, stream } = streamKey;
-  const { id, name, format, kind } = lane;
+  const { id, name, format, samples, kind } = lane;
   const aspects = aspectsOf(lane);
   const aspect = aspects.find((one) => SUBJECTS[one].id === state.subject) ?? aspects[0]!;
   const level = Math.max(0, Math.min(state.level, lane.levels - 1));
@@ -86,7 +86,8 @@ export function LiveInspector({ streamKey, app, lane, state, onClose }: LiveInsp
 
   const [feed] = useState(() => new PictureFeed());
   const [latest, setLatest] = useState<{ plane: string; shown: Shown } | null>(null);
-  const [trouble, setTrouble] = useState<FeedTrouble | null>(null);
+  const [failure, setFailure] = useState<(FeedTrouble & { plane: string }) | null>(null);
+  const trouble = failure?.plane === plane ? failure : null;
   const [paused, setPaused] = useState(false);
   const visible = useSyncExternalStore(onVisibility, () => !document.hidden);
   const { data: programState } = useQuery({
@@ -97,7 +98,7 @@ export function LiveInspector({ streamKey, app, lane, state, onClose }: LiveInsp
   });
   const current = latest?.plane === plane;
   // Another mip or aspect is fetched once even while paused.
-  const asking = visible && !(trouble && programState === 'ended') && !(paused && current);
+  const asking = visible && !(trouble && programState === 'ended') && !(paused && (current || trouble));
 
   useEffect(() => {
     if (!asking) return;
@@ -107,6 +108,7 @@ export function LiveInspector({ streamKey, app, lane, state, onClose }: LiveInsp
       name,
       aspect,
       format: format ?? '',
+      samples,
       screen,
       uses: [],
       clear: null,
@@ -123,16 +125,16 @@ export function LiveInspector({ streamKey, app, lane, state, onClose }: LiveInsp
     };
     const show = (texels: Texels) => {
       const box = aspect === 'Depth' ? drawnDepth(texels, null).box : null;
-      setTrouble(null);
+      setFailure(null);
       setLatest((last) => {
         const drawn = widen(box, last?.plane === plane ? last.shown.drawn : null);
         return { plane, shown: { texels, before: null, mode: 'picture', full: texels, profile, drawn } };
       });
     };
     const running = new AbortController();
-    void feed.run(fetchOne, show, setTrouble, running.signal);
+    void feed.run(fetchOne, show, (met) => setFailure({ ...met, plane }), running.signal);
     return () => running.abort();
-  }, [feed, asking, plane, recording, stream, id, aspect, level, layer, app, name, format, kind]);
+  }, [feed, asking, plane, recording, stream, id, aspect, level, layer, app, name, format, samples, kind]);
 
   const [badge, title, text] = trouble ? wordsFor(trouble, programState) : [paused ? 'Paused' : 'Live'];
   const pause = paused ? 'Resume the picture' : 'Pause the picture';

@@ -16,7 +16,7 @@ const HEIGHT = 100;
 /** Heights are square roots, so that a background does not flatten all the rest. */
 function outline(counts: Uint32Array, most: number): string {
   const steps = Array.from(counts, (count) => {
-    const height = count && Math.max(3, Math.sqrt(count / most) * HEIGHT);
+    const height = count && clamp(Math.sqrt(count / most) * HEIGHT, 3, HEIGHT);
     return `V${(HEIGHT - height).toFixed(1)}h1`;
   });
   return `M0 ${HEIGHT}${steps.join('')}V${HEIGHT}`;
@@ -53,7 +53,11 @@ export function RangeSettings({ texels, counted, look, aspect, fit, set }: Range
       setBars({ counts, channels }),
     );
   }, [texels, listed, from, to, bins, clear]);
-  const most = Math.max(...bars.counts.map((counts) => Math.max(...counts)));
+  // Black and white often outnumber all else, so the bars at the ends may run off the top.
+  const most = Math.max(
+    1,
+    ...bars.counts.flatMap((counts) => [...(counts.length > 16 ? counts.subarray(1, -1) : counts)]),
+  );
 
   const setEnd = (end: keyof Interval, value: number) => {
     const next = { ...range, [end]: value };

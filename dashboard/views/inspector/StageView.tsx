@@ -82,7 +82,7 @@ export function StageView(props: StageViewProps): ReactNode {
 export function ZoomControls({ stage }: { stage: Stage }): ReactNode {
   const percent = 100 * useSyncExternalStore(stage.changed.subscribe, () => stage.magnification);
   return (
-    <div className="cluster">
+    <div className="cluster picture-zoom">
       <IconButton
         icon="minus"
         label="Zoom the picture out"
