@@ -240,6 +240,27 @@ class Painter {
     return steps;
   }
 
+  /** A triangle thinner than a pixel would slip between their centres, so it is traced from its first corner. */
+  private sliver(light: number): number {
+    const { at, raster } = this;
+    let work = 0;
+    for (let corner = 3; corner < 9; corner += 3) {
+      const across = at[corner]! - at[0]!;
+      const down = at[corner + 1]! - at[1]!;
+      const steps = Math.ceil(
+        Math.min(Math.max(Math.abs(across), Math.abs(down)), raster.width + raster.height),
+      );
+      for (let step = 0; step < steps; step++, work++) {
+        const along = (step + 0.5) / steps;
+        const column = Math.floor(at[0]! + across * along);
+        const row = Math.floor(at[1]! + down * along);
+        if (column < 0 || row < 0 || column >= raster.width || row >= raster.height) continue;
+        this.plot(row * raster.width + column, corner === 3 ? along : 0, corner === 6 ? along : 0, light);
+      }
+    }
+    return work;
+  }
+
   /** `shading` is how much of its light depends on which way it faces. Both its sides are lit. */
   triangle(shading: number, wire: boolean): number {
     const { at, raster, density } = this;
@@ -253,7 +274,7 @@ class Painter {
     const area = ax * by - ay * bx;
     const top = Math.max(0, Math.ceil(y + Math.min(0, ay, by) - 0.5));
     const bottom = Math.min(raster.height - 1, Math.floor(y + Math.max(0, ay, by) - 0.5));
-    if (area === 0 || top > bottom) return 0;
+    if (area === 0) return 0;
 
     const nx = ay * bz - az * by;
     const ny = az * bx - ax * bz;
@@ -263,6 +284,7 @@ class Painter {
     const heightU = Math.abs(area) / Math.sqrt(bx * bx + by * by);
     const heightV = Math.abs(area) / Math.sqrt(ax * ax + ay * ay);
     const heightW = Math.abs(area) / Math.sqrt((ax - bx) ** 2 + (ay - by) ** 2);
+    if (!wire && Math.min(heightU, heightV, heightW) < 0.75) return this.sliver(light);
     // Edges fade out as triangles shrink, or a fine mesh would be all edge.
     const edges = Math.min(1, Math.max(0, (Math.sqrt(Math.abs(area)) / density - 2) / 8));
     const du = by / area;
@@ -294,7 +316,7 @@ class Painter {
         if (wire) raster.rgba[pixel * 4 + 3] = covered + (255 - covered) * (0.3 + 0.6 * edge);
       }
     }
-    return work + bottom - top;
+    return work + Math.max(0, bottom - top);
   }
 }
 

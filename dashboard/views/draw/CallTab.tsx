@@ -153,7 +153,7 @@ function Outputs({ pass }: { pass: number }): ReactNode {
           const image = model.target(target);
           const about = [
             aspect !== 'Color' && aspect.toLowerCase(),
-            image && describeImage(image),
+            image && describeImage(image, model.targetName(target)),
             level > 0 && `mip ${level}`,
             layer > 0 && `layer ${layer}`,
           ];
@@ -204,7 +204,7 @@ export function CallTab({ draw: index }: TabProps): ReactNode {
             ],
           ]}
         />
-        <Findings draw={index} />
+        <Findings draw={index} only={({ fault }) => fault} />
       </section>
       {draw.inputs.length > 0 && (
         <Section title="It reads">

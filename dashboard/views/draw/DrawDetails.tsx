@@ -3,7 +3,6 @@ import { lazy, memo, Suspense, useDeferredValue, type KeyboardEvent, type ReactN
 import type { CaptureDraw } from '../../client/capture-types';
 import { drawOnView } from '../../client/capture-steps';
 import { useViewed, useViewer } from '../capture/viewer';
-import { Icon } from '../controls/Icon';
 import { Progress } from '../controls/Message';
 import { GeometryTab } from '../geometry/GeometryTab';
 import { VerticesTab } from '../geometry/VerticesTab';
@@ -69,7 +68,6 @@ export function DrawDetails(): ReactNode {
   };
   if (!step) return null;
 
-  const faulty = model.findings(draw)?.some(({ fault }) => fault);
   return (
     <section className="draw-details panel" aria-label="Draw details">
       <div className="tabs">
@@ -87,11 +85,6 @@ export function DrawDetails(): ReactNode {
               onClick={() => show(name)}
             >
               {TABS[name][0]}
-              {name === 'geometry' && faulty && (
-                <span className="error" role="img" aria-label="has faults">
-                  <Icon name="warning" />
-                </span>
-              )}
             </button>
           ))}
         </div>

@@ -6,7 +6,7 @@ import { inputSubject, showing } from '../../client/picture-address';
 import { PassLink, ViewLink } from '../capture/links';
 import { useViewer } from '../capture/viewer';
 import { texturePicture, Thumbnail } from '../inspector/Thumbnail';
-import { compareState, describeImage, stepBefore } from './describe';
+import { compareState, describeImage, stepBefore, type ComparedGroup } from './describe';
 import { Absent, type TabProps } from './parts';
 import { StateEntries } from './StateTab';
 
@@ -66,6 +66,25 @@ export function InputPicture({ draw, input: index, side, captioned }: InputPictu
   );
 }
 
+/** Filters, wrapping and what changed are on view, and the rest is folded away. */
+function Sampler({ entries }: Pick<ComparedGroup, 'entries'>): ReactNode {
+  const short = entries.map((entry) => ({ ...entry, name: entry.name.replace(/^GL_TEXTURE_/, '') }));
+  const main = short.filter(
+    ({ name, was }) => was !== undefined || /filter|wrap(?!_R)|address|compare.?mode/i.test(name),
+  );
+  const rest = short.filter((entry) => !main.includes(entry));
+  if (rest.length <= 2) return <StateEntries entries={short} />;
+  return (
+    <>
+      <StateEntries entries={main} />
+      <details>
+        <summary>{rest.length} more settings</summary>
+        <StateEntries entries={rest} />
+      </details>
+    </>
+  );
+}
+
 export function InputsTab({ draw }: TabProps): ReactNode {
   const { model } = useViewer();
   const { inputs, program } = model.frame.draws[draw]!;
@@ -98,14 +117,10 @@ export function InputsTab({ draw }: TabProps): ReactNode {
                 {name}
                 {changed && <small> {was === name ? 'differs from the draw before' : `was ${was}`}</small>}
               </p>
-              {texture && <p className="muted">{describeImage(texture)}</p>}
+              {texture && <p className="muted">{describeImage(texture, name)}</p>}
               {texture && <Writer pass={pass} target={texture.target} />}
               {texture?.missing && <Absent>{texture.missing}</Absent>}
-              {sampler ? (
-                <StateEntries entries={sampler.entries} />
-              ) : (
-                <p className="muted">No sampler state</p>
-              )}
+              {sampler ? <Sampler entries={sampler.entries} /> : <p className="muted">No sampler state</p>}
             </div>
           </section>
         );

@@ -90,7 +90,7 @@ function MeaningCard({ draw, meaning }: { draw: number; meaning: Meaning }): Rea
           <div key={index}>
             <InputPicture draw={draw} input={index} side={inputs.length > 1 ? 64 : 176} />
             <h3>{textureName(model, input)}</h3>
-            <p className="muted">{texture && describeImage(texture)}</p>
+            <p className="muted">{texture && describeImage(texture, textureName(model, input))}</p>
           </div>
         );
       })}

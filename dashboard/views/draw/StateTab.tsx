@@ -13,8 +13,7 @@ export function StateEntries({ entries }: Pick<ComparedGroup, 'entries'>): React
         <div key={index} data-changed={was !== undefined || undefined}>
           <dt>{name}</dt>
           <dd>
-            {value}
-            {was !== undefined && <small> was {was || 'empty'}</small>}
+            {value} {was !== undefined && <small>was {was || 'empty'}</small>}
           </dd>
         </div>
       ))}

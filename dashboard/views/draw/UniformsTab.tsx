@@ -200,11 +200,12 @@ export function UniformsTab({ draw, setting }: TabProps): ReactNode {
       </p>
     );
   }
-  const changes = data.blocks.flatMap(({ uniforms }) => uniforms).filter(({ changed }) => changed.length > 0);
+  const compared = data.blocks.flatMap(({ uniforms }) => uniforms).filter(({ before }) => before);
+  const changes = compared.length > 0 ? compared.filter(({ changed }) => changed.length > 0).length : null;
   return (
     <>
       <div className="toolbar draw-toolbar">
-        <ComparedWith draw={data.draw} changes={changes.length} />
+        <ComparedWith draw={data.draw} changes={changes} />
         <Filter
           ref={null}
           label="Filter the uniforms"

@@ -8,10 +8,14 @@ import type { BufferBytes } from '../../client/geometry';
 /** For queries of what never changes, and is too large to compare. */
 export const FIXED = { staleTime: Infinity, structuralSharing: false } as const;
 
+/** Many draws share one large buffer, and their cards come on view over some time. */
+const KEPT_MS = 20_000;
+
 export const loadBlob = (queries: QueryClient, model: CaptureModel, blob: Ref): Promise<ArrayBuffer> =>
   queries.fetchQuery({
     queryKey: ['draw blob', model.id, blob],
     queryFn: () => getBlob(model.id, blob),
+    gcTime: KEPT_MS,
     ...FIXED,
   });
 

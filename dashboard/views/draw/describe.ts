@@ -78,8 +78,8 @@ export function stateOf(model: CaptureModel, index: number): ComparedGroup[] {
   return compareState(model, draws[index]!.state, draws[stepBefore(model, index) ?? -1]?.state);
 }
 
-/** Such as "512×512 · RGBA8 · 10 mips". What the program did not give is left out. */
-export function describeImage(image: Texture | CaptureTarget): string {
+/** Such as "512×512 · RGBA8 · 10 mips". What the program did not give, or its `name` already says, is left out. */
+export function describeImage(image: Texture | CaptureTarget, name: string): string {
   const shape = 'shape' in image ? image.shape : 'Flat';
   const layers = shape === 'Volume' ? 'slices' : shape.startsWith('Cube') ? 'faces' : 'layers';
   return [
@@ -89,7 +89,7 @@ export function describeImage(image: Texture | CaptureTarget): string {
     image.levels > 1 && `${image.levels} mips`,
     image.samples > 1 && `${image.samples}× MSAA`,
   ]
-    .filter(Boolean)
+    .filter((part) => part && !name.split(' ').includes(part))
     .join(' · ');
 }
 

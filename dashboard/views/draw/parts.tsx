@@ -54,12 +54,17 @@ export function Pending({ error, what }: { error: Error | null; what: string }):
   );
 }
 
-export function ComparedWith({ draw, changes }: { draw: number; changes: number }): ReactNode {
+/** `changes` is null if the two steps have nothing to compare. */
+export function ComparedWith({ draw, changes }: { draw: number; changes: number | null }): ReactNode {
   const before = stepBefore(useViewer().model, draw);
   return (
     <span className="muted clip">
       {before === null ? (
         'The frame’s first of its kind'
+      ) : changes === null ? (
+        <>
+          None in common with <DrawLink draw={before} />
+        </>
       ) : (
         <>
           <b className={changes ? 'draw-changed' : undefined}>{changes ? formatCount(changes) : 'None'}</b>{' '}

@@ -92,11 +92,19 @@ export function markShader(
   marks: Mark[],
   line: number | undefined,
 ): StateEffect<unknown> {
+  const valued = marks.filter(({ value }) => value).map(({ to }) => doc.lineAt(to).number);
+  const shared = new Set(valued.filter((number, index) => number === valued[index + 1]));
   const ranges = marks.flatMap(({ from, to, name, kind, changed, value }) => {
     const attributes = { 'data-name': name, 'data-kind': kind, ...(changed && { 'data-differs': '' }) };
     const mark = Decoration.mark({ class: 'code-mark', attributes }).range(from, to);
     return value
-      ? [mark, Decoration.widget({ widget: new ValueWidget(value), side: 1 }).range(doc.lineAt(to).to)]
+      ? [
+          mark,
+          Decoration.widget({
+            widget: new ValueWidget(`${shared.has(doc.lineAt(to).number) ? name : ''} = ${value}`.trim()),
+            side: 1,
+          }).range(doc.lineAt(to).to),
+        ]
       : mark;
   });
   if (line) ranges.push(Decoration.line({ class: 'code-chosen' }).range(doc.line(line).from));

@@ -1,11 +1,13 @@
 // Still pictures of meshes: a draw's shape for its card, and any figure for the details.
 import { useQuery, useQueryClient } from '@tanstack/react-query';
 import { memo, useEffect, useLayoutEffect, useRef, useState, type ReactNode } from 'react';
+import type { CaptureModel } from '../../client/capture-model';
+import type { CaptureDraw, Geometry } from '../../client/capture-types';
 import { decodeAll, figureOf, shapeGeometry, whyNoShape } from '../../client/geometry-figures';
 import { closestOrbit, rasterize, type Figure } from '../../client/geometry-raster';
 import { inSlices } from '../../client/geometry-work';
-import type { CaptureDraw } from '../../client/capture-types';
 import { useViewer } from '../capture/viewer';
+import { Progress } from '../controls/Message';
 import { FIXED } from '../draw/bytes';
 import { loadVertices } from './decoding';
 import './geometry.css';
@@ -14,7 +16,7 @@ import './geometry.css';
 const DENSITY = 2;
 const CARD_PX = 48;
 /** A card that scrolls past within this time costs nothing. */
-const LINGER_MS = 60;
+const LINGER_MS = 100;
 const KEPT_MS = 30_000;
 
 /** Strokes in a box of 16 by 16, for steps with no shape. */
@@ -61,16 +63,20 @@ export function FigurePicture({
   sidePx: number;
   label: string;
 }): ReactNode {
-  const [image, setImage] = useState<ImageData>();
+  const [made, setMade] = useState<{ figure: Figure; image: ImageData }>();
   useEffect(() => {
     const wanted = new AbortController();
     picture(figure, sidePx, wanted.signal).then(
-      setImage,
+      (image) => setMade({ figure, image }),
       (error: unknown) => wanted.signal.aborted || reportError(error),
     );
     return () => wanted.abort();
   }, [figure, sidePx]);
-  return image && <Still image={image} label={label} />;
+  return made?.figure === figure ? (
+    <Still image={made.image} label={label} />
+  ) : (
+    <Progress label={`Drawing ${label}`} />
+  );
 }
 
 function NoShape({ kind, why }: { kind: CaptureDraw['kind']; why: string }): ReactNode {
@@ -88,23 +94,22 @@ function NoShape({ kind, why }: { kind: CaptureDraw['kind']; why: string }): Rea
   );
 }
 
-function Shape({ draw }: { draw: CaptureDraw }): ReactNode {
+/** Equal for draws that make the same shape. */
+function shapeKey(model: CaptureModel, { mode, ranges }: CaptureDraw, geometry: Geometry): string {
+  const { buffer, offset, stride, component, components } = geometry.attributes[0]!;
+  const runs = ranges.map(({ first, count, base_vertex }) => [first, count, base_vertex]);
+  const indices = [geometry.index_buffer, geometry.index_bytes, geometry.restart_index];
+  return [model.id, mode, buffer, offset, stride, component, components, indices, runs].join();
+}
+
+function Shape({ draw, geometry, name }: { draw: CaptureDraw; geometry: Geometry; name: string }): ReactNode {
   const { model } = useViewer();
   const queries = useQueryClient();
-  const geometry = shapeGeometry(model.item('geometries', draw.geometry)!);
-  const { buffer, offset, stride, component, components } = geometry.attributes[0]!;
-  const runs = draw.ranges.map(({ first, count, base_vertex }) => [first, count, base_vertex]);
-  const indices = [geometry.index_buffer, geometry.index_bytes, geometry.restart_index];
   const { data, error } = useQuery({
     ...FIXED,
-    queryKey: [
-      'shape',
-      [model.id, draw.mode, buffer, offset, stride, component, components, indices, runs].join(),
-    ],
+    queryKey: ['shape', name],
     gcTime: KEPT_MS,
     queryFn: async ({ signal }) => {
-      await new Promise((resume) => setTimeout(resume, LINGER_MS));
-      signal.throwIfAborted();
       const decoded = await inSlices(decodeAll(await loadVertices(queries, model, draw, geometry)), signal);
       const figure = figureOf(decoded, { position: 0, colour: null });
       if (typeof figure === 'string') return figure;
@@ -119,7 +124,20 @@ function Shape({ draw }: { draw: CaptureDraw }): ReactNode {
 /** `draw` indexes the frame's draws. It fills the element around it. */
 export const DrawShape = memo(function DrawShape({ draw }: { draw: number }): ReactNode {
   const { model } = useViewer();
+  const queries = useQueryClient();
+  const [lingered, setLingered] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(setLingered, LINGER_MS, true);
+    return () => clearTimeout(timer);
+  }, []);
   const why = whyNoShape(model, draw);
   const step = model.frame.draws[draw]!;
-  return why ? <NoShape kind={step.kind} why={why} /> : <Shape draw={step} />;
+  if (why) return <NoShape kind={step.kind} why={why} />;
+  const geometry = shapeGeometry(model.item('geometries', step.geometry)!);
+  const name = shapeKey(model, step, geometry);
+  return (
+    (lingered || queries.getQueryData(['shape', name]) !== undefined) && (
+      <Shape draw={step} geometry={geometry} name={name} />
+    )
+  );
 });

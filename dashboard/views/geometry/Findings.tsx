@@ -16,8 +16,14 @@ function placeOf({ kind, attribute, range, element, instance }: Finding) {
   };
 }
 
-export function Findings({ draw }: { draw: number }): ReactNode {
-  const findings = useViewer().model.findings(draw);
+export function Findings({
+  draw,
+  only = () => true,
+}: {
+  draw: number;
+  only?(finding: Finding): boolean;
+}): ReactNode {
+  const findings = useViewer().model.findings(draw)?.filter(only);
   if (!findings?.length) return null;
   return (
     <ul className="findings" aria-label="Findings">
@@ -29,7 +35,8 @@ export function Findings({ draw }: { draw: number }): ReactNode {
             <li key={index} data-fault={finding.fault}>
               <Icon name={finding.fault ? 'warning' : 'info'} />
               <span>
-                <b>{finding.fault ? 'Fault' : 'Hint'}</b> {finding.text} <ViewLink to={to}>{words}</ViewLink>
+                <b>{finding.fault ? 'Fault:' : 'Hint:'}</b> {finding.text}{' '}
+                <ViewLink to={to}>{words}</ViewLink>
               </span>
             </li>
           );

@@ -99,11 +99,18 @@ function LayoutBar({
     divisor > 0 && 'per instance',
   ];
   const edges = [...new Set([...parts.flatMap(({ from, to }) => [from, to]), length])].sort((a, b) => a - b);
+  // Letters, since a number would be taken for the graphics API's name for it.
+  const letter = String.fromCharCode(
+    65 +
+      [...new Set(geometry.attributes.map((one) => one.buffer).filter(Boolean))]
+        .sort((a, b) => a - b)
+        .indexOf(layout.buffer),
+  );
   const unread = gaps.reduce((sum, { from, to }) => sum + to - from, 0);
   return (
     <figure className="layout">
       <figcaption>
-        <span className="clip">{buffer?.label ?? `Buffer ${layout.buffer}`}</span>
+        <span className="clip">{buffer?.label ?? `Vertex buffer ${letter}`}</span>
         <small>{about.filter(Boolean).join(' · ')}</small>
       </figcaption>
       <div

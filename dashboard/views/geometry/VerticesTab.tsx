@@ -1,5 +1,5 @@
 // A draw's vertices as an orbiting mesh and a table, where choosing a vertex in one marks it in the other.
-import { useEffect, useLayoutEffect, useMemo, useRef, type ReactNode } from 'react';
+import { useEffect, useMemo, useRef, type ReactNode } from 'react';
 import type { Attribute } from '../../client/capture-types';
 import { formatComponent } from '../../client/components';
 import { formatCount, sentence } from '../../client/format';
@@ -39,7 +39,7 @@ function attributeWidth(vertices: Vertices, attribute: Attribute, range: number)
   const { count, instances } = vertices.ranges[range]!;
   const length = attribute.divisor ? instances : count;
   const step = Math.ceil(length / ROWS_MEASURED);
-  let letters = 3;
+  let letters = 4;
   for (let at = 0; at < length; at += step) {
     const place = attribute.divisor
       ? { range, instance: at, element: 0 }
@@ -82,10 +82,10 @@ function AttributeCell({
 }
 
 function numberCell(value: number | string): ReactNode {
-  return typeof value === 'number' ? (
-    String(value)
-  ) : (
-    <span className={value === 'past the end' ? 'error' : 'muted'}>{value}</span>
+  return (
+    <span className={value === 'past the end' ? 'error' : typeof value === 'string' ? 'muted' : undefined}>
+      {value}
+    </span>
   );
 }
 
@@ -145,7 +145,7 @@ function VertexTable({ vertices, decoded, spot, place, move }: PartProps): React
     columns.push(
       counter('Vertex', about, digits(52, mesh?.most), (element) => {
         const vertex = readVertex(vertices, range, element);
-        return typeof vertex === 'number' ? String(vertex) : '–';
+        return numberCell(typeof vertex === 'number' ? vertex : '–');
       }),
     );
   }
@@ -164,15 +164,18 @@ function VertexTable({ vertices, decoded, spot, place, move }: PartProps): React
   }
 
   const frame = useRef<HTMLDivElement>(null);
-  // A jump puts its row in the middle, with the rest of its primitive in view. The table itself follows a step.
+  // A jump puts its row in the middle, with the rest of its primitive in view. A click in the table moves nothing.
   const last = useRef(0);
-  useLayoutEffect(() => {
+  useEffect(() => {
+    const jumped = Math.abs(place.element - last.current) > 1;
+    last.current = place.element;
     const table = frame.current!.querySelector('.table')!;
     const top = (place.element - first) * ROW_PX;
-    const hidden = top < table.scrollTop || top > table.scrollTop + table.clientHeight - 4 * ROW_PX;
-    if (hidden && Math.abs(place.element - last.current) > 1)
-      table.scrollTop = top + 2 * ROW_PX - table.clientHeight / 2;
-    last.current = place.element;
+    if (!jumped || table.matches(':hover')) return;
+    const request = requestAnimationFrame(() =>
+      table.scrollTo({ top: top + ROW_PX - table.clientHeight / 2 }),
+    );
+    return () => cancelAnimationFrame(request);
   }, [place.element, first]);
   const named = attributes[spot.attribute ?? -1];
   useEffect(() => {
@@ -364,9 +367,13 @@ function Linked({ draw }: { draw: number }): ReactNode {
   return (
     <div className="vertices">
       {!decoded && <Pending error={error} what="the mesh" />}
-      <Findings draw={draw} />
-      <MeshPane {...parts} />
-      <VertexTable {...parts} />
+      <Findings draw={draw} only={({ element }) => element !== null} />
+      <div className="vertices-panes">
+        <div className="vertices-mesh">
+          <MeshPane {...parts} />
+        </div>
+        <VertexTable {...parts} />
+      </div>
     </div>
   );
 }
