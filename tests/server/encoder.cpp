@@ -83,7 +83,8 @@ std::string frame_tier(const Facts& facts) {
           deltas(b, presents, OF(row.next_pass)),
           column<std::uint32_t>(b, presents, OF(row.next_pass - row.first_pass)),
           column<wire::Detail>(b, presents, OF(row.times_only)),
-          column<std::uint32_t>(b, presents, [&](const auto&) { return ++tallies_row; })),
+          column<std::uint32_t>(b, presents, [&](const auto&) { return ++tallies_row; }),
+          column<std::uint8_t>(b, presents, OF(row.captured))),
       wire::CreateTallies(b, column<std::uint32_t>(b, tallies, OF(row.context)),
                           deltas(b, tallies, OF(row.time.count())),
                           column<std::uint64_t>(b, tallies, OF(row.tallies->known)),
@@ -172,13 +173,6 @@ std::string draw_tier(const Facts& facts) {
   return bytes_of(b);
 }
 
-template <class Body>
-std::string message(FlatBufferBuilder& b, flatbuffers::Offset<Body> body) {
-  wire::FinishMessageBuffer(
-      b, wire::CreateMessage(b, wire::BodyTraits<Body>::enum_value, body.Union()));
-  return bytes_of(b);
-}
-
 }  // namespace
 
 std::string bytes_of(const FlatBufferBuilder& builder) {
@@ -230,6 +224,15 @@ std::string encode_hello(const std::string& id, std::uint32_t protocol,
   return message(
       b, wire::CreateHelloDirect(b, protocol, "test", 0, id.c_str(), "game", nullptr, nullptr,
                                  nullptr, nullptr, nullptr, nullptr, 0, started_unix_ns));
+}
+
+std::string encode_capturing_hello(const std::string& id, const std::string& device,
+                                   std::uint64_t most_bytes) {
+  FlatBufferBuilder b;
+  return message(b, wire::CreateHelloDirect(b, 1, "test",
+                                            static_cast<std::uint32_t>(wire::Capability::Captures),
+                                            id.c_str(), "game", "b7", nullptr, nullptr,
+                                            device.c_str(), nullptr, nullptr, 0, 1, 0, most_bytes));
 }
 
 std::string encode_end(const std::string& how) {

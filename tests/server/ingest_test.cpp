@@ -196,7 +196,7 @@ TEST_F(Ingest, AProgramThatPausesShowsItsLastFramesAndLosesNoReadings) {
   Agent agent(*service);
   agent.send(batches(), 1, 6);
   ASSERT_LT(get(kRecording, "/streams/0/frames").as_int64(), 29);
-  service->ingest.summarise_silent(ingest::Ingest::Clock::now() + 3s);
+  service->ingest.age(ingest::Ingest::Clock::now() + 3s);
   service->archive.writer().commit();
   EXPECT_EQ(get(kStream + "/frames/latest", "/number"), 29);
   EXPECT_EQ(get(kStream + "/statistics", "/frames"), 29);
@@ -293,6 +293,83 @@ TEST_F(Ingest, ASlowViewerSkipsFramesAndIsToldTheLongestOfThem) {
   EXPECT_EQ(third["frame"].at_pointer("/skipped/longest_gpu/frame"), 117);
 }
 
+/// 60 frames of 10 ms, but for the captured ones, whose pass takes 500 ms more.
+std::vector<std::string> with_captured_frames(int first, int last) {
+  Program program;
+  program.status(wire::TimerMethod::Elapsed);
+  const TargetId screen = program.screen();
+  for (int frame = 1; frame <= 60; ++frame) {
+    const bool captured = frame >= first && frame <= last;
+    const Nanoseconds pause = captured ? 500ms : 0ms;
+    program.elapsed(
+        program.pass({.writes = {screen}, .draws = captured ? 9U : 1U, .cpu = 1ms + pause}),
+        2ms + pause);
+    program.present().captured = captured;
+    frame % 20 == 0 ? program.cut_segment() : program.cut();
+  }
+  return encode_batches(program.finish());
+}
+
+TEST_F(Ingest, CapturedFramesArePresentedAndInNoStatistic) {
+  // More than half, so that they would set every median. A reconnect crosses a checkpoint.
+  const std::vector<std::string> sent = with_captured_frames(11, 50);
+  Agent(*service).send(sent, 1, 45);
+  Agent(*service).send(sent, 46);
+  const boost::json::value stream = get(kRecording + "/summary", "/streams/0");
+  EXPECT_EQ(stream.at("frames"), 60);
+  EXPECT_EQ(stream.at("lost_frames"), 0);
+  EXPECT_EQ(stream.at("captured_frames"), 40);
+  EXPECT_EQ(stream.at("average_fps"), 100);
+  EXPECT_EQ(stream.at_pointer("/frame_ms/count"), 20);
+  EXPECT_EQ(stream.at_pointer("/frame_ms/max"), 10);
+  EXPECT_EQ(stream.at_pointer("/gpu_ms/max"), 2);
+  EXPECT_EQ(stream.at_pointer("/per_frame/draws"), 1);
+  EXPECT_EQ(stream.at_pointer("/passes/0/cpu_ms"), 1);
+  EXPECT_EQ(get(kStream + "/statistics", "/frames"), 60);
+
+  const auto calm = boost::json::parse(R"({"now":2,"typical":2,"smoothed":2,"longest":2})");
+  EXPECT_EQ(get(kStream + "/frames/51", "/passes/0/gpu_ms"), calm);
+  EXPECT_EQ(get(kStream + "/frames/51", "/captured"), false);
+  EXPECT_EQ(get(kStream + "/frames/11", "/captured"), true);
+  EXPECT_EQ(get(kStream + "/frames/11", "/frame_ms"),
+            boost::json::parse(R"({"now":510,"typical":10,"smoothed":10,"longest":10})"));
+  EXPECT_EQ(get(kStream + "/metrics?frame=51", "/groups/0/metrics/0/max"), 10);
+  EXPECT_EQ(get(kStream + "/metrics?frame=11", "/groups/0/metrics/0/value"), 510);
+}
+
+TEST_F(Ingest, ThePlotListsCapturedFramesApartAtAnyZoom) {
+  Agent(*service).send(with_captured_frames(25, 26), 1);
+  const auto listed =
+      boost::json::parse(R"([{"begin_at_ms":240,"end_at_ms":1260,"first_frame":25,"frames":2}])");
+  EXPECT_EQ(get(kStream + "/plot?buckets=1", "/captured"), listed);
+  EXPECT_EQ(get(kStream + "/plot?buckets=1", "/frame_ms/max/0"), 10);
+  EXPECT_EQ(get(kStream + "/plot?buckets=1&from=235&to=1265", "/captured"), listed);
+  EXPECT_EQ(get(kStream + "/plot", "/captured/1/first_frame"), 26);
+  EXPECT_EQ(get(kStream + "/plot", "/at_ms").as_array().size(), 58U);
+  EXPECT_EQ(get(kStream + "/plot", "/gaps").as_array().size(), 0U);
+}
+
+TEST_F(Ingest, ALiveViewShowsCapturedFramesOnlyWhenThereAreNoOthers) {
+  const std::vector<std::string> sent = with_captured_frames(11, 50);
+  Agent agent(*service);
+  agent.send(sent, 1, 12);
+  api::Viewer viewer(*service, api::parse_request("GET", "/api/v1/" + kStream + "/live"));
+  api::Viewer::Clock::time_point now = api::Viewer::Clock::now();
+  const auto next_frame = [&] {
+    viewer.ready_for_frame();
+    for (const std::string& each : viewer.messages(now += 2s)) {
+      if (each.starts_with(R"({"type":"frame")")) return boost::json::parse(each);
+    }
+    return boost::json::value();
+  };
+  ASSERT_EQ(get(kStream + "/frames/latest", "/number"), 11);
+  EXPECT_EQ(next_frame().at_pointer("/frame/number"), 10);
+  agent.send(sent, 13, 20);
+  EXPECT_EQ(next_frame().at_pointer("/frame/captured"), true);
+  agent.send(sent, 21);
+  EXPECT_EQ(next_frame().at_pointer("/skipped/longest_gpu/ms"), 2);
+}
+
 TEST(FrozenArchive, OfTheFirstVersionStillReads) {
   Rig rig(FRAMESCOPE_FIXTURES "/archive-v1");
   const std::string stream = "recordings/latest/streams/1";
@@ -305,6 +382,29 @@ TEST(FrozenArchive, OfTheFirstVersionStillReads) {
   EXPECT_EQ(rig.get(stream + "/frames/50", "/passes/1/draws/kind").as_array().size(), 8U + 1);
   EXPECT_EQ(rig.get(stream + "/frames/50", "/passes/1/id"),
             rig.get(stream + "/frames/2", "/passes/1/id"));
+  EXPECT_EQ(rig.get(stream + "/plot?buckets=1", "/captured").as_array().size(), 0U);
+  EXPECT_EQ(rig.text("captures"), "[]");
+}
+
+TEST(FrozenArchive, OfTheSecondVersionStillReadsWithItsCapture) {
+  // Made by: run --frames 50 --capture-frame 10 -- framescope-demo --size 144x96 --draws 4 --fault
+  // nan
+  Rig rig(FRAMESCOPE_FIXTURES "/archive-v2");
+  const std::string stream = "recordings/latest/streams/1";
+  EXPECT_EQ(rig.get("recordings/latest", "/captures/0"), "ab142c7c028ece84");
+  EXPECT_EQ(rig.get(stream + "/statistics", "/frame_ms/count"), 49);
+  EXPECT_EQ(rig.get(stream + "/plot?buckets=1", "/captured/0/first_frame"), 10);
+  EXPECT_EQ(rig.get(stream + "/frames/50", "/passes/2/name"), "Lighting");
+  EXPECT_EQ(rig.get("captures/latest", "/draws"), 16 + 4 + 1);
+  EXPECT_EQ(rig.get("captures/latest/inspection", "/problems"), 1);
+  const boost::json::value capture = rig.get("captures/latest/document", "/capture");
+  EXPECT_EQ(capture.at_pointer("/history/2/name"), "Lighting");
+  std::size_t reference = 0;
+  for (const boost::json::value& blob : capture.at_pointer("/frame/blobs").as_array()) {
+    const std::string bytes = rig.text("captures/latest/blobs/" + std::to_string(++reference));
+    EXPECT_EQ(blob.at("hash"), capture::hash_of(bytes).c_str());
+  }
+  EXPECT_EQ(reference, 83U);
 }
 
 }  // namespace

@@ -16,6 +16,25 @@ struct Agent::Inbox : ingest::Link {
     }
     if (const auto* body = message.body_as_Ack()) line += " " + std::to_string(body->sequence());
     if (const auto* body = message.body_as_Watch()) line += body->watched() ? " on" : " off";
+    if (const auto* body = message.body_as_CaptureRequest()) {
+      line += " " + body->capture()->str() + " " + wire::EnumNameWhen(body->when()) + " " +
+              std::to_string(body->budget_bytes() >> 20) + " MiB";
+    }
+    if (const auto* body = message.body_as_CaptureCancel()) line += " " + body->capture()->str();
+    if (const auto* body = message.body_as_BlobsWanted()) {
+      for (std::uint32_t blob = 0; blob < 8 * body->wanted()->size(); ++blob) {
+        if ((body->wanted()->Get(blob / 8) >> blob % 8 & 1) != 0)
+          line += " " + std::to_string(blob);
+      }
+      line += " from " + std::to_string(body->offset());
+    }
+    if (const auto* body = message.body_as_CaptureStored(); body && body->problem()) {
+      line += ": " + body->problem()->str();
+    }
+    if (const auto* body = message.body_as_PreviewRequest()) {
+      line += " " + std::to_string(body->serial()) + " of " + std::to_string(body->target()) +
+              " aspect " + std::to_string(body->aspect());
+    }
     note(line);
   }
   void refuse(const std::string& reason, bool retry) override {
@@ -35,6 +54,13 @@ Agent::Agent(api::Service& service, const std::string& id)
   if (!id.empty()) send(encode_hello(id));
 }
 
+bool Agent::send(const std::string& message) {
+  const bool open = session_.receive(message);
+  if (open && id_.empty())
+    id_ = wire::GetMessage(message.data())->body_as_Hello()->recording()->str();
+  return open;
+}
+
 void Agent::send(const std::vector<std::string>& batches, std::size_t first, std::size_t last) {
   for (std::size_t sequence = first; sequence <= std::min(last, batches.size()); ++sequence) {
     ASSERT_TRUE(send(batches[sequence - 1])) << heard().back();
@@ -43,6 +69,7 @@ void Agent::send(const std::vector<std::string>& batches, std::size_t first, std
 }
 
 std::vector<std::string> Agent::heard() const {
+  service_.ingest.captures().wait_for(id_);
   service_.archive.writer().commit();
   const std::lock_guard lock(inbox_->mutex);
   return inbox_->lines;
@@ -52,7 +79,8 @@ Rig::Rig(const std::filesystem::path& original) {
   setenv("SPDLOG_LEVEL", "error", 0);
   std::string name = std::filesystem::temp_directory_path() / "framescope-test-XXXXXX";
   folder = mkdtemp(name.data());
-  if (!original.empty()) std::filesystem::copy(original, folder);
+  if (!original.empty())
+    std::filesystem::copy(original, folder, std::filesystem::copy_options::recursive);
   service.emplace(folder);
 }
 
@@ -61,8 +89,23 @@ Rig::~Rig() {
   std::filesystem::remove_all(folder);
 }
 
+api::Response Rig::call(const std::string& route, const std::string& method,
+                        const std::string& upload) {
+  api::Request request = api::parse_request(method, "/api/v1/" + route);
+  std::optional<storage::TemporaryFile> file;
+  if (api::is_upload(request)) {
+    file.emplace(service->archive).append(upload);
+    request.upload = file->path();
+  }
+  api::Response response = api::answer(*service, request);
+  const std::size_t size = response.body.size() + response.rest_bytes;
+  while (response.body.size() < size) response.body += response.rest();
+  response.rest = {};
+  return response;
+}
+
 std::string Rig::text(const std::string& route, const std::string& method) {
-  return api::answer(*service, api::parse_request(method, "/api/v1/" + route)).body;
+  return call(route, method).body;
 }
 
 boost::json::value Rig::get(const std::string& route, const std::string& pointer) {

@@ -5,6 +5,7 @@
 
 #include <boost/json/value.hpp>
 
+#include "api/request.h"
 #include "api/service.h"
 #include "encoder.h"
 #include "program.h"
@@ -23,17 +24,20 @@ class Agent {
   explicit Agent(api::Service& service, const std::string& id = kId);
 
   /// False if the server closed the connection.
-  bool send(const std::string& message) { return session_.receive(message); }
+  bool send(const std::string& message);
   /// Sends the batches from sequence `first` to `last`, and waits until they are stored.
   void send(const std::vector<std::string>& batches, std::size_t first,
             std::size_t last = SIZE_MAX);
-  /// Each message so far, such as "Ack 7" or "Refusal: the reason".
+  /// Waits for the server to be idle, then gives each message so far, such as "Ack 7" or "Refusal:
+  /// the reason".
   [[nodiscard]] std::vector<std::string> heard() const;
 
  private:
   struct Inbox;
   api::Service& service_;
   std::shared_ptr<Inbox> inbox_;
+  /// Empty until it has said Hello.
+  std::string id_;
   ingest::Session session_;
 };
 
@@ -45,6 +49,9 @@ class Rig {
   Rig(const Rig&) = delete;
   Rig& operator=(const Rig&) = delete;
 
+  /// A route under /api/v1, with all of its body. `upload` is the request's body.
+  api::Response call(const std::string& route, const std::string& method = "GET",
+                     const std::string& upload = "");
   /// The body of a route under /api/v1, whatever its status.
   std::string text(const std::string& route, const std::string& method = "GET");
   /// The part of a route's JSON at a JSON pointer.

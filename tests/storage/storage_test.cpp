@@ -3,8 +3,10 @@
 
 #include <fstream>
 #include <future>
+#include <random>
 
-#include "storage/archive.h"
+#include "schema/checked_capture.h"
+#include "storage/blobs.h"
 #include "storage/migrations.h"
 #include "storage/segments.h"
 
@@ -44,7 +46,7 @@ TEST_F(Storage, ANewArchiveIsVersionedAndDurable) {
   Archive archive(folder / "made" / "here");
   archive.writer().commit([](Database& database) {
     EXPECT_EQ(database.integer("PRAGMA application_id"), 0x46534350);
-    EXPECT_EQ(database.integer("PRAGMA user_version"), 1);
+    EXPECT_EQ(database.integer("PRAGMA user_version"), 2);
     EXPECT_EQ(database.integer("PRAGMA synchronous"), 2);
     database.run("PRAGMA journal_mode", {}, [](Row& row) { EXPECT_EQ(row.text(), "wal"); });
   });
@@ -54,7 +56,7 @@ TEST_F(Storage, ANewerArchiveIsRefusedNamingBothVersions) {
   { const Archive made(folder); }
   open().script("PRAGMA user_version = 99");
   EXPECT_THAT([&] { const Archive archive(folder); },
-              ThrowsMessage<StorageError>(AllOf(HasSubstr("version 99"), HasSubstr("version 1;"))));
+              ThrowsMessage<StorageError>(AllOf(HasSubstr("version 99"), HasSubstr("version 2;"))));
 }
 
 TEST_F(Storage, AFileThatIsNotAnArchiveIsRefusedAndLeftAlone) {
@@ -74,11 +76,82 @@ TEST_F(Storage, AMigrationKeepsTheDataAndHappensWhollyOrNotAtAll) {
   std::vector<const char*> steps(migrations().begin(), migrations().end());
   steps.insert(steps.end(), {"CREATE TABLE later (x)", "not SQL"});
   EXPECT_THROW(migrate(database, steps), StorageError);
-  EXPECT_EQ(database.integer("PRAGMA user_version"), 1);
+  EXPECT_EQ(database.integer("PRAGMA user_version"), 2);
   steps.pop_back();
   migrate(database, steps);
-  EXPECT_EQ(database.integer("PRAGMA user_version"), 2);
+  EXPECT_EQ(database.integer("PRAGMA user_version"), 3);
   EXPECT_TRUE(find_recording(database, "kept"));
+}
+
+std::string noise(std::size_t size) {
+  std::mt19937 random(size);
+  std::string bytes(size, '\0');
+  for (char& byte : bytes) byte = static_cast<char>(random());
+  return bytes;
+}
+
+BlobId id_of(const std::string& bytes) { return {capture::hash_of(bytes), bytes.size()}; }
+
+std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> files;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+    if (entry.is_regular_file()) files.push_back(entry.path());
+  }
+  return files;
+}
+
+TEST_F(Storage, BlobsReadBackOnlyOnceStoredAndOnlyLargeOnesAreFiles) {
+  const std::vector<std::string> blobs = {"", "small", std::string(3 << 20, 'z'), noise(2500000)};
+  {
+    Archive archive(folder);
+    BlobIntake intake(archive);
+    for (const std::string& blob : blobs) intake.add(id_of(blob), blob);
+    EXPECT_FALSE(has_blob(archive, id_of(blobs[3])));
+    EXPECT_FALSE(std::filesystem::exists(folder / kBlobFolder));
+    intake.store();
+  }
+  Archive archive(folder);
+  for (const std::string& blob : blobs) EXPECT_TRUE(read_blob(archive, id_of(blob).hash) == blob);
+  // What `xxh128sum` prints for no bytes.
+  EXPECT_TRUE(has_blob(archive, {"99aa06d3014798d86001c324468d497f", 0}));
+  EXPECT_FALSE(has_blob(archive, {id_of("small").hash, 6}));
+  EXPECT_EQ(files_in(folder / kBlobFolder).size(), 1U);
+}
+
+TEST_F(Storage, BytesThatDoNotHaveTheirHashLeaveNothing) {
+  Archive archive(folder);
+  const BlobId claimed{id_of("other").hash, 300000};
+  EXPECT_THROW(BlobIntake(archive).add(claimed, noise(300000)), BadBlob);
+  EXPECT_FALSE(has_blob(archive, claimed));
+  EXPECT_THAT(files_in(folder / kTemporaryFolder), ElementsAre());
+}
+
+TEST_F(Storage, ADamagedBlobIsNeverGivenAndARemovedOneCanBeStoredAgain) {
+  Archive archive(folder);
+  const std::string blob = noise(300000);
+  const auto store = [&] {
+    BlobIntake intake(archive);
+    intake.add(id_of(blob), blob);
+    intake.store();
+  };
+  const auto read = [&] { return read_blob(archive, id_of(blob).hash); };
+  store();
+  const std::filesystem::path file = files_in(folder / kBlobFolder).at(0);
+  std::fstream(file).seekp(1000) << "damage";
+  EXPECT_THAT(read, ThrowsMessage<BadBlob>(HasSubstr("is damaged")));
+  std::filesystem::resize_file(file, 500);
+  EXPECT_THAT(read, ThrowsMessage<BadBlob>(HasSubstr("is damaged")));
+  std::filesystem::remove(file);
+  EXPECT_THAT(read, ThrowsMessage<BadBlob>(HasSubstr("is missing")));
+  store();
+  EXPECT_TRUE(read() == blob);
+}
+
+TEST_F(Storage, WhatAKilledServerWasWritingIsRemoved) {
+  std::filesystem::create_directory(folder / kTemporaryFolder);
+  std::ofstream(folder / kTemporaryFolder / "1") << "half a blob";
+  const Archive archive(folder);
+  EXPECT_THAT(files_in(folder / kTemporaryFolder), ElementsAre());
 }
 
 TEST_F(Storage, AnArchiveHasOneHolderWhoseAddressGoesWithIt) {
