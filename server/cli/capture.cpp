@@ -1,4 +1,5 @@
 // The commands about one capture: `capture`, `inspect` and `export`.
+#include <algorithm>
 #include <utility>
 
 #include "api/capture_json.h"
@@ -18,12 +19,15 @@ using namespace std::chrono_literals;
 
 constexpr auto kPollInterval = 50ms;
 constexpr auto kPollPatience = 10s;
-/// `run` gives out a recording's id as it begins, which is just before the server hears of it.
-constexpr auto kTimeToAppear = 2s;
+/// For a program to reach the server, after `run` has given out its id or the server has restarted.
+constexpr auto kTimeToAppear = 3s;
 constexpr auto kTimeToRestart = 60s;
 constexpr auto kTimeToCancel = 3s;
 /// The server reads a whole capture before it answers with its file or its problems.
 constexpr auto kWholeCapturePatience = 10min;
+
+constexpr unsigned kNotFound = 404;
+constexpr unsigned kNotNow = 409;
 
 /// Unwinds a command that a signal has ended.
 struct Interrupted {
@@ -41,15 +45,17 @@ void require_archive(const Location& location) {
   if (const auto missing = missing_archive(location)) throw std::runtime_error(*missing);
 }
 
+bool has_recording(const Connection& connection, const std::string& id) {
+  return http_get(connection.endpoint(), "/api/v1/recordings/" + id, kPollPatience).status == 200;
+}
+
 /// The two kinds of id look alike, so one is easily given for the other.
 CaptureJson find_capture(Connection& connection, const std::string& id) {
   try {
     return read_capture(connection.get("captures/" + percent_encode(id)));
   } catch (const Declined& error) {
-    if (!error.is_not_found() || !wire::is_recording_id(id) ||
-        http_get(connection.endpoint(), "/api/v1/recordings/" + id, kPollPatience).status != 200) {
+    if (error.status() != kNotFound || !wire::is_recording_id(id) || !has_recording(connection, id))
       throw;
-    }
   }
   std::string ids;
   for (const CaptureJson& capture : read_captures(connection.get(captures_route(id)))) {
@@ -93,8 +99,8 @@ std::string request_route(const std::string& recording, const CaptureOptions& op
 
 std::string awaited(const CaptureOptions& options) {
   if (options.when == "next") return "the next frame";
-  if (options.when == "work") return "a frame with more work than usual";
-  if (options.when == "input") return "an input, and a frame with more work than usual";
+  if (options.when == "work") return "a busier frame";
+  if (options.when == "input") return "an input and its frame";
   return options.over_ms ? "a frame over " + fixed(options.over_ms, 1) + " ms" : "a slow frame";
 }
 
@@ -110,7 +116,11 @@ class Taking {
             connection_.call({Request::kPost, request_route(recording, options), kPollPatience}));
         return;
       } catch (const Declined& error) {
-        if (!error.is_not_found() || Clock::now() >= deadline) throw;
+        if (Clock::now() >= deadline ||
+            !((error.status() == kNotFound && may_appear(recording)) ||
+              (error.status() == kNotNow && may_reconnect(recording)))) {
+          throw;
+        }
       }
     }
   }
@@ -160,6 +170,17 @@ class Taking {
   }
 
  private:
+  /// The server may be lacking the recording itself, and not just the stream.
+  bool may_appear(const std::string& recording) {
+    return (recording == "latest" || wire::is_recording_id(recording)) &&
+           !has_recording(connection_, recording);
+  }
+
+  bool may_reconnect(const std::string& recording) {
+    return read_recording(connection_.get("recordings/" + percent_encode(recording))).state !=
+           "ended";
+  }
+
   void ask(Request::Method method, const char* action, Clock::duration patience) {
     Request request(method, "captures/" + percent_encode(capture_.id) + action, patience);
     request.on_progress = [&](std::uint64_t, std::uint64_t) { pause(signals_, 0ms); };
@@ -192,7 +213,13 @@ class Taking {
 
 std::string inspect_file(const std::string& path) {
   try {
-    open_file(path);
+    std::string start(wire::kRecordingMagic.size(), '\0');
+    open_file(path).read(start.data(), static_cast<std::streamsize>(start.size()));
+    if (std::equal(start.begin(), start.end(), wire::kRecordingMagic.begin())) {
+      throw std::runtime_error("it is a recording file; import it to reach any captures in it");
+    }
+    if (!storage::starts_like_capture_file(start))
+      throw std::runtime_error("it is not a capture file");
     const storage::CaptureFile file(regular_file(path));
     file.check_blobs();
     return api::inspection_document(file.capture(),

@@ -28,7 +28,7 @@ class Declined : public std::runtime_error {
  public:
   Declined(unsigned status, const std::string& reason)
       : std::runtime_error(reason), status_(status) {}
-  [[nodiscard]] bool is_not_found() const { return status_ == 404; }
+  [[nodiscard]] unsigned status() const { return status_; }
 
  private:
   unsigned status_;

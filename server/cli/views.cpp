@@ -147,7 +147,8 @@ RecordingJson read_recording(std::string_view source) {
   const json::value recording = parse(source);
   if (!field(recording, "id").is_string()) malformed();
   return {text(field(recording, "id")), text(field(recording, "app"), ""),
-          text(field(recording, "build"), ""), std::string(source)};
+          text(field(recording, "build"), ""), text(field(recording, "state"), ""),
+          std::string(source)};
 }
 
 std::vector<RecordingJson> read_recordings(std::string_view array) {

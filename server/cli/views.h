@@ -15,6 +15,7 @@ struct RecordingJson {
   std::string id;
   std::string app;
   std::string build;
+  std::string state;
   std::string text;
 };
 

@@ -27,6 +27,13 @@ test('making every pass heavy leaves the picture as it is', async () => {
   expect(await hashes(...names.flatMap((name) => ['--heavy', `${name}=2.5`]))).toEqual(await hashes());
 });
 
+test('--still draws one picture, and --on-demand holds one until it is resized', async () => {
+  expect(new Set(await hashes('--still')).size).toBe(1);
+  const [first, second, third, fourth] = await hashes('--on-demand', '--resize', '32x18@3');
+  expect([second, fourth]).toEqual([first, third]);
+  expect(third).not.toBe(first);
+});
+
 test('--screenshot writes a PNG of the size asked for', async () => {
   const file = join(scratch(), 'a b.png');
   expect((await run(DEMO, [...QUICK, '--frames', 1, '--screenshot', file])).status).toBe(0);
@@ -56,6 +63,8 @@ test.each([
   ['--draws', '3'],
   ['--frames', '0'],
   ['--fps', 'nan'],
+  ['--fault', 'typo'],
+  ['--resize', '64x36@0'],
   ['--heavy', 'lighting'],
   ['--heavy', 'lighting=0.5'],
 ])('%s %s is refused by name', async (flag, value) => {
@@ -75,6 +84,12 @@ describe('recorded', () => {
     const [stream] = (await record('--draws', draws)).summary.streams;
     expect(stream.per_frame).toMatchObject({ passes: 13, draws: draws + 16, clears: 3 });
     expect(stream.passes.find((pass) => pass.name === 'G-buffer').draws).toBe(draws);
+  });
+
+  test('--resize changes the off-screen targets, and leaves the screen and its stream', async () => {
+    const { streams } = (await record('--resize', '32x18@2')).summary;
+    const width = (name) => streams[0].passes.find((pass) => pass.name === name).width;
+    expect([streams.length, width('G-buffer'), width('Tone map')]).toEqual([1, 32, 64]);
   });
 
   test('a heavy pass changes no count', async () => {
