@@ -71,7 +71,12 @@ test('the interposer exports its hooks and nothing else', async () => {
   const { stdout } = await run('nm', ['--dynamic', '--defined-only', '--format=just-symbols', INTERPOSER]);
   const names = stdout.trim().split('\n');
   expect(names).toEqual(expect.arrayContaining(['glDrawArraysInstancedANGLE', 'glBindFramebufferOES']));
-  expect(names.filter((name) => !/^e?gl[A-Z]/.test(name))).toEqual(['dlsym']);
+  expect(names.filter((name) => !/^e?gl[A-Z]/.test(name))).toEqual([
+    'dlsym',
+    'xcb_poll_for_event',
+    'xcb_poll_for_queued_event',
+    'xcb_wait_for_event',
+  ]);
 });
 
 test('a resized GLX window keeps its stream and its lane', async () => {

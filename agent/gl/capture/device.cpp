@@ -83,6 +83,7 @@ Device::Device(const Driver& driver, const Loader& load) : Driver(driver) {
 #undef FRAMESCOPE_LOAD
   has_fixed_function =
       es ? version < 20 : !core_profile && (version != 31 || offers("GL_ARB_compatibility"));
+  has_assembly_programs = offers("GL_ARB_vertex_program") && offers("GL_ARB_fragment_program");
   has_uniform_blocks = at_least(31, 30) || offers("GL_ARB_uniform_buffer_object");
   has_divisors = at_least(33, 30) || offers("GL_ARB_instanced_arrays") ||
                  offers("GL_EXT_instanced_arrays") || offers("GL_ANGLE_instanced_arrays");

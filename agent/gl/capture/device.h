@@ -33,6 +33,7 @@ struct Device : Driver {
 #undef FRAMESCOPE_DECLARE
 
   bool has_fixed_function = false;
+  bool has_assembly_programs = false;
   bool has_uniform_blocks = false;
   bool has_divisors = false;
   bool has_vertex_bindings = false;

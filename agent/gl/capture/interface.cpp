@@ -66,6 +66,7 @@ ShaderType shader_type(GLenum type) {
   base("BOOL", "bool", FRAMESCOPE_BOOL32);
   strip(rest, "_");
   if (rest.empty()) return found;
+  if (rest.starts_with("64") || rest.starts_with("16") || rest.starts_with("8")) return {};
   if (strip(rest, "VEC")) {
     found.rows = rest.front() - '0';
     found.name = prefix + "vec" + rest.front();
@@ -229,7 +230,7 @@ framescope_layout_id keep_layout(framescope_context* out, const char* name, bool
     std::uint64_t count = each.count;
     if (count == 0 && each.array_stride != 0 && bytes >= each.offset + each.type.bytes())
       count = (bytes - each.offset - each.type.bytes()) / each.array_stride + 1;
-    if (count == 0) continue;
+    if (count == 0 || each.type.name.empty()) continue;
     fields.push_back({each.name.c_str(), each.type.name.c_str(), each.type.component,
                       each.type.rows, each.type.columns, static_cast<std::uint32_t>(count),
                       each.offset, each.array_stride, each.matrix_stride, each.row_major});

@@ -16,7 +16,7 @@ namespace framescope::gl {
 
 struct Capture;
 
-/// A GLSL type.
+/// A GLSL type. It has no name if captures cannot hold it, as with 64-bit integers.
 struct ShaderType {
   std::string name;
   framescope_component component = FRAMESCOPE_FLOAT32;

@@ -23,6 +23,17 @@ bool viewport(const Capture& k, StateGroup& group) {
   group.floats(NAMED(GL_DEPTH_RANGE), 2);
   group.flag(NAMED(GL_SCISSOR_TEST));
   group.integers(NAMED(GL_SCISSOR_BOX), 4);
+  // glViewport and glScissor set them all, so the others differ only for a program that uses them.
+  const int viewports = k.gl.at_least(41, kNever) ? k.gl.integer(GL_MAX_VIEWPORTS) : 1;
+  for (const Named name : {NAMED(GL_VIEWPORT), NAMED(GL_SCISSOR_BOX)}) {
+    StateGroup::Words first{};
+    for (int i = 0; i < viewports && viewports > 1; ++i) {
+      StateGroup::Words box{};
+      k.gl.glGetIntegeri_v(name.value, i, box.data());
+      if (i == 0) first = box;
+      if (box != first) group.add(name[i], Spelling::kSigned, box, 4);
+    }
+  }
   if (k.gl.has_clip_control) {
     group.choice(NAMED(GL_CLIP_ORIGIN));
     group.choice(NAMED(GL_CLIP_DEPTH_MODE));
@@ -164,6 +175,12 @@ bool multisample(const Capture& k, StateGroup& group) {
   if (k.gl.at_least(40, 32) && group.flag(NAMED(GL_SAMPLE_SHADING)))
     group.floats(NAMED(GL_MIN_SAMPLE_SHADING_VALUE));
   return has_samples && on;
+}
+
+bool condition(const Capture& k, StateGroup& group) {
+  group.add({0, "query"}, Spelling::kUnsigned, {static_cast<GLint>(k.state.condition.query)});
+  group.add({0, "mode"}, Spelling::kEnum, {static_cast<GLint>(k.state.condition.mode)});
+  return true;
 }
 
 bool alpha_test(const Capture& /*k*/, StateGroup& group) {
@@ -325,6 +342,8 @@ const PipelineState& pipeline_state(Capture& k) {
                    keep(k, "Multisample", multisample)};
   if (k.gl.has_fixed_function) state.of_draw.push_back(keep(k, "Alpha test", alpha_test));
 
+  if (state.condition.query != 0) state.of_draw.push_back(keep(k, "Conditional render", condition));
+
   state.feedback_active = k.gl.has_feedback_state &&
                           k.gl.integer(GL_TRANSFORM_FEEDBACK_ACTIVE) != 0 &&
                           k.gl.integer(GL_TRANSFORM_FEEDBACK_PAUSED) == 0;
@@ -339,6 +358,10 @@ const PipelineState& pipeline_state(Capture& k) {
 const PipelineState::Ids& fixed_function_state(Capture& k) {
   PipelineState::Ids& ids = k.state.fixed_function;
   if (!k.take(kFixedFunction)) return ids;
+  if (k.gl.has_assembly_programs &&
+      (k.gl.enabled(GL_VERTEX_PROGRAM_ARB) || k.gl.enabled(GL_FRAGMENT_PROGRAM_ARB))) {
+    k.note("ARB assembly programs were not kept. Their draws are shown as fixed function.");
+  }
   const auto side = [](GLenum face) {
     return [face](const Capture& of, StateGroup& group) { return material(of, group, face); };
   };

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gl/capture/state_group.h"
+#include "gl/readback/readback.h"
 
 namespace framescope::gl {
 
@@ -23,6 +24,9 @@ struct PipelineState {
   framescope_state_id color_output = 0;
   /// Lighting, fog and the like, for draws whose program leaves them to GL or reads them.
   Ids fixed_function;
+
+  /// GL cannot be asked for it.
+  Readback::Condition condition;
 
   /// What a draw can change.
   unsigned written = 0;

@@ -373,6 +373,8 @@ void will_invalidate(Context& c, const Framebuffer& framebuffer, std::span<const
   }
 }
 
+void set_condition(Capture& k, GLuint query, GLenum mode) { k.state.condition = {query, mode}; }
+
 void wrote_uniform(Capture& k, const Program* program, GLint location, GLsizei count) {
   if (const auto found = k.interfaces.find(program); found != k.interfaces.end())
     found->second.wrote(location, count);

@@ -66,6 +66,8 @@ void will_fill(Capture& k, Resource* buffer, const void* data);
 /// Whether or not the frame is being captured.
 void will_invalidate(Context& c, const Framebuffer& framebuffer, std::span<const GLenum> points);
 
+/// Query 0 ends conditional rendering.
+void set_condition(Capture& k, GLuint query, GLenum mode);
 void wrote_uniform(Capture& k, const Program* program, GLint location, GLsizei count);
 /// With a null program, only which programs make up which pipelines has changed.
 void relinked(Capture& k, const Program* program);

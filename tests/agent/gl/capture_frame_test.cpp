@@ -140,6 +140,25 @@ TEST_F(CapturedState, OfFixedFunctionsComesWithListsAndImmediateMode) {
   EXPECT_EQ(steps[1].inputs["GL_TEXTURE0"].label, "decal");
 }
 
+TEST_F(CapturedState, ShowsTheConditionThatSkippedADrawAndItsOtherViewports) {
+  use_program();
+  glBeginQuery(GL_SAMPLES_PASSED, 900);
+  glEndQuery(GL_SAMPLES_PASSED);
+  auto& steps = capture([] {
+    clear_to(kRed);
+    glViewportIndexedf(2, 1, 2, 3, 4);
+    glBeginConditionalRender(900, GL_QUERY_WAIT);
+    draw();
+    draw();
+    glEndConditionalRender();
+  });
+  auto& state = steps.at(2).state;
+  EXPECT_EQ(state["Conditional render"].entries["mode"], "GL_QUERY_WAIT");
+  EXPECT_EQ(state["Viewport and scissor"].entries["GL_VIEWPORT[2]"], "1 2 3 4");
+  EXPECT_EQ(state["Viewport and scissor"].entries.count("GL_VIEWPORT[1]"), 0U);
+  EXPECT_EQ(first_texel(output(0).after), kRed);
+}
+
 TEST_F(CapturedState, IncludesTheDevicesLimitsAndExtensions) {
   capture([] { clear_to(kRed); });
   GLint size = 0;
