@@ -4,6 +4,7 @@
 
 #include <array>
 #include <charconv>
+#include <cstdio>
 
 #include "schema/capture_bfbs_generated.h"
 #include "schema/capture_tables.h"
@@ -171,6 +172,18 @@ void survey(std::string_view json) {
   }
 }
 
+/// The parser words an error as "LINE: COLUMN: error: CAUSE", and may quote any amount of the
+/// input.
+std::string reworded(std::string_view error) {
+  unsigned line = 0;
+  unsigned column = 0;
+  int cause = 0;
+  const std::string valid = valid_utf8(error.substr(0, kMaxQuotedBytes));
+  std::sscanf(valid.c_str(), "%u: %u: error: %n", &line, &column, &cause);
+  return valid.substr(cause) + ", at line " + std::to_string(line) + ", column " +
+         std::to_string(column);
+}
+
 }  // namespace
 
 std::string CheckedCapture::json() const { return Writer(*frame_).write(header()); }
@@ -194,11 +207,7 @@ CheckedCapture CheckedCapture::from_json(const std::string& json) {
   // Tables that each leave out other fields would make its search for a layout quadratic.
   parser.builder_.DedupVtables(false);
   if (!parser.ParseJson(json.c_str())) {
-    std::string cause = valid_utf8(std::string_view(parser.error_).substr(0, kMaxQuotedBytes));
-    if (const std::size_t label = cause.find("error: "); label != std::string::npos) {
-      cause.erase(label, 7);
-    }
-    throw BadCapture("its JSON does not describe a capture, at " + cause);
+    throw BadCapture("its JSON does not describe a capture: " + reworded(parser.error_));
   }
 
   std::uint8_t* const built = parser.builder_.GetBufferPointer();

@@ -3,10 +3,9 @@
 // docs/capture-format.md defines each finding.
 #include "analysis/capture_findings.h"
 
-#include <array>
 #include <map>
 
-#include "analysis/capture_vertices.h"
+#include "analysis/capture_triangles.h"
 
 namespace framescope::analysis {
 namespace {
@@ -18,7 +17,6 @@ using Kind = Finding::Kind;
 /// A finding's sentence costs memory, which this bounds along with time.
 constexpr std::uint64_t kFindingWork = 1U << 13;
 constexpr std::uint64_t kAttributeWork = 64;
-constexpr std::uint64_t kTriangleWork = 8;
 
 std::string counted(std::uint64_t count, const char* one, const char* many) {
   return std::to_string(count) + " " + (count == 1 ? one : many);
@@ -78,20 +76,6 @@ bool is_float(Component component) {
          component == Component::Float111110;
 }
 
-/// An attribute that is read from a buffer, and what the draw has read of it so far.
-struct Source {
-  const capture::Attribute* attribute = nullptr;
-  std::uint32_t index = 0;
-  Elements elements;
-  /// The elements that the current range reads lie between these; none if `low` is above `high`.
-  std::uint64_t low = 1;
-  std::uint64_t high = 0;
-  const char* first_value = nullptr;
-  std::uint64_t reads = 0;
-  bool several = false;
-  bool varies = false;
-};
-
 struct Verdict {
   std::vector<Finding> findings;
   /// Everything that the draw reads was looked at.
@@ -110,9 +94,8 @@ class DrawCheck {
         work_(work) {}
 
   Verdict run() {
-    if (!afford(kAttributeWork * geometry_.attributes()->size())) return {{}, false, std::nullopt};
     verdict_.complete = capture::text(geometry_.missing()).empty();
-    find_sources();
+    if (afford(kAttributeWork * geometry_.attributes()->size())) find_sources();
     for (const capture::Range* range : *draw_.ranges()) {
       if (range->count() != 0 && range->instances() != 0) check(*range);
       ++range_;
@@ -177,7 +160,7 @@ class DrawCheck {
   /// None if its indices were not kept.
   std::optional<VertexRun> vertices_of(const capture::Range& range) {
     const std::uint32_t bytes = geometry_.index_bytes();
-    if (bytes == 0) return VertexRun(range);
+    if (bytes == 0) return draw_.indexed() ? std::nullopt : std::optional(VertexRun(range));
     const capture::Buffer* buffer = capture::item(frame_.buffers(), geometry_.index_buffer());
     if (buffer == nullptr) return std::nullopt;
     const Elements indices(*buffer, buffers_.bytes(*buffer), range.first(), bytes, bytes);
@@ -213,7 +196,7 @@ class DrawCheck {
       }
     }
     for (const Source& source : sources_) check_overlaps(source);
-    if (run) check_triangles(*run);
+    if (run && !triangles_.add(*run, range_, position_, work_)) verdict_.complete = false;
   }
 
   void count_primitives(const capture::Range& range, const std::optional<VertexRun>& run) {
@@ -323,43 +306,6 @@ class DrawCheck {
     }
   }
 
-  /// Whether a byte of an element that the range reads of `a` is also in one of `b`.
-  bool share_bytes(const Source& a, const Source& b) {
-    const Elements& own = a.elements;
-    const Elements& other = b.elements;
-    const std::uint64_t other_begin = other.start(b.low);
-    const std::uint64_t other_end = other.start(b.high) + other.size();
-    if (own.start(a.low) >= other_end || other_begin >= own.start(a.high) + own.size())
-      return false;
-    if (own.stride() == other.stride()) {
-      if (own.stride() == 0) return true;
-      // Interleaved: every vertex is laid out alike.
-      const std::uint64_t stride = own.stride();
-      const std::uint64_t ahead =
-          (other_begin % stride + stride - own.start(a.low) % stride) % stride;
-      return ahead < own.size() || stride - ahead < other.size();
-    }
-    if (own.stride() == 0) return share_bytes(b, a);
-    if (!afford(a.high - a.low)) return false;
-    for (std::uint64_t element = a.low; element <= a.high; ++element) {
-      const std::uint64_t last_byte = own.start(element) + own.size() - 1;
-      if (last_byte < other_begin) continue;
-      const std::uint64_t steps =
-          other.stride() == 0 ? 0 : (last_byte - other_begin) / other.stride();
-      const std::uint64_t nearest = b.low + std::min(steps, b.high - b.low);
-      if (other.start(nearest) + other.size() > own.start(element)) return true;
-    }
-    return false;
-  }
-
-  /// Programs read one array as two attributes on purpose, also some whole vertices apart, as when
-  /// a line's shader needs the next point.
-  static bool same_array(const capture::Attribute& a, const capture::Attribute& b) {
-    if (a.component() != b.component() || a.components() != b.components()) return false;
-    const std::uint64_t apart = std::max(a.offset(), b.offset()) - std::min(a.offset(), b.offset());
-    return a.stride() == b.stride() && (a.stride() == 0 ? apart : apart % a.stride()) == 0;
-  }
-
   void check_overlaps(const Source& source) {
     if (source.low > source.high || found_.contains({Kind::kOverlap, source.index})) return;
     const Finding overlap{Kind::kOverlap, {}, source.index, {}, {}, {}, 1};
@@ -373,9 +319,12 @@ class DrawCheck {
     }
     for (const Source* other = sources_.data(); other != &source; ++other) {
       if (other->attribute->buffer() != source.attribute->buffer() || other->low > other->high ||
-          same_array(*source.attribute, *other->attribute) || !share_bytes(source, *other)) {
+          same_array(*source.attribute, *other->attribute)) {
         continue;
       }
+      const std::optional<bool> shared = share_bytes(source, *other, work_);
+      verdict_.complete &= shared.has_value();
+      if (!shared.value_or(false)) continue;
       const auto placed = [&](const Source& each) {
         return name(each.index) + " (" + counted(each.elements.size(), "byte", "bytes") +
                " at offset " + std::to_string(each.attribute->offset()) + ")";
@@ -386,63 +335,8 @@ class DrawCheck {
     }
   }
 
-  using Point = std::array<double, 3>;
-
-  [[nodiscard]] std::optional<Point> position(std::uint64_t vertex) const {
-    if (position_ == nullptr || vertex >= position_->elements.capacity()) return std::nullopt;
-    const char* value = position_->elements.at(vertex);
-    if (value == nullptr) return std::nullopt;
-    Point point{};
-    for (std::size_t axis = 0; axis < 3 && axis < position_->attribute->components(); ++axis) {
-      point[axis] = number_at(position_->attribute->component(), value, axis);
-    }
-    return point;
-  }
-
-  static bool in_line(const Point& a, const Point& b, const Point& c) {
-    for (std::size_t x = 0; x < 3; ++x) {
-      const std::size_t y = (x + 1) % 3;
-      if ((b[x] - a[x]) * (c[y] - a[y]) != (b[y] - a[y]) * (c[x] - a[x])) return false;
-    }
-    return true;
-  }
-
-  void check_triangle(const VertexRun& run, const std::array<std::uint32_t, 3>& places) {
-    const std::array vertex = {run.vertex(places[0]), run.vertex(places[1]), run.vertex(places[2])};
-    const auto repeats = [](const auto& c) { return c[0] == c[1] || c[1] == c[2] || c[0] == c[2]; };
-    const std::array corner = {position(vertex[0]), position(vertex[1]), position(vertex[2])};
-    const bool placed = corner[0] && corner[1] && corner[2];
-    // Strips are joined end to end by triangles that repeat a corner.
-    if (draw_.mode() == Mode::TriangleStrip && (repeats(vertex) || (placed && repeats(corner))))
-      return;
-    const auto count = [&](Finding& finding) {
-      if (finding.count++ != 0) return;
-      finding.range = range_;
-      finding.element = places[draw_.mode() == Mode::TriangleFan ? 1 : 0];
-    };
-    ++triangles_;
-    if (repeats(vertex)) count(repeating_);
-    if (repeats(vertex) || (placed && in_line(*corner[0], *corner[1], *corner[2]))) count(flat_);
-  }
-
-  void check_triangles(const VertexRun& run) {
-    const Mode mode = draw_.mode();
-    if (mode < Mode::Triangles || mode > Mode::TriangleFan) return;
-    if (position_ == nullptr && !run.indexed()) return;
-    const std::uint32_t step = mode == Mode::Triangles ? 3 : 1;
-    if (!afford(run.size() / step * kTriangleWork)) return;
-    run.each_part([&](std::uint32_t begin, std::uint32_t end) {
-      for (std::uint32_t place = begin; end - place >= 3; place += step) {
-        check_triangle(run, {mode == Mode::TriangleFan ? begin : place, place + 1, place + 2});
-      }
-    });
-  }
-
   void note_degenerates() {
-    // If no triangle has an area, the shader gives them one, as it does for billboards and lines.
-    const bool shader_spreads =
-        flat_.count == triangles_ && (sources_.size() > 1 || triangles_ > 1);
-    const Finding& finding = shader_spreads ? repeating_ : flat_;
+    const Finding& finding = triangles_.degenerate(sources_.size());
     if (finding.count == 0) return;
     note(finding, [&] {
       return counted(finding.count, "triangle is", "triangles are") +
@@ -489,16 +383,15 @@ class DrawCheck {
   /// The attribute that most likely places the vertices.
   const Source* position_ = nullptr;
   std::uint32_t range_ = 0;
-  std::uint64_t triangles_ = 0;
-  Finding repeating_{Kind::kDegenerate, {}, {}, {}, {}, {}, 0};
-  Finding flat_ = repeating_;
+  Triangles triangles_{draw_.mode()};
   std::map<std::pair<Kind, std::optional<std::uint32_t>>, Finding> found_;
   Verdict verdict_;
 };
 
 /// All that a draw's findings depend on.
 std::vector<std::uint64_t> key_of(const capture::Draw& draw) {
-  std::vector<std::uint64_t> key{draw.geometry(), static_cast<std::uint64_t>(draw.mode())};
+  std::vector<std::uint64_t> key{draw.geometry(), static_cast<std::uint64_t>(draw.mode()),
+                                 draw.indexed()};
   for (const capture::Range* range : *draw.ranges()) {
     key.insert(key.end(),
                {range->first(), range->count(), range->instances(), range->base_instance(),

@@ -98,6 +98,57 @@ class Elements {
   std::uint64_t capacity_ = 0;
 };
 
+/// An attribute that is read from a buffer, and what the draw has read of it so far.
+struct Source {
+  const capture::Attribute* attribute = nullptr;
+  std::uint32_t index = 0;
+  Elements elements;
+  /// The elements that the current range reads lie between these; none if `low` is above `high`.
+  std::uint64_t low = 1;
+  std::uint64_t high = 0;
+  const char* first_value = nullptr;
+  std::uint64_t reads = 0;
+  bool several = false;
+  bool varies = false;
+};
+
+/// Whether a byte of an element that the range reads of `a` is also in one of `b`. None if
+/// there is not the work left to tell.
+inline std::optional<bool> share_bytes(const Source& a, const Source& b, Work& work) {
+  const Elements& own = a.elements;
+  const Elements& other = b.elements;
+  const std::uint64_t other_begin = other.start(b.low);
+  const std::uint64_t other_end = other.start(b.high) + other.size();
+  if (own.start(a.low) >= other_end || other_begin >= own.start(a.high) + own.size()) return false;
+  if (own.stride() == other.stride()) {
+    if (own.stride() == 0) return true;
+    // Interleaved: every vertex is laid out alike.
+    const std::uint64_t stride = own.stride();
+    const std::uint64_t ahead =
+        (other_begin % stride + stride - own.start(a.low) % stride) % stride;
+    return ahead < own.size() || stride - ahead < other.size();
+  }
+  if (own.stride() == 0) return share_bytes(b, a, work);
+  if (!work.take(a.high - a.low)) return std::nullopt;
+  for (std::uint64_t element = a.low; element <= a.high; ++element) {
+    const std::uint64_t last_byte = own.start(element) + own.size() - 1;
+    if (last_byte < other_begin) continue;
+    const std::uint64_t steps =
+        other.stride() == 0 ? 0 : (last_byte - other_begin) / other.stride();
+    const std::uint64_t nearest = b.low + std::min(steps, b.high - b.low);
+    if (other.start(nearest) + other.size() > own.start(element)) return true;
+  }
+  return false;
+}
+
+/// Programs read one array as two attributes on purpose, also some whole vertices apart, as when
+/// a line's shader needs the next point.
+inline bool same_array(const capture::Attribute& a, const capture::Attribute& b) {
+  if (a.component() != b.component() || a.components() != b.components()) return false;
+  const std::uint64_t apart = std::max(a.offset(), b.offset()) - std::min(a.offset(), b.offset());
+  return a.stride() == b.stride() && (a.stride() == 0 ? apart : apart % a.stride()) == 0;
+}
+
 /// The vertices of one range, by their places in it.
 class VertexRun {
  public:
