@@ -19,9 +19,6 @@ export function contentKey(model: CaptureModel, picture: Ref): string {
   return [model.item('blobs', blob)?.hash, component, channels, width, height, bottom_up].join();
 }
 
-export const cachedPicture = (model: CaptureModel, picture: Ref): Texels | undefined =>
-  whole.peek(contentKey(model, picture));
-
 /** With `side`, reduced until neither side is longer. */
 export function loadPicture(
   model: CaptureModel,
