@@ -264,12 +264,14 @@ class Painter {
   /** `shading` is how much of its light depends on which way it faces. Both its sides are lit. */
   triangle(shading: number, wire: boolean): number {
     const { at, raster, density } = this;
-    const [x, y] = [at[0]!, at[1]!];
-    const ax = at[3]! - x;
-    const ay = at[4]! - y;
+    // Nudged, or a regular grid's edges would run through pixels' centres, and cover those twice.
+    const x = at[0]! + 0.00137;
+    const y = at[1]! + 0.00071;
+    const ax = at[3]! - at[0]!;
+    const ay = at[4]! - at[1]!;
     const az = at[5]! - at[2]!;
-    const bx = at[6]! - x;
-    const by = at[7]! - y;
+    const bx = at[6]! - at[0]!;
+    const by = at[7]! - at[1]!;
     const bz = at[8]! - at[2]!;
     const area = ax * by - ay * bx;
     const top = Math.max(0, Math.ceil(y + Math.min(0, ay, by) - 0.5));
@@ -355,7 +357,7 @@ export function* rasterize(figure: Figure, orbit: Orbit, frame: Frame): Work<Ras
       painter.at.fill(0);
     } else if (corners === 1 || step > 1) work += painter.point(dotPx, fade);
     else if (corners === 2) work += painter.line();
-    else work += painter.triangle(colouring ? 0.25 : 0.72, wire);
+    else work += painter.triangle(colouring ? 0.25 : 0.6, wire);
     if ((work += corners) > WORK_PER_YIELD) {
       work = 0;
       yield;

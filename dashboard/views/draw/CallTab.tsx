@@ -152,7 +152,9 @@ function Outputs({ pass }: { pass: number }): ReactNode {
           const { target, aspect, level, layer } = output;
           const image = model.target(target);
           const about = [
-            aspect !== 'Color' && aspect.toLowerCase(),
+            aspect !== 'Color' &&
+              !new RegExp(aspect, 'i').test(model.targetName(target)) &&
+              aspect.toLowerCase(),
             image && describeImage(image, model.targetName(target)),
             level > 0 && `mip ${level}`,
             layer > 0 && `layer ${layer}`,

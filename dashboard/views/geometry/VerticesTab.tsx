@@ -34,12 +34,12 @@ const ROWS_MEASURED = 200;
 const within = (index: number | undefined, count: number) =>
   clamp(Math.floor(index ?? 0), 0, Math.max(0, count - 1));
 
-/** In pixels: for the longest number in rows spread through the range, and one more digit if any were skipped. */
-function attributeWidth(vertices: Vertices, attribute: Attribute, range: number): number {
+/** The length of the longest number in rows spread through the range. */
+function longestNumber(vertices: Vertices, attribute: Attribute, range: number): number {
   const { count, instances } = vertices.ranges[range]!;
   const length = attribute.divisor ? instances : count;
   const step = Math.ceil(length / ROWS_MEASURED);
-  let letters = 4;
+  let letters = step > 1 ? 7 : 4;
   for (let at = 0; at < length; at += step) {
     const place = attribute.divisor
       ? { range, instance: at, element: 0 }
@@ -51,19 +51,18 @@ function attributeWidth(vertices: Vertices, attribute: Attribute, range: number)
       ...value.map((number, index) => formatComponent(number, attribute.component, index).length),
     );
   }
-  const numbers = (8 + DIGIT_PX * (letters + Number(step > 1))) * attribute.components;
-  return 10 + Math.max(80, numbers, Math.min(160, 8 + DIGIT_PX * attributeName(attribute).length));
+  return letters;
 }
 
-function AttributeCell({
-  vertices,
-  attribute,
-  place,
-}: {
+interface AttributeCellProps {
   vertices: Vertices;
   attribute: Attribute;
   place: Place;
-}): ReactNode {
+  /** In letters. A longer number is rounded, since cutting it short could hide its exponent. */
+  room?: number;
+}
+
+function AttributeCell({ vertices, attribute, place, room = Infinity }: AttributeCellProps): ReactNode {
   const value = readAttribute(vertices, attribute, place);
   if (!Array.isArray(value))
     return <span className={value === 'past the end' ? 'error' : 'dim'}>{value ?? '–'}</span>;
@@ -73,7 +72,7 @@ function AttributeCell({
         const text = formatComponent(number, attribute.component, index);
         return (
           <span key={index} title={text} className={Number.isFinite(number) ? undefined : 'error'}>
-            {text}
+            {text.length > room ? `≈${Number(number.toPrecision(clamp(room - 7, 1, 9)))}` : text}
           </span>
         );
       })}
@@ -103,8 +102,8 @@ function VertexTable({ vertices, decoded, spot, place, move }: PartProps): React
   const first = place.element - (place.element % ROWS_PER_PAGE);
   const length = Math.min(ROWS_PER_PAGE, range.count - first);
   const rows = useMemo(() => Array.from({ length }, (_, row) => first + row), [first, length]);
-  const widths = useMemo(
-    () => attributes.map((attribute) => attributeWidth(vertices, attribute, place.range)),
+  const letters = useMemo(
+    () => attributes.map((attribute) => longestNumber(vertices, attribute, place.range)),
     [vertices, attributes, place.range],
   );
   const mesh = decoded?.elements;
@@ -154,10 +153,21 @@ function VertexTable({ vertices, decoded, spot, place, move }: PartProps): React
     columns.push({
       title: attributeName(attribute),
       about: attributeFormat(attribute),
-      width: widths[index]!,
+      width:
+        10 +
+        Math.max(
+          80,
+          (8 + DIGIT_PX * letters[index]!) * attribute.components,
+          Math.min(160, 8 + DIGIT_PX * attributeName(attribute).length),
+        ),
       cell: (element) => (
         <div data-chosen={(index === spot.attribute && element === spot.element) || undefined}>
-          <AttributeCell vertices={vertices} attribute={attribute} place={{ ...place, element }} />
+          <AttributeCell
+            vertices={vertices}
+            attribute={attribute}
+            place={{ ...place, element }}
+            room={letters[index]}
+          />
         </div>
       ),
     });
