@@ -13,7 +13,7 @@ import {
   SMALL_DEMO,
   startRecording,
 } from './browser';
-import { startServer, until } from './harness';
+import { DEMO, startServer, until } from './harness';
 
 /** From the timeline's top, the row of ticks and the first lane. */
 const [TICKS_Y, FIRST_LANE_Y] = [37, 55];
@@ -285,7 +285,7 @@ describe('a stored capture', () => {
       mimeType: 'application/zip',
       buffer: readFileSync(await download.path()),
     };
-    expect(file.name).toBe('framescope-demo-frame-12.framescope-capture');
+    expect(file.name).toMatch(/.\.framescope-capture$/);
 
     const other = await startServer();
     const there = await openPage(`${other.url}/captures`);
@@ -347,7 +347,7 @@ describe('a stored capture', () => {
 test('a large capture has only the cards on view, and offers more time for the draws left unpictured', async () => {
   const server = await startServer();
   const demo = await startRecording(server, 'large', {
-    command: [...SMALL_DEMO, '--draws', '3000', '--fps', '2'],
+    command: [DEMO, '--size', '160x90', '--draws', '3000', '--fps', '4'],
   });
   onTestFinished(() => demo.stop());
   const { id } = await (

@@ -1,7 +1,6 @@
 // Saves the capture as a file, after saying what the file gives away.
 import { useState, type ReactNode } from 'react';
 import { captureFilePath } from '../../client/capture-api';
-import { CAPTURE_EXTENSION } from '../../client/capture-file';
 import type { CaptureModel } from '../../client/capture-model';
 import { Dialog } from '../controls/Dialog';
 import { Icon, IconButton } from '../controls/Icon';
@@ -10,12 +9,10 @@ import { announce } from '../shell/Toast';
 
 export function SaveButton({ model }: { model: CaptureModel }): ReactNode {
   const [asking, setAsking] = useState(false);
-  const { app = 'capture', frame_number } = model.capture;
-  const name = `${app.replace(/[^\w.-]+/g, '-').slice(0, 64)}-frame-${frame_number}${CAPTURE_EXTENSION}`;
   const [ask, close] = [() => setAsking(true), () => setAsking(false)];
   const save = () => {
     close();
-    Object.assign(document.createElement('a'), { href: captureFilePath(model.id), download: name }).click();
+    Object.assign(document.createElement('a'), { href: captureFilePath(model.id), download: '' }).click();
     announce("Packing the file. It will appear in the browser's downloads");
   };
   useActions([{ group: 'Capture', label: 'Save it as a file…', keys: [`${MODIFIER}+S`], run: ask }]);

@@ -176,7 +176,7 @@ export function TimelinePanel(): ReactNode {
         <span className="axis-note muted clip wide-only">
           <AxisNote frame={frame} axis={axis} />
         </span>
-        <ul className="legend wide-only" aria-label="Key">
+        <ul className="legend" aria-label="Key">
           <li title="A tick for each draw, coloured by its program">
             <i className="mark draws" /> Draw
           </li>
