@@ -1,5 +1,4 @@
 // The list of every capture in the archive, taken here or opened from a file.
-import { useInfiniteQuery } from '@tanstack/react-query';
 import { useEffect, useRef, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { CaptureListAddress } from '../../client/address';
@@ -10,36 +9,31 @@ import { matches } from '../../client/search';
 import { Filter } from '../controls/Filter';
 import { Command, Message, Progress } from '../controls/Message';
 import { ListHeading } from '../recordings/ListHeading';
+import { usePaged } from '../recordings/paging';
 import { useActions } from '../shell/actions';
 import { go, useTitle } from '../shell/navigation';
 import { TopBar } from '../shell/TopBar';
 import { CaptureTable } from './CaptureTable';
 import { OpenButton } from './FileOpener';
 
-const PAGE = 200;
-const REFRESH_MS = 3000;
-
 export function CaptureList({ address }: { address: CaptureListAddress }): ReactNode {
-  const { data, error, hasNextPage, isFetching, fetchNextPage } = useInfiniteQuery({
-    queryKey: ['captures'],
-    queryFn: ({ pageParam, signal }) => getCaptures({ offset: pageParam, limit: PAGE }, signal),
-    initialPageParam: 0,
-    getNextPageParam: (page, pages) => (page.length < PAGE ? undefined : pages.length * PAGE),
-    refetchInterval: ({ state }) => REFRESH_MS * (state.data?.pages.length ?? 1),
-  });
+  const {
+    rows: all,
+    error,
+    hasNextPage,
+    loadMore,
+  } = usePaged('captures', (offset, limit, signal) => getCaptures({ offset, limit }, signal));
   const field = useRef<HTMLInputElement>(null);
-  const all = [...new Map(data?.pages.flat().map((one) => [one.id, one])).values()];
-  const rows = all.filter(({ id, recording, app, build, device }) =>
+  const rows = (all ?? []).filter(({ id, recording, app, build, device }) =>
     matches(address.filter, [id, recording, app, build, device]),
   );
-  const loadMore = hasNextPage && !isFetching && !error ? () => void fetchNextPage() : undefined;
 
   useTitle('Captures');
   useEffect(() => void (rows.length === 0 && loadMore?.()));
   useActions([{ group: 'Capture', label: 'Filter', keys: ['/'], run: () => field.current?.select() }]);
 
   let content: ReactNode = <CaptureTable captures={rows} mixed onEndReached={loadMore} />;
-  if (!data) {
+  if (!all) {
     content = error ? (
       <Message title="The captures could not be listed">
         <p>{sentence(error.message)}</p>
@@ -74,7 +68,7 @@ export function CaptureList({ address }: { address: CaptureListAddress }): React
       <main className="recordings panel">
         <div className="toolbar">
           <ListHeading current="Captures" />
-          {data && (
+          {all && (
             <span className="muted">
               {hasNextPage ? `${formatCount(rows.length)} so far` : plural(rows.length, 'capture')}
             </span>

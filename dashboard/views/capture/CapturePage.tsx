@@ -81,7 +81,12 @@ const CaptureViewer = memo(function CaptureViewer({ model }: { model: CaptureMod
   useEffect(() => {
     const listening = new AbortController();
     const { signal } = listening;
-    window.addEventListener('popstate', () => viewer.restore(stateInAddress()), { signal });
+    const follow = () => {
+      const here = location.pathname === `/captures/${viewer.model.id}`;
+      if (here && location.pathname + location.search !== viewer.href({})) viewer.restore(stateInAddress());
+    };
+    // The second is the router's, for a move from outside the viewer such as opening this capture's own file.
+    for (const name of ['popstate', 'pushState']) window.addEventListener(name, follow, { signal });
     // Whatever the press does, such as leave the page or copy its link, must find the URL up to date.
     window.addEventListener('pointerdown', viewer.settle, { signal, capture: true });
     window.addEventListener(

@@ -8,6 +8,7 @@ import { axisOnView, freezeFrame, hasAxis } from '../../timeline/capture-lanes';
 import { CaptureTimeline, HEADER_PX } from '../../timeline/capture-timeline';
 import { Choice } from '../controls/Choice';
 import { IconButton, type IconName } from '../controls/Icon';
+import { LaneCanvas } from '../controls/LaneCanvas';
 import { Splitter } from '../controls/Splitter';
 import { PositionBar, useZoomInAddress, zoomActions, ZoomButtons } from '../controls/Zoom';
 import { useActions } from '../shell/actions';
@@ -199,18 +200,13 @@ export function TimelinePanel(): ReactNode {
         </div>
       </div>
       <div className="graph" style={{ height }}>
-        <div
-          ref={scroller}
-          className="scope-scroller"
-          data-graph="Timeline"
-          tabIndex={0}
-          role="img"
-          aria-label="The frame's passes and draws, one lane per target. The list of draws holds the same."
-        >
-          <div ref={content}>
-            <canvas ref={canvas} />
-          </div>
-        </div>
+        <LaneCanvas
+          graph="Timeline"
+          label="The frame's passes and draws, one lane per target. The list of draws holds the same."
+          scroller={scroller}
+          content={content}
+          canvas={canvas}
+        />
       </div>
       {timeline && <PositionBar label="Position in the frame" viewport={timeline.viewport} />}
       <Splitter label="Height of the timeline" edge="bottom" size={height} onResize={setHeight} />

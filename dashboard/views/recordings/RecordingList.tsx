@@ -1,6 +1,5 @@
 // The list of live and past recordings.
-import { useInfiniteQuery } from '@tanstack/react-query';
-import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { formatAddress, LIST, recordingAddress, type ListAddress } from '../../client/address';
 import { getRecordings } from '../../client/api';
@@ -18,10 +17,8 @@ import { useActions } from '../shell/actions';
 import { go, useTitle } from '../shell/navigation';
 import { TopBar } from '../shell/TopBar';
 import { ListHeading } from './ListHeading';
+import { usePaged } from './paging';
 import { StateBadge } from './StateBadge';
-
-const PAGE = 200;
-const REFRESH_MS = 2000;
 
 const LABELS = ['build', 'branch', 'scenario', 'device', 'gpu'] as const;
 
@@ -95,27 +92,8 @@ const COLUMNS: Column<Recording>[] = [
   },
 ];
 
-function useRecordings() {
-  const query = useInfiniteQuery({
-    queryKey: ['recordings'],
-    queryFn: ({ pageParam, signal }) => getRecordings(pageParam, PAGE, signal),
-    initialPageParam: 0,
-    getNextPageParam: (page, _, offset) => (page.length === PAGE ? offset + PAGE : undefined),
-    // Each refresh asks for every page again, so a long list is refreshed less often.
-    refetchInterval: ({ state }) => REFRESH_MS * (state.data?.pages.length ?? 1),
-  });
-  const { data, error, hasNextPage, isFetching, fetchNextPage } = query;
-  // A new recording pushes one from the end of each page to the start of the next.
-  const recordings = useMemo(
-    () => data && [...new Map(data.pages.flat().map((one) => [one.id, one])).values()],
-    [data],
-  );
-  const loadMore = hasNextPage && !isFetching && !error ? () => void fetchNextPage() : undefined;
-  return { recordings, error, hasNextPage, loadMore };
-}
-
 export function RecordingList({ address }: { address: ListAddress }): ReactNode {
-  const { recordings, error, hasNextPage, loadMore } = useRecordings();
+  const { rows: recordings, error, hasNextPage, loadMore } = usePaged('recordings', getRecordings);
   const [selectedId, setSelectedId] = useState<string | null>(null);
   const filter = useRef<HTMLInputElement>(null);
   const rows = (recordings ?? []).filter(

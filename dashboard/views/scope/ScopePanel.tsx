@@ -7,6 +7,7 @@ import type { Recording, Stream } from '../../client/types';
 import { Signal } from '../../client/signal';
 import { Scope, type ScopeHover } from '../../timeline/scope';
 import type { Hit } from '../../timeline/scope-scene';
+import { LaneCanvas } from '../controls/LaneCanvas';
 import { Message, Progress } from '../controls/Message';
 import { PositionBar, useZoomInAddress } from '../controls/Zoom';
 import { StateBadge } from '../recordings/StateBadge';
@@ -116,18 +117,13 @@ export function ScopePanel({ recording, stream, address, playback }: ScopePanelP
       <UnavailableNotice timer={frame?.timer} />
       <div className="graph">
         {playback.loading && <Progress label="Loading the frame" />}
-        <div
-          ref={scroller}
-          className="scope-scroller"
-          data-graph="Scope"
-          tabIndex={0}
-          role="img"
-          aria-label="The frame's passes, one lane per target. The Passes and Draws tables hold the same."
-        >
-          <div ref={content}>
-            <canvas ref={canvas} />
-          </div>
-        </div>
+        <LaneCanvas
+          graph="Scope"
+          label="The frame's passes, one lane per target. The Passes and Draws tables hold the same."
+          scroller={scroller}
+          content={content}
+          canvas={canvas}
+        />
         {emptyMessage(playback, stream)}
       </div>
       {scope && <PositionBar label="Position in the frame" viewport={scope.viewport} />}
