@@ -22,10 +22,10 @@ target_include_directories(framescope_schema SYSTEM INTERFACE ${generated})
 add_dependencies(framescope_schema framescope_schema_headers)
 
 # Verification and JSON of captures, which storage and analysis both need. The agent does not link it.
-find_package(FlatBuffers REQUIRED)
+find_package(Boost 1.81 REQUIRED COMPONENTS json)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(capture_hash REQUIRED IMPORTED_TARGET libxxhash)
 framescope_library(framescope_checked_capture capture_json.cpp capture_tables.cpp checked_capture.cpp)
 target_link_libraries(framescope_checked_capture
   PUBLIC framescope_schema
-  PRIVATE flatbuffers::flatbuffers PkgConfig::capture_hash)
+  PRIVATE Boost::json PkgConfig::capture_hash)

@@ -91,10 +91,7 @@ class Copier {
   Copier(std::string_view bytes, CopyLimits limits)
       : start_(reinterpret_cast<const std::uint8_t*>(bytes.data())),
         verifier_(start_, bytes.size(), 64, UINT32_MAX),
-        left_(limits) {
-    // So that a kind of table has few layouts: the builder searches them all for each one.
-    builder_.ForceDefaults(true);
-  }
+        left_(limits) {}
 
   std::string copy(const TableType& root, const std::vector<std::string_view>& left_out) {
     builder_.Finish(flatbuffers::Offset<void>(table(follow(start_), root, left_out)));
@@ -184,17 +181,14 @@ class Copier {
     return field.kind == Kind::kEnum ? 24 : std::max<std::size_t>(field.bytes * 3, 6);
   }
 
+  /// Defaults are written too, so that a kind of table has few layouts for the builder to search.
   void number(const std::uint8_t* address, const FieldType& field, const TableType& type) {
     const std::int64_t value = field.read(address);
     if (field.kind == Kind::kEnum && value >= std::ssize(field.enum_names)) {
       throw BadCapture(std::string(type.name) + "." + std::string(field.name) + " is " +
                        std::to_string(value) + ", which this version of Framescope does not know");
     }
-    const auto add = [&](auto narrow) { builder_.AddElement(field.offset, narrow); };
-    if (field.bytes == 1) add(static_cast<std::uint8_t>(value));
-    if (field.bytes == 2) add(static_cast<std::uint16_t>(value));
-    if (field.bytes == 4) add(static_cast<std::uint32_t>(value));
-    if (field.bytes == 8) add(value);
+    add_in_place(builder_, field, &value);
   }
 
   uoffset_t table(const std::uint8_t* address, const TableType& type,
@@ -236,9 +230,7 @@ class Copier {
       if (field.is_number()) number(find(field), field, type);
       if (field.kind == Kind::kStruct && find(field) != nullptr) {
         for (const FieldType& part : field.table->fields) charge(part.name.size() + 3);
-        builder_.Align(sizeof(std::uint64_t));
-        builder_.PushBytes(find(field), field.bytes);
-        builder_.TrackField(field.offset, builder_.GetSize());
+        add_in_place(builder_, field, find(field));
       }
     }
     children_.resize(first_child);

@@ -43,6 +43,14 @@ struct TableType {
 /// By its name in capture.fbs, such as "Frame".
 const TableType& table_type(std::string_view name);
 
+/// Adds a number or a struct, given as its little-endian bytes, to the table being built.
+inline void add_in_place(flatbuffers::FlatBufferBuilder& builder, const FieldType& field,
+                         const void* bytes) {
+  builder.Align(field.is_number() ? field.bytes : sizeof(std::uint64_t));
+  builder.PushBytes(static_cast<const std::uint8_t*>(bytes), field.bytes);
+  builder.TrackField(field.offset, builder.GetSize());
+}
+
 struct CopyLimits {
   std::uint64_t json_bytes = 0;
   std::uint64_t values = 0;

@@ -86,28 +86,27 @@ TexelHistory::Pass follow_texel(const Film& film, OutputPlace place, Spot spot,
   if (const Probe* after = prober.probe(film.after)) pass.after = after->value;
   pass.approximate |= !pass.before || !pass.after;
 
-  // The stand-in can miss a change to the texel itself, which the next full-size picture shows.
-  const Probe* last_exact = previous != nullptr && previous->exact ? previous : nullptr;
-  std::uint32_t since_exact = film.first_draw;
+  // The stand-in can change without the texel, and the texel without it. The next full-size picture
+  // puts either right, and may be due to any step since the value was last told or seen.
+  const Probe* told = previous;
+  std::uint32_t since_told = film.first_draw;
   std::uint32_t since = film.first_draw;
   for (const Film::Shot& shot : film.shots) {
     const Probe* now = prober.probe(shot.picture);
     pass.approximate |= now == nullptr || !now->exact;
     if (now == nullptr) continue;
-    const bool exact = previous != nullptr && previous->exact && now->exact;
-    if (previous == nullptr ||
-        (exact ? previous->bytes != now->bytes : previous->stand_in != now->stand_in)) {
-      pass.changes.push_back({shot.draw, since, now->value, !exact || since != shot.draw});
-      last_exact = nullptr;
-    } else if (now->exact && last_exact != nullptr && last_exact->bytes != now->bytes) {
-      pass.changes.push_back({shot.draw, since_exact, now->value, true});
+    const bool moved = previous == nullptr || previous->stand_in != now->stand_in;
+    if (moved || now->exact) {
+      if (told == nullptr || told->bytes != now->bytes) {
+        const bool exact =
+            previous != nullptr && previous->exact && now->exact && since == shot.draw;
+        pass.changes.push_back({shot.draw, moved ? since : since_told, now->value, !exact});
+      }
+      told = now;
+      since_told = shot.draw + 1;
     }
     previous = now;
     since = shot.draw + 1;
-    if (now->exact) {
-      last_exact = now;
-      since_exact = since;
-    }
   }
   return pass;
 }

@@ -263,6 +263,13 @@ TEST_F(Pictures, AHistoryRunsThroughEveryPassThatWritesThePlane) {
       {"draw":5,"since":4,"value":[68],"approximate":true}]}])"));
 }
 
+TEST_F(Pictures, AHistoryEndsAtTheTexelsOwnValueWhenOnlyItsNeighbourChanged) {
+  pass("....", {draw("A."), draw("A."), draw("")}, ".A..");
+  EXPECT_EQ(history(0).at_pointer("/0/changes"), parse(R"([
+    {"draw":0,"since":0,"value":[65],"approximate":true},
+    {"draw":2,"since":1,"value":[46],"approximate":true}])"));
+}
+
 TEST_F(Pictures, AHistoryCountsFromTheTopAndKeepsWhatIsNotFinite) {
   const auto column = [&](float bottom, float top) {
     return sketch.picture(testing::bytes_of<float>({bottom, top}), 1, 2,

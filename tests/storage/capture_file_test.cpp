@@ -80,10 +80,21 @@ TEST(CaptureJson, IsRefusedWithItsCause) {
   std::string zeros;
   for (int count = 0; count < 1 << 20; ++count) zeros += "0,";
   const Entries cases = {
-      {"", "does not describe a capture"},
-      {start + R"("frame":{"draws":[{"vertices":"many"}]}})", "at line 1, column 73"},
+      {"", "not valid at byte 0"},
+      {"[]", "capture cannot be a list"},
+      {"7", "capture cannot be a number"},
+      {start + R"("frame":{"draws":[{},{"state":[0,-1]}]}})",
+       "capture.frame.draws[1].state[1] is out of range"},
+      {start + R"("frame":{"pictures":[{"channels":256}]}})", "channels is out of range"},
+      {start + R"("frame":{"draws":{}}})", "capture.frame.draws must be a list"},
+      {start + R"("frame":{"draws":[[]]}})", "draws[0] cannot be a list"},
+      {start + R"("app":{}})", "app cannot be an object"},
+      {start + R"("stream":1.5})", "stream is not a whole number"},
+      {start + R"("stream":null})", "stream cannot be null"},
+      {start + R"("id":"00000000000000c2"})", "id is given twice"},
+      {start + R"("frame":{"draws":[{"vertices":"many"}]}})", "vertices cannot be \"many\""},
       {start + R"("frame":{"passes":[{"kind":"Trace"}]}})", "Trace"},
-      {start + R"("frame":{}} {})", "does not describe a capture"},
+      {start + R"("frame":{}} {})", "more follows its end"},
       {start + R"("app":"x"})", "no frame"},
       {R"({"frame":{}})", "no version"},
       {R"({"version":1,"id":"../../etc","frame":{}})", "id is not 16"},
@@ -145,8 +156,16 @@ TEST(CheckedFrame, RefusesPartsThatDisagreeOrPassALimit) {
               HasSubstr("not its size"));
   EXPECT_THAT(with("geometries", R"("index_bytes":3)"), HasSubstr("1, 2 or 4 bytes"));
   EXPECT_THAT(with("passes", R"("draw_count":1)"), HasSubstr("count 1 draws, but it has 0"));
-  EXPECT_THAT(with("passes", R"("kind":99)"), HasSubstr("99"));
   EXPECT_EQ(with("blobs", R"("size":99999999999)"), "accepted");
+}
+
+TEST(CheckedFrame, RefusesAnEnumThatItDoesNotKnow) {
+  flatbuffers::FlatBufferBuilder builder;
+  const auto passes = builder.CreateVector({capture::CreatePass(builder, capture::PassKind{99})});
+  capture::FrameBuilder frame(builder);
+  frame.add_passes(passes);
+  const std::string bytes = finished(builder, frame.Finish());
+  EXPECT_THAT(refusal([&] { CheckedFrame{bytes}; }), HasSubstr("Pass.kind is 99"));
 }
 
 TEST(CheckedFrame, RefusesSharingThatWouldExpandPastTheLimit) {
@@ -203,6 +222,24 @@ TEST(CheckedFrame, DamagedBytesAreRefusedOrGiveASoundFrame) {
       std::optional<CheckedFrame> frame;
       if (refusal([&] { frame.emplace(bytes); }) != "accepted" || !frame) continue;
       const std::string json = CheckedCapture(sound.header_bytes(), *frame).json();
+      RC_ASSERT(CheckedCapture::from_json(json).json() == json);
+    }
+  }));
+}
+
+TEST(CaptureJson, DamagedTextIsRefusedOrGivesASoundCapture) {
+  const std::string sound = small_capture().json();
+  EXPECT_TRUE(rc::check([&] {
+    for (int round = 0; round < 20; ++round) {
+      std::string text = sound;
+      const auto place = *rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, text.size()));
+      // In place of a value, so that the text mostly stays JSON.
+      const std::size_t start = text.find(':', place) + 1;
+      text.replace(start, text.find_first_of(",}", start) - start,
+                   *rc::gen::element<std::string>("[]", "{}", "[{}]", "[1]", "-1", "2", "1e30",
+                                                  "true", "\"x\""));
+      if (json_refusal(text) != "accepted") continue;
+      const std::string json = CheckedCapture::from_json(text).json();
       RC_ASSERT(CheckedCapture::from_json(json).json() == json);
     }
   }));
