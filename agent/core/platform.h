@@ -48,31 +48,26 @@ class Thread {
   std::uintptr_t handle_ = 0;
 };
 
-/// Where a file is made, and the name that it gets once a reader may see it.
-struct FilePaths {
-  void set(const char* folder, std::string_view name, const char* extension);
-
-  static constexpr std::size_t kMaxPath = 4096;
-  char final[kMaxPath] = {};
-  char draft[kMaxPath] = {};
-};
+inline constexpr std::size_t kMaxPath = 4096;
 
 /// A file that is written from start to end, and made only if anything is.
-class DraftFile {
+class AppendedFile {
  public:
-  void choose(const char* folder, std::string_view name, const char* extension) {
-    paths_.set(folder, name, extension);
-  }
-  bool chosen() const { return paths_.final[0] != '\0'; }
-  /// After one failure every call fails.
+  AppendedFile() = default;
+  AppendedFile(const AppendedFile&) = delete;
+  AppendedFile& operator=(const AppendedFile&) = delete;
+  ~AppendedFile();
+
+  void choose(const char* folder, std::string_view name, const char* extension);
+  bool chosen() const { return path_[0] != '\0'; }
+  /// On the first failure it tells why. Every call fails from then on.
   bool write(std::span<const std::byte> bytes);
-  /// On failure it tells why and removes the file.
-  bool publish();
+  bool failed() const { return failed_; }
 
  private:
-  FilePaths paths_;
+  char path_[kMaxPath] = {};
   int handle_ = -1;
-  int error_ = 0;
+  bool failed_ = false;
 };
 
 /// A locked file mapped into memory, whose content outlives a crash. Forked children get neither.
@@ -92,7 +87,8 @@ class MappedFile {
   void disown();
 
  private:
-  FilePaths paths_;
+  char path_[kMaxPath] = {};
+  char draft_path_[kMaxPath] = {};
   int handle_ = -1;
   std::span<std::byte> bytes_;
 };

@@ -20,7 +20,6 @@
 #include <cstdlib>
 #include <cstring>
 #include <tuple>
-#include <utility>
 
 namespace framescope::core::platform {
 namespace {
@@ -148,31 +147,24 @@ void Thread::join() {
   handle_ = 0;
 }
 
-void FilePaths::set(const char* folder, std::string_view name, const char* extension) {
-  join({final, kMaxPath - 1}, {folder, "/", name, extension});
-  join({draft, kMaxPath - 1}, {folder, "/", name, extension, ".draft"});
+AppendedFile::~AppendedFile() {
+  if (handle_ >= 0) close(handle_);
 }
 
-bool DraftFile::write(std::span<const std::byte> bytes) {
-  if (handle_ < 0 && error_ == 0) {
-    handle_ = open(paths_.draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (handle_ < 0) error_ = errno;
-  }
-  while (error_ == 0 && !bytes.empty()) {
+void AppendedFile::choose(const char* folder, std::string_view name, const char* extension) {
+  join({path_, kMaxPath - 1}, {folder, "/", name, extension});
+}
+
+bool AppendedFile::write(std::span<const std::byte> bytes) {
+  if (failed_) return false;
+  if (handle_ < 0) handle_ = open(path_, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  for (failed_ = handle_ < 0; !failed_ && !bytes.empty();) {
     const ssize_t written = ::write(handle_, bytes.data(), bytes.size());
-    if (written < 0) error_ = errno;
-    if (written > 0) bytes = bytes.subspan(written);
+    failed_ = written < 0;
+    if (!failed_) bytes = bytes.subspan(written);
   }
-  return error_ == 0;
-}
-
-bool DraftFile::publish() {
-  if (handle_ >= 0) close(std::exchange(handle_, -1));
-  if (error_ == 0 && std::rename(paths_.draft, paths_.final) != 0) error_ = errno;
-  if (error_ == 0) return true;
-  tell({"cannot write ", paths_.final, ": ", std::strerror(error_), "."});
-  unlink(paths_.draft);
-  return false;
+  if (failed_) tell({"cannot write ", path_, ": ", std::strerror(errno), "."});
+  return !failed_;
 }
 
 MappedFile::~MappedFile() {
@@ -182,8 +174,9 @@ MappedFile::~MappedFile() {
 
 std::span<std::byte> MappedFile::create(const char* folder, std::string_view name,
                                         const char* extension, std::size_t size) {
-  paths_.set(folder, name, extension);
-  handle_ = open(paths_.draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  join({path_, kMaxPath - 1}, {folder, "/", name, extension});
+  join({draft_path_, kMaxPath - 1}, {folder, "/", name, ".draft"});
+  handle_ = open(draft_path_, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   // A write to a sparse mapping on a full disk would kill the program with SIGBUS.
   int error = handle_ < 0 ? errno : posix_fallocate(handle_, 0, static_cast<off_t>(size));
   if (error == 0) {
@@ -195,15 +188,15 @@ std::span<std::byte> MappedFile::create(const char* folder, std::string_view nam
     }
     error = errno;
   }
-  tell({"cannot make ", paths_.final, ": ", std::strerror(error),
+  tell({"cannot make ", path_, ": ", std::strerror(error),
         ". The spool stays in memory, and a crash will lose what the server lacks."});
-  if (handle_ >= 0) unlink(paths_.draft);
+  if (handle_ >= 0) unlink(draft_path_);
   disown();
   return {};
 }
 
 void MappedFile::publish() {
-  if (handle_ >= 0) std::rename(paths_.draft, paths_.final);
+  if (handle_ >= 0) std::rename(draft_path_, path_);
 }
 
 void MappedFile::disown() {

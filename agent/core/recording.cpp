@@ -131,6 +131,10 @@ void Recording::pump() {
     }
   }
   courier_.tidy();
+  // With no server, a capture could wait in memory until a crash or a signal ends the program.
+  if (unsent_captures_.chosen() && !sender_.connected() && sender_.failures() > 0) {
+    courier_.save(unsent_captures_);
+  }
   if (has_drawn_ && !(finished_ && delivered())) {
     sender_.step();
   } else if (link_.state() != Link::State::kDown) {
@@ -144,9 +148,9 @@ void Recording::finish() {
   if (!has_drawn_) return;
   batcher_.flush_last();
   if (unsent_captures_.chosen() && sending_captures()) {
-    // The link may still be reading a message that writing the file would overwrite.
     sender_.hang_up();
-    courier_.leave_in(unsent_captures_);
+    courier_.save(unsent_captures_);
+    courier_.release_saved();
   }
   spool_.set_state(registry_.at_frame_limit() ? wire::SpoolState::kFrameLimit
                                               : wire::SpoolState::kStopped);

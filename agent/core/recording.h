@@ -56,7 +56,7 @@ class Recording {
   Arena arena_;
   Registry registry_;
   platform::MappedFile file_;
-  platform::DraftFile unsent_captures_;
+  platform::AppendedFile unsent_captures_;
   Spool spool_;
   Batcher batcher_;
   Courier courier_;

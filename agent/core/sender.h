@@ -21,6 +21,7 @@ class Sender {
   void hang_up();
   /// How many connections have failed or been lost.
   std::uint32_t failures() const { return failures_; }
+  bool connected() const { return phase_ == Phase::kSending; }
   /// Whether the server said that connecting again cannot help.
   bool refused() const { return phase_ == Phase::kRefused; }
 

@@ -62,6 +62,31 @@ test('two windows on two threads are two streams, and without timers GPU time is
   ]);
 });
 
+test('an engine with no graphics API supplies its own pictures, buffers and state', async () => {
+  const { stdout, stderr } = await run(example('capture'), [10], { env: { FRAMESCOPE_SERVER: server.url } });
+  expect(stderr).toBe('');
+  const route = `captures/${stdout.trim()}`;
+  expect(await server.get(route)).toMatchObject({ state: 'stored', frame: 10, pictured_draws: 4, notes: [] });
+  const { capture, reading } = await server.get(`${route}/document`);
+  const { frame } = capture;
+  const bytes = async (path) => (await fetch(`${server.url}/api/v1/${route}/${path}`)).arrayBuffer();
+  expect(reading.passes).toMatchObject([{ name: 'Scene' }, { name: 'Tone map', reads: [{ writer: 0 }] }]);
+  expect(frame.state_groups[0].entries).toContainEqual({ name: 'Cull mode', value: 'none' });
+
+  // Each triangle adds one channel of 6 to the float target, and the rows' padding is gone.
+  for (const [index, draw] of frame.draws.slice(0, 3).entries()) {
+    const texels = new Float32Array(await bytes(`pictures/${draw.pictures[0]}`));
+    expect(texels).toHaveLength(160 * 120 * 3);
+    const bright = [0, 1, 2].map((channel) => texels.some((value, at) => at % 3 === channel && value === 6));
+    expect(bright).toEqual([true, index >= 1, index >= 2]);
+    const [block] = draw.blocks;
+    const values = await bytes(`blobs/${frame.buffers[block.buffer - 1].blob}`);
+    expect(new Float32Array(values, block.offset, 3)[index]).toBe(6);
+  }
+  const { buffer } = frame.geometries[0].attributes[0];
+  expect(new Float32Array(await bytes(`blobs/${frame.buffers[buffer - 1].blob}`))[0]).toBeCloseTo(-0.4);
+});
+
 test('a program started before its server is recorded from its first frame', async () => {
   const port = await freePort();
   const program = start(example('cpp'), [100_000], { env: { FRAMESCOPE_SERVER: `localhost:${port}` } });
@@ -74,7 +99,7 @@ test('a program started before its server is recorded from its first frame', asy
 });
 
 test('with FRAMESCOPE_DISABLE the examples run, and nothing of the agent is in them', async () => {
-  for (const program of [example('c-disabled'), example('cpp-disabled')]) {
+  for (const program of [example('c-disabled'), example('cpp-disabled'), example('capture-disabled')]) {
     expect(await run(program, [4])).toMatchObject({ status: 0, stderr: '' });
     expect((await run('nm', ['--undefined-only', program])).stdout).not.toMatch(/framescope/);
   }

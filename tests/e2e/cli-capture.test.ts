@@ -2,7 +2,7 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { TINY, absentServer, file, framescope, json, startRun } from './cli-support';
+import { TINY, TINY_SH, absentServer, file, framescope, json, startRun } from './cli-support';
 import { FRAMESCOPE, scratch, start, startServer, until } from './harness';
 
 const QUICK = [...TINY, '--fps', 0];
@@ -205,6 +205,23 @@ describe('run --capture-frame', () => {
     expect((await framesOf(captures, late)).sort()).toEqual([2, 3]);
     expect(readdirSync(program.cwd)).toEqual(['ids']);
     await late.stop();
+  });
+
+  test('with no server a capture outlives a program that is then killed', async () => {
+    const TMPDIR = scratch();
+    const flags = ['--server', await absentServer(), '--wait', 0, '--capture-frame', 2];
+    const program = startRun(flags, ['sh', '-c', `echo $$ >pid; exec ${TINY_SH} --times`], {
+      env: { TMPDIR },
+    });
+    const left = () => readdirSync(join(TMPDIR, readdirSync(TMPDIR)[0]));
+    await until(() => left().some((name) => name.endsWith('.captures')));
+    await program.presentMore(30);
+    process.kill(Number(readFileSync(join(program.cwd, 'pid'), 'utf8')), 'SIGKILL');
+    await program.done;
+    const [id] = program.ids();
+    await json(['import', join(program.cwd, `${id}.framescope-recording`), ...at]);
+    const { captures } = await json(['show', id, ...at]);
+    expect(drawsOf(await json(['inspect', captures[0], ...at]))).toHaveLength(20);
   });
 
   test('with no server saves them in the recording file, and import restores them', async () => {

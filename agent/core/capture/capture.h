@@ -68,6 +68,8 @@ class Capture {
 
   /// The next in whichever queue holds it.
   Capture* next = nullptr;
+  /// It is in the file beside the spool.
+  bool saved = false;
 
  private:
   struct Run {

@@ -160,8 +160,13 @@ framescope_picture_id Capturer::picture(const framescope_picture_info& info,
     return 0;
   }
   const bool of_draw = purpose == FRAMESCOPE_FOR_DRAW;
+  const std::uint32_t blobs_before = capture_->blobs().all().size();
   const framescope_picture_id id = capture_->items().picture(info, purpose, of_draw && reducing_);
-  if (of_draw && id != 0) plan_.took(capture_->items().blob_of(id)->hash.low, registry_.now());
+  if (of_draw && id != 0) {
+    const Blob& blob = *capture_->items().blob_of(id);
+    plan_.took(blob.hash.low, blob.size, capture_->blobs().all().size() > blobs_before,
+               registry_.now());
+  }
   return id;
 }
 

@@ -341,21 +341,25 @@ Courier::Message Courier::next_payload(const Capture& capture) {
                                      b.CreateVector(chunks.data(), count)));
 }
 
-void Courier::leave_in(platform::DraftFile& file) {
+void Courier::save(platform::AppendedFile& file) {
   const auto write = [&](Message message) {
     const auto size = flatbuffers::EndianScalar(static_cast<std::uint32_t>(message.size()));
-    if (message.empty()) return false;
-    return file.write(std::as_bytes(std::span(&size, 1))) && file.write(std::as_bytes(message));
+    return !message.empty() && file.write(std::as_bytes(std::span(&size, 1))) &&
+           file.write(std::as_bytes(message));
   };
-  for (const Capture* capture = first_; capture != nullptr; capture = capture->next) {
+  for (Capture* capture = first_; capture != nullptr && !file.failed(); capture = capture->next) {
+    if (capture->saved) continue;
     std::fill(tools_->wanted.begin(), tools_->wanted.end(), 255);
+    stage_ = Stage::kToOffer;
     blob_ = 0;
     offset_ = 0;
     for (bool more = write(offer(*capture)); more;) more = write(next_payload(*capture));
+    capture->saved = !file.failed();
   }
-  stage_ = Stage::kToOffer;
-  if (!file.publish()) return;
-  while (first_ != nullptr) release(first_);
+}
+
+void Courier::release_saved() {
+  while (first_ != nullptr && first_->saved) release(first_);
 }
 
 }  // namespace framescope::core

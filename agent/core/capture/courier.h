@@ -32,8 +32,10 @@ class Courier {
   void take(const wire::Message& message);
   /// Good until the next call. Empty if there is nothing to say.
   Message next();
-  /// Writes out the captures that the server lacks and, if that works, frees them.
-  void leave_in(platform::DraftFile& file);
+  /// Adds the captures that are not yet in the file. The link must be down, since it may otherwise
+  /// be reading the last message.
+  void save(platform::AppendedFile& file);
+  void release_saved();
 
  private:
   /// Taken with the first capture or preview. It then stays, since the link may be reading it.

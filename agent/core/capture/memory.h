@@ -60,7 +60,7 @@ class List {
   }
   void truncate(std::size_t size) { size_ = static_cast<std::uint32_t>(size); }
   /// Both lists must take from the same allocator.
-  void swap(List& other) {
+  void swap(List& other) noexcept {
     std::swap(block_, other.block_);
     std::swap(size_, other.size_);
   }

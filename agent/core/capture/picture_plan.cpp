@@ -33,7 +33,7 @@ void PicturePlan::start(const Terms& terms, Nanoseconds usual) {
           : terms.expected_draws <= kSmallFrameDraws ? kSmallFrameTime
                                                      : std::max(kBriefTime, usual * 3 / 2);
   spent_ = {};
-  bytes_read_ = 0;
+  bytes_read_ = bytes_taken_ = bytes_new_ = 0;
 }
 
 bool PicturePlan::repeats_earlier() const {
@@ -83,21 +83,26 @@ framescope_picture_size PicturePlan::choose_anew(std::uint32_t draw, Extent full
     return cost > left ? 1e18 : cost * draws_left / std::max(left, 1.0);
   };
   const double by_time = untimed ? 0 : stride(rate * real(bytes), real(time_.count()) - own);
-  const double by_full_bytes = stride(real(bytes), real(bytes_left));
+  // An output that a draw leaves as it was costs nothing. At first, take it that none is.
+  const double new_bytes =
+      real(bytes) * real(bytes_new_ + bytes) / std::max(real(bytes_taken_ + bytes), 1.0);
+  const double by_full_bytes = stride(new_bytes, real(bytes_left));
   if (by_time <= 1 && by_full_bytes <= 1) return FRAMESCOPE_PICTURE_FULL;
 
   short_.time |= by_time > 1;
   short_.bytes |= by_full_bytes > 1;
   const Extent small = reduced(full);
   const double by_bytes =
-      stride(real(bytes) * real(small.texels()) / real(full.texels()), real(bytes_left));
+      stride(new_bytes * real(small.texels()) / real(full.texels()), real(bytes_left));
   const double since_last = choices_.empty() ? draw + 1 : draw - choices_.back().draw;
   if (since_last < std::max(by_time, by_bytes)) return FRAMESCOPE_PICTURE_NONE;
   return small == full ? FRAMESCOPE_PICTURE_FULL : FRAMESCOPE_PICTURE_SMALL;
 }
 
-void PicturePlan::took(std::uint64_t hash, Nanoseconds now) {
+void PicturePlan::took(std::uint64_t hash, std::uint64_t bytes, bool is_new, Nanoseconds now) {
   if (choices_.empty()) return;
+  bytes_taken_ += bytes;
+  bytes_new_ += is_new ? bytes : 0;
   choices_.back().content = choices_.back().content * 31 + hash;
   spent_ += now - std::exchange(clock_, now);
 }

@@ -29,8 +29,9 @@ class PicturePlan {
   /// `draw` counts from 0. `bytes` is what its pictures take at the size of `full`.
   framescope_picture_size choose(std::uint32_t draw, Extent full, std::uint64_t bytes,
                                  std::uint64_t bytes_left, Nanoseconds now);
-  /// The draw that was chosen last has a picture with this content.
-  void took(std::uint64_t hash, Nanoseconds now);
+  /// The draw that was chosen last has a picture with this content and size, which may be one that
+  /// the capture already had.
+  void took(std::uint64_t hash, std::uint64_t bytes, bool is_new, Nanoseconds now);
 
   /// Whether each budget has cost some draw its picture, or its full size.
   bool short_of_time() const { return short_.time; }
@@ -59,6 +60,9 @@ class PicturePlan {
   Nanoseconds clock_{};
   /// At full size, of the draws that were pictured.
   std::uint64_t bytes_read_ = 0;
+  /// Of their pictures, as taken: all, and those that were new.
+  std::uint64_t bytes_taken_ = 0;
+  std::uint64_t bytes_new_ = 0;
   Shortage short_;
   List<Choice> choices_;
   /// Of the capture before, while this frame looks the same.

@@ -471,6 +471,22 @@ TEST(CaptureBudget, ShortOfBytesItReducesThenSpreadsTheDrawsPictures) {
   EXPECT_THAT(studio.last().notes, ElementsAre(HasSubstr("To keep within 2 MiB")));
 }
 
+TEST(CaptureBudget, PicturesThatRepeatAreNotChargedFor) {
+  Studio studio;
+  studio.plain_frame(60);
+  studio.request({.budget_bytes = 24 * kMiB});
+  const Bytes texels = noise(4UL * 1024 * 64, 1);
+  studio.pass("hidden", studio.colour);
+  std::vector<framescope_picture_size> sizes;
+  while (sizes.size() < 60) {
+    studio.draw(3);
+    sizes.push_back(framescope_capture_wants_picture(studio.context, 1024, 64, texels.size()));
+    studio.supply(FRAMESCOPE_AFTER_DRAW, texels, 1024);
+  }
+  // Sixty different pictures would take 15 MiB of the 12 that draws may have.
+  EXPECT_GE(std::count(sizes.begin(), sizes.end(), FRAMESCOPE_PICTURE_FULL), 50);
+}
+
 TEST(CaptureBudget, ShortOfTimeItSpreadsThemEvenWithNoFrameToGoBy) {
   for (const bool first_frame : {false, true}) {
     Studio studio;
