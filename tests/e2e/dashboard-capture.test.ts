@@ -368,5 +368,6 @@ test('a large capture has only the cards on view, and offers more time for the d
     offer.click(),
   ]);
   expect(Number(new URL(asked.url()).searchParams.get('time'))).toBeGreaterThanOrEqual(5000);
-  await page.getByLabel('Capture progress').getByRole('button', { name: 'Cancel' }).click();
+  const again = await (await asked.response()).json();
+  await fetch(`${server.url}/api/v1/captures/${again.id}/cancel`, { method: 'POST' });
 });
