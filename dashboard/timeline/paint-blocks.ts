@@ -77,7 +77,9 @@ function paintSlices(
 ): void {
   const { theme } = surface;
   const height = bottom - top;
-  if (height >= STRIP_LABEL_PX) surface.setFont(10, 500);
+  // A capture's pictures, in pipeline order, would cut through the names.
+  const named = height >= STRIP_LABEL_PX && !(scene.picturePx && scene.layout.axis === 'order');
+  if (named) surface.setFont(10, 500);
   for (const slice of slices) {
     const { draw, dense } = slice;
     const [left, right] = [Math.round(nearView(scene, slice.left)), Math.round(nearView(scene, slice.right))];
@@ -101,7 +103,7 @@ function paintSlices(
       if (texture) surface.fill(surface.texture(texture, theme['on-program']), left, top, width, height, 0.3);
     }
     const start = Math.max(left, scene.left);
-    if (height >= STRIP_LABEL_PX && !dense && right - start > SHORTEST_LABEL_PX) {
+    if (named && !dense && right - start > SHORTEST_LABEL_PX) {
       const label = kind === CLEAR ? 'clear' : scene.frame.names[draws.label[draw]!] || program;
       const colour = kind === CLEAR ? theme.muted : theme['on-program'];
       const room = right - start - 8;
