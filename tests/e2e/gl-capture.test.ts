@@ -67,12 +67,13 @@ describe.each([
   ],
   ['glmark2', 'gl', ['build', 'shadow', 'terrain']],
 ])('a capture of %s', (program, api, scenes) => {
-  const FRAMES = 2;
+  // A scene's first frame has extra work. But pulsar's second is often blank, even with nothing attached.
+  const framesIn = (scene) => (scene === 'pulsar' ? 1 : 2);
   const command = (names) => [
     program,
     '-s',
     `${WIDTH}x${HEIGHT}`,
-    ...names.flatMap((scene) => ['-b', `${scene}:nframes=${FRAMES}:duration=1000`]),
+    ...names.flatMap((scene) => ['-b', `${scene}:nframes=${framesIn(scene)}:duration=1000`]),
   ];
   let trace;
   beforeAll(async () => {
@@ -80,13 +81,14 @@ describe.each([
   });
 
   test.each(scenes)("has apitrace's draws of the %s scene, and ends as the screen did", async (scene) => {
-    const capture = await captureOf(command([scene]), FRAMES, { env });
+    const capture = await captureOf(command([scene]), framesIn(scene), { env });
     const presented = await screen.pixels();
 
+    const shown = scenes
+      .slice(0, scenes.indexOf(scene) + 1)
+      .flatMap((name) => Array(framesIn(name)).fill(name));
     const { passes, notes } = await json(['inspect', '--server', server.url, capture.id]);
-    expect(passes.map((pass) => pass.draws.map((draw) => draw.vertices))).toEqual(
-      trace[(scenes.indexOf(scene) + 1) * FRAMES - 1],
-    );
+    expect(passes.map((pass) => pass.draws.map((draw) => draw.vertices))).toEqual(trace[shown.length - 1]);
     expect(notes).toEqual([]);
     for (const draw of passes.flatMap((pass) => pass.draws)) {
       expect(draw).toMatchObject({ has_picture: true, checked: true });
