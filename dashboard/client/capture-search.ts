@@ -14,7 +14,7 @@ export const TRAITS = {
   indexed: (_, draw) => draw.kind === 'Draw' && draw.indexed,
   instanced: (_, draw) => draw.kind === 'Draw' && draw.instances > 1,
   indirect: (_, draw) => draw.indirect !== 0,
-  textured: (_, draw) => draw.inputs.length > 0,
+  textured: (_, draw) => draw.kind === 'Draw' && draw.inputs.length > 0,
   fault: (model, _, index) => !!model.findings(index)?.some(({ fault }) => fault),
   hint: (model, _, index) => !!model.findings(index)?.some(({ fault }) => !fault),
   pictured: (model, draw, index) => draw.kind === 'Draw' && model.isPictured(index) === true,

@@ -20,10 +20,11 @@ import {
   plural,
   sentence,
 } from '../../client/format';
+import type { Pass } from '../../client/types';
 import { sumKnown } from '../../timeline/layout';
 import { Icon } from '../controls/Icon';
 import { Facts } from '../controls/Tooltip';
-import { Program } from '../scope/marks';
+import { KindMark, Program } from '../scope/marks';
 import { DrawLink, PassLink, ViewLink } from './links';
 import { useViewed, useViewer } from './viewer';
 
@@ -92,7 +93,7 @@ function Figures({ totals }: { totals: FrameTotals }): ReactNode {
       {count('Indexed', 'indexed')}
       {count('Instanced', 'instanced')}
       {count('Indirect', 'indirect')}
-      {count('Textured', 'textured', 'Steps that read a texture')}
+      {count('Textured', 'textured', 'Draws that read a texture')}
       {count('Clears', 'clear')}
       {count('Blits, copies', 'blit')}
       {count('Dispatches', 'dispatch')}
@@ -161,10 +162,15 @@ function Listings({ totals }: { totals: FrameTotals }): ReactNode {
   return (
     <>
       <Listing
-        title="Passes"
+        title={passes.some(({ kind }) => kind === 'Mipmaps') ? 'Passes and mipmap work' : 'Passes'}
         columns={['Steps', 'GPU typical', 'CPU typical']}
-        rows={passes.map(({ draw_count }, pass) => [
-          <PassLink key="" pass={pass} />,
+        rows={passes.map(({ kind, draw_count }, pass) => [
+          <PassLink key="" pass={pass}>
+            <KindMark kind={kind.toLowerCase() as Pass['kind']} /> {model.passName(pass)}{' '}
+            {kind !== 'Render' && !model.passName(pass).toLowerCase().includes(kind.toLowerCase()) && (
+              <span className="muted">{kind.toLowerCase()}</span>
+            )}
+          </PassLink>,
           formatCount(draw_count),
           time(pass, 'gpu_ns'),
           time(pass, 'cpu_ns'),
