@@ -19,6 +19,13 @@ const PRIMITIVES: Partial<Record<Mode, [one: string, many?: string]>> = {
   Patches: ['patch', 'patches'],
 };
 
+/** A capture has no field for what a clear clears, but OpenGL's calls say. */
+const CLEARED: Record<string, RegExp> = {
+  colour: /GL_COLOR/,
+  depth: /GL_DEPTH/,
+  stencil: /GL_(DEPTH_)?STENCIL/,
+};
+
 /** Vertices times instances. Null if unknown, and 0 for what is not a draw. */
 export function verticesDrawn(model: CaptureModel, index: number): number | null {
   const { kind, vertices, instances, ranges } = model.frame.draws[index]!;
@@ -33,8 +40,10 @@ export function verticesDrawn(model: CaptureModel, index: number): number | null
 export function whatItDrew(model: CaptureModel, index: number): string {
   const draw = model.frame.draws[index]!;
   switch (draw.kind) {
-    case 'Clear':
-      return 'Clear';
+    case 'Clear': {
+      const aspects = Object.keys(CLEARED).filter((aspect) => CLEARED[aspect]!.test(draw.call ?? ''));
+      return aspects.length ? `Clears ${aspects.join(', ')}` : 'Clear';
+    }
     case 'Mipmaps':
       return 'Mipmap work';
     case 'Transfer':
@@ -76,6 +85,9 @@ export interface FrameTotals {
   primitives: Sum;
   /** Draws whose vertices were not checked for faults. */
   unchecked: number;
+  /** Findings, of which a draw may have several. */
+  faults: number;
+  hints: number;
   /** The most used first. */
   programs: { name: string; draws: number; vertices: Sum }[];
   /** Draws, the one with the most vertices first. */
@@ -101,7 +113,7 @@ export function totalFrame(model: CaptureModel): FrameTotals {
   ];
   const programs = new Map<string, FrameTotals['programs'][number]>();
   const sizes = draws.map((_, index) => verticesDrawn(model, index));
-  let unchecked = 0;
+  let [unchecked, faults, hints] = [0, 0, 0];
   draws.forEach((draw, index) => {
     const name = programName(model, draw);
     if (name) {
@@ -114,6 +126,10 @@ export function totalFrame(model: CaptureModel): FrameTotals {
     add(vertices, sizes[index] ?? null);
     add(primitives, model.reading.draw_primitives[index] ?? null);
     if (!model.findings(index)) unchecked++;
+    for (const { fault } of model.findings(index) ?? []) {
+      if (fault) faults++;
+      else hints++;
+    }
   });
   const kept = new Map(blobs.flatMap(({ hash, size }) => (hash ? [[hash, size] as const] : [])));
   return {
@@ -124,6 +140,8 @@ export function totalFrame(model: CaptureModel): FrameTotals {
     vertices,
     primitives,
     unchecked,
+    faults,
+    hints,
     programs: [...programs.values()].sort((a, b) => b.draws - a.draws),
     largest: [...sizes.keys()]
       .filter((index) => sizes[index])

@@ -1,4 +1,4 @@
-// Bringing a capture file into the archive, from the user's disk or from an address on this server's origin.
+// Capture files on their way to or from the archive, the user's disk, or an address on this server's origin.
 import { apiPath, Refusal } from './api';
 import type { CaptureSummary } from './capture-types';
 import { formatBytes } from './format';
@@ -14,6 +14,9 @@ function checkSize(bytes: number): void {
   if (bytes > MOST_BYTES)
     throw new Refusal(`It is larger than the ${formatBytes(MOST_BYTES)} that a capture file may be.`);
 }
+
+export const fileNameFor = (app: string | undefined, frame: number): string =>
+  `${(app || 'capture').replace(/[^\p{L}\p{N}_-]+/gu, '-').slice(0, 64)}-frame-${frame}${CAPTURE_EXTENSION}`;
 
 /** Refuses any other origin, so that a link cannot make the viewer's browser fetch from elsewhere. */
 export function sameOriginAddress(text: string, page: string): URL {
@@ -33,8 +36,17 @@ export async function download(url: URL, onProgress: OnProgress, signal: AbortSi
   const response = await fetch(url, { mode: 'same-origin', signal }).catch(() => {
     throw new Refusal('It could not be fetched, or its address leads to another site.');
   });
-  if (!response.ok || !response.body)
-    throw new Refusal(`Its address answered ${response.status} ${response.statusText}.`);
+  // The dashboard's server answers any path that it does not know with the dashboard's own page.
+  if (
+    response.status === 404 ||
+    (response.ok && response.headers.get('Content-Type')?.startsWith('text/html'))
+  ) {
+    throw new Refusal('There is no file at that address.');
+  }
+  if (!response.ok || !response.body) {
+    const { error } = (await response.json().catch(() => ({}))) as Partial<ApiError>;
+    throw new Refusal(error ?? `Its address answered ${response.status} ${response.statusText}.`);
+  }
   const total = Number(response.headers.get('Content-Length')) || null;
   checkSize(total ?? 0);
   const [reader, parts] = [response.body.getReader(), [] as Blob[]];

@@ -59,6 +59,15 @@ export function timeToPictureAll(pauseMs: number | null, pictured: number, unpic
   return PICTURE_TIMES_MS.find((ms) => ms > neededMs) ?? PICTURE_TIMES_MS.at(-1)!;
 }
 
+/** Which limits cut a capture short. Only its notes say, in the agent's words. */
+export function limitsThatBit(notes: string[]): { time: boolean; bytes: boolean } {
+  const any = (pattern: RegExp) => notes.some((note) => pattern.test(note));
+  return {
+    time: any(/^To keep within \d+ ms/),
+    bytes: any(/^(To keep within (\d+ ms and )?|The budget of )\d+ MiB/),
+  };
+}
+
 export const isPending = ({ state }: CaptureSummary): boolean =>
   state === 'waiting' || state === 'capturing' || state === 'sending';
 

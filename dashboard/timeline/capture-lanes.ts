@@ -5,7 +5,7 @@ import { programName } from '../client/capture-search';
 import type { Ref } from '../client/capture-types';
 import type { Axis } from '../client/parameters';
 import type { Draws, Frame, Lane, Pass, Timed } from '../client/types';
-import { CLEAR, DISPATCH, spaceEvenly } from './draw-strip';
+import { CLEAR, DISPATCH, evenlySpaced } from './draw-strip';
 import { layOut, sumKnown, type Layout } from './layout';
 
 const NO_TARGET = 'none';
@@ -42,7 +42,7 @@ function drawsOf(model: CaptureModel, pass: number, name: (text: string) => numb
   const { kind } = model.frame.passes[pass]!;
   const own = model.frame.draws.slice(model.firstDraw(pass), model.lastDraw(pass) + 1);
   if (own.length === 0 || (kind !== 'Render' && kind !== 'Compute')) return null;
-  const draws: Draws = {
+  return {
     kind: own.map((draw) => (draw.kind === 'Clear' ? CLEAR : draw.kind === 'Dispatch' ? DISPATCH : 0)),
     label: own.map((draw) => name(draw.label ?? '')),
     program: own.map((draw) => name(programName(model, draw))),
@@ -52,8 +52,6 @@ function drawsOf(model: CaptureModel, pass: number, name: (text: string) => numb
     flags: [],
     reads: [],
   };
-  spaceEvenly(draws);
-  return draws;
 }
 
 function passOf(model: CaptureModel, index: number, name: (text: string) => number): Pass {
@@ -147,8 +145,15 @@ export function axisOnView(frame: Frame, wanted: Axis): Axis {
   return hasAxis(frame, wanted) ? wanted : 'order';
 }
 
+/** Along time, draws share their pass by size, as in the scope. In pipeline order they share it evenly. */
 export function layOutCapture(model: CaptureModel, frame: Frame, axis: Axis): Layout {
-  const layout = layOut(frame, { axis, smoothed: true, folded: new Set(), evenShare: EVEN_SHARE });
+  const passes = frame.passes.map((pass) =>
+    axis === 'order' && pass.draws ? { ...pass, draws: evenlySpaced(pass.draws) } : pass,
+  );
+  const layout = layOut(
+    { ...frame, passes },
+    { axis, smoothed: true, folded: new Set(), evenShare: EVEN_SHARE },
+  );
   if (axis === 'order')
     for (const block of layout.blocks) block.unread = model.reading.passes[block.first]?.unread;
   return layout;

@@ -3,6 +3,7 @@ import type { CaptureModel } from '../client/capture-model';
 import { programName, TRAITS } from '../client/capture-search';
 import type { Interval } from '../client/parameters';
 import { formatCount } from '../client/format';
+import { drawAt, drawEdges } from './draw-strip';
 import { nearView, RULER_PX, type PlacedBlock, type Scene } from './scope-scene';
 import type { Surface } from './surface';
 import { programSlot } from './theme';
@@ -14,20 +15,50 @@ const TICK = { top: RULER_PX + NOTCH_PX + 2, bottom: RULER_PX + TICKS_PX - 2, un
 /** Ticks closer than this are painted as one. */
 const CLOSEST_PX = 2;
 
-/** In pixels. A pass's draws share its width evenly, since they are not timed. */
-export function cellOf(model: CaptureModel, scene: Pick<Scene, 'blocks'>, draw: number): Interval {
-  const pass = model.passOf(draw);
-  const { left, right } = scene.blocks[pass]!;
-  const width = (right - left) / model.frame.passes[pass]!.draw_count;
-  const from = left + (draw - model.firstDraw(pass)) * width;
-  return { from, to: from + width };
+type Extent = Pick<PlacedBlock, 'block' | 'left' | 'right'>;
+
+/** Where a draw lies in its pass's block, in the block's own units. Steps that are not draws share it evenly. */
+export function cellIn(model: CaptureModel, { block, left, right }: Extent, draw: number): Interval {
+  const { draws } = block.passes[0]!;
+  const count = model.frame.passes[block.first]!.draw_count;
+  const edge = (index: number) => left + (right - left) * (draws ? drawEdges(draws)[index]! : index / count);
+  const index = draw - model.firstDraw(block.first);
+  return { from: edge(index), to: edge(index + 1) };
 }
 
-export function drawInBlock(model: CaptureModel, { block, left, right }: PlacedBlock, x: number): number {
-  const count = model.frame.passes[block.first]!.draw_count;
+/** In pixels. */
+export const cellOf = (model: CaptureModel, scene: Pick<Scene, 'blocks'>, draw: number): Interval =>
+  cellIn(model, scene.blocks[model.passOf(draw)]!, draw);
+
+export function drawInBlock(model: CaptureModel, { block, left, right }: Extent, x: number): number {
+  const { draws } = block.passes[0]!;
+  const [count, share] = [model.frame.passes[block.first]!.draw_count, (x - left) / (right - left)];
   return (
-    model.firstDraw(block.first) + clamp(Math.floor(((x - left) / (right - left)) * count), 0, count - 1)
+    model.firstDraw(block.first) +
+    (draws ? drawAt(drawEdges(draws), share) : clamp(Math.floor(share * count), 0, count - 1))
   );
+}
+
+/** What a pass's label is left of a block that is wide enough for both it and pictures. */
+const LABEL_PX = 112;
+
+export interface Tile {
+  left: number;
+  right: number;
+  draw: number;
+}
+
+/** A pass's pictures on view, the latest first. Each ends where its draw does, so the playhead stands at its own picture's edge. */
+export function tilesIn(model: CaptureModel, placed: Extent, width: number, viewWidth: number): Tile[] {
+  const [first, last] = [model.firstDraw(placed.block.first), model.lastDraw(placed.block.first)];
+  const tiles: Tile[] = [];
+  for (let draw = drawInBlock(model, placed, viewWidth); draw >= first;) {
+    const right = Math.round(cellIn(model, placed, draw).to) - 1;
+    if (right < 0 || (draw < last && right - width < placed.left + LABEL_PX)) break;
+    tiles.push({ left: right - width, right, draw });
+    draw = Math.min(draw, drawInBlock(model, placed, right - width + 1)) - 1;
+  }
+  return tiles;
 }
 
 /** The draw nearest to an x. Of passes that overlap there the thinnest wins, or it could not be reached. */
@@ -101,14 +132,15 @@ export function paintTicks(
     ];
     const count = model.frame.passes[pass]!.draw_count;
     if (from > to || count === 0) continue;
-    const stride = Math.max(1, (CLOSEST_PX * count) / (placed.right - placed.left));
     const last = drawInBlock(model, placed, to);
-    for (let at = drawInBlock(model, placed, from); Math.floor(at) <= last; at += stride) {
+    for (let first = drawInBlock(model, placed, from); first <= last;) {
+      const cell = cellIn(model, placed, first);
+      const next = Math.max(first + 1, drawInBlock(model, placed, cell.from + CLOSEST_PX));
       // A tick that stands for several draws shows a pictured one, so that the few pictures of a large frame can be found.
-      let draw = Math.floor(at);
-      const cell = cellOf(model, scene, draw);
-      while (draw < Math.min(last, Math.floor(at + stride) - 1) && model.isPictured(draw) === false) draw++;
+      let draw = first;
+      while (draw < next - 1 && model.isPictured(draw) === false) draw++;
       tick(cell, draw, found || placed.block.unread ? 0.25 : 0.9);
+      first = next;
     }
   }
 

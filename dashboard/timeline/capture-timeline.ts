@@ -9,6 +9,7 @@ import { Backdrop } from './backdrop';
 import { laneAt, layOutCapture, outputOnLane } from './capture-lanes';
 import { TimelinePictures } from './capture-pictures';
 import {
+  cellIn,
   drawInBlock,
   drawNear,
   faultyDraws,
@@ -16,6 +17,8 @@ import {
   paintPlayhead,
   paintTicks,
   TICKS_PX,
+  tilesIn,
+  type Tile,
 } from './capture-ticks';
 import { attachGestures, type Point } from './gestures';
 import type { Layout } from './layout';
@@ -35,8 +38,6 @@ import { clamp, lengthOf, Viewport } from './viewport';
 
 const DEEPEST_ZOOM = 1e-6;
 export const HEADER_PX = RULER_PX + TICKS_PX;
-/** What a pass's label is left of a block that is wide enough for both it and pictures. */
-const LABEL_PX = 112;
 const NARROWEST_PICTURE_PX = 10;
 
 /** A draw that is pointed at or picked. */
@@ -172,11 +173,8 @@ export class CaptureTimeline {
   private followPlayhead(): void {
     const [{ draw }, { zoom, bounds }] = [this.settings, this.viewport.state];
     if (draw === null || !zoom) return;
-    const pass = this.model.passOf(draw);
-    const block = this.layout!.blocks[pass]!;
-    const at =
-      block.from +
-      (lengthOf(block) * (draw + 1 - this.model.firstDraw(pass))) / this.model.frame.passes[pass]!.draw_count;
+    const block = this.layout!.blocks[this.model.passOf(draw)]!;
+    const at = cellIn(this.model, { block, left: block.from, right: block.to }, draw).to;
     if (at > zoom.from && at <= zoom.to) return;
     const from = clamp(at - lengthOf(zoom) / 2, bounds.from, bounds.to - lengthOf(zoom));
     this.viewport.restore({ from, to: from + lengthOf(zoom) });
@@ -214,11 +212,8 @@ export class CaptureTimeline {
     return { draw: model.lastDraw(pass), wholePass: true, output };
   }
 
-  /** In pipeline order a pass ends in a filmstrip: each picture is of the moment at its right edge, the pass's result first. */
-  private tilesOf(
-    placed: PlacedBlock,
-    row: LaneRow,
-  ): { left: number; right: number; draw: number; output: number }[] {
+  /** Only pipeline order has pictures on the lanes. */
+  private tilesOf(placed: PlacedBlock, row: LaneRow): (Tile & { output: number })[] {
     const { model } = this;
     const pass = placed.block.first;
     const [output, room] = [outputOnLane(model, pass, row.lane.id), placed.right - placed.left - 1];
@@ -233,15 +228,7 @@ export class CaptureTimeline {
       return [];
     const { top, bottom } = blockBands(row);
     const width = Math.round(Math.min(room, (bottom - top) * clamp(this.pictures.shapeOf(after), 1, 2)));
-    const count = clamp(Math.floor((room - LABEL_PX) / width), 1, draw_count);
-    // Deep in a zoom, most of the strip is far out of view.
-    const first = clamp(Math.floor((placed.right - this.surface.width) / width), 0, count);
-    const end = clamp(Math.ceil(placed.right / width), first, count);
-    return Array.from({ length: end - first }, (_, index) => {
-      const right = Math.round(placed.right) - 1 - (first + index) * width;
-      const draw = Math.min(drawInBlock(model, placed, right), model.lastDraw(pass) - first - index);
-      return { left: right - width, right, draw, output };
-    });
+    return tilesIn(model, placed, width, this.surface.width).map((tile) => ({ ...tile, output }));
   }
 
   private adorn(placed: PlacedBlock, rows: LaneRow[]): void {
@@ -316,6 +303,7 @@ export class CaptureTimeline {
         spanRows: new Map(),
         spike: null,
         ticksPx: TICKS_PX,
+        firstStep: (pass) => model.firstDraw(pass) + 1,
         picturePx: this.picturePx(),
       },
       surface.motion,
@@ -329,7 +317,7 @@ export class CaptureTimeline {
     this.backdrop.show([layout, scene.view, scene.scroll, found, chosen?.block, hit?.block], () => {
       paintScope(surface, scene, hit, chosen, (placed, rows) => this.adorn(placed, rows));
       surface.setFont(10.5);
-      surface.write('Draws', 12, RULER_PX + TICKS_PX / 2 + 1, surface.theme.muted);
+      surface.write('Steps', 12, RULER_PX + TICKS_PX / 2 + 1, surface.theme.muted);
       surface.clipped(left, 0, width - left, height, () =>
         paintTicks(surface, scene, model, { found, faults: this.faults }),
       );

@@ -46,13 +46,14 @@ export function drawEdges(draws: Draws): Float64Array {
   return edges;
 }
 
-/** Gives each draw the same width, as a capture does so that every one can be stepped to. */
-export function spaceEvenly(draws: Draws): void {
-  const count = draws.kind.length;
+/** A copy in which each draw has the same width, so that a capture's every one can be scrubbed to. */
+export function evenlySpaced(draws: Draws): Draws {
+  const [copy, count] = [{ ...draws }, draws.kind.length];
   edgesByDraws.set(
-    draws,
+    copy,
     Float64Array.from({ length: count + 1 }, (_, index) => index / count),
   );
+  return copy;
 }
 
 /** The draw that lies `share` of the way along the pass. */

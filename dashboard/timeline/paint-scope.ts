@@ -1,6 +1,6 @@
 // Paints the scope: its lanes, ruler, brackets, CPU spans and spike mark around the passes.
 import { isUnlabelled, numberPasses } from '../client/describe';
-import { describeLane, formatMs, plural } from '../client/format';
+import { describeLane, formatCount, formatMs, plural } from '../client/format';
 import { KIND_GLYPHS, OPEN_GROUP_GLYPH } from './glyphs';
 import { sumKnown } from './layout';
 import { paintBlocks, paintGlyph, type Adorn, type Mark } from './paint-blocks';
@@ -10,7 +10,7 @@ import { decimalsFor, decimalStep, ticks } from './ticks';
 
 const TICK_SPACING_PX = 72;
 const NAME_INSET_PX = 12;
-const HINT_PX = 16;
+export const HINT_PX = 16;
 /** A lane this tall has its size and format under its name. */
 const TWO_LINES_PX = 30;
 const AXIS_NAMES = { gpu: 'GPU time', cpu: 'CPU time', order: 'Pipeline order' };
@@ -23,12 +23,13 @@ interface Tick {
 function rulerTicks(scene: Scene): Tick[] {
   if (scene.layout.axis === 'order') {
     const numbers = numberPasses(scene.frame.passes);
-    let last = -Infinity;
+    let free = -Infinity;
     return scene.blocks.flatMap(({ left, block }) => {
-      const number = numbers[block.first];
-      if (!number || left < scene.left - 1 || left > scene.right || left - last < 28) return [];
-      last = left;
-      return { x: left, label: String(number) };
+      const number = scene.firstStep?.(block.first) ?? numbers[block.first];
+      if (!number || left < scene.left - 1 || left > scene.right || left < free) return [];
+      const label = formatCount(number);
+      free = left + Math.max(28, 7 * label.length + 10);
+      return { x: left, label };
     });
   }
   const valueAt = (x: number) => (x - scene.origin) / scene.scale;
@@ -53,7 +54,10 @@ function paintLaneNames(surface: Surface, scene: Scene, hit: Hit | null): void {
     const middle = (top + bottom) / 2;
     surface.setFont(11.5, lane.kind === 'screen' ? 650 : 500);
     const twoLines = about !== '' && bottom - top >= TWO_LINES_PX;
-    const used = surface.write(lane.name, inset, twoLines ? middle - 5.5 : middle, theme.text, room);
+    // Lanes named by size and format differ at the end, which a cut would take.
+    const numbered = isUnlabelled(lane) && / #\d+$/.test(lane.name) && surface.measure(lane.name) > room;
+    const name = numbered ? lane.name.replace(` ${lane.format}`, '') : lane.name;
+    const used = surface.write(name, inset, twoLines ? middle - 5.5 : middle, theme.text, room);
     surface.setFont(10);
     if (twoLines) {
       surface.write(about, inset, middle + 7, theme.muted, room);
@@ -109,7 +113,8 @@ function paintRuler(surface: Surface, scene: Scene, marks: Tick[]): void {
   const { theme } = surface;
   const y = RULER_PX / 2 + 0.5;
   surface.setFont(10.5, 600);
-  surface.write(AXIS_NAMES[scene.layout.axis], NAME_INSET_PX, y, theme.muted);
+  const byStep = scene.firstStep && scene.layout.axis === 'order';
+  surface.write(AXIS_NAMES[scene.layout.axis] + (byStep ? ', by step' : ''), NAME_INSET_PX, y, theme.muted);
   let end = scene.spikeBox?.left ?? scene.width;
   if (scene.layout.axis !== 'order' && !scene.spikeBox && scene.view.from === 0) {
     const span = formatMs(scene.view.to).replace(/\.0+ /, ' ');
@@ -141,7 +146,10 @@ function paintSpike(surface: Surface, scene: Scene): void {
 /** Says that there are more lanes to scroll to, since many systems hide their scroll bars. */
 export function paintScrollHints(surface: Surface, scene: Scene): void {
   const { context, theme } = surface;
-  const { above, below } = hiddenLanes(scene);
+  const hidden = hiddenLanes(scene);
+  // A lane under a bar is out of sight too.
+  const covered = hiddenLanes({ rows: scene.rows, top: scene.top + HINT_PX, height: scene.height - HINT_PX });
+  const [above, below] = [hidden.above && covered.above, hidden.below && covered.below];
   surface.setFont(10.5, 600);
   for (const [count, top, down] of [
     [above, scene.top + 1, -1],

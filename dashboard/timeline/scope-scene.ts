@@ -13,7 +13,7 @@ export const RULER_PX = 24;
 export const BAR_PX = 18;
 /** Deeper debug groups get no bracket. The tooltip still has the whole path. */
 export const BRACKET_ROWS = 4;
-const LANE_PX = { least: 18, most: 60, mostWithPictures: 120 };
+export const LANE_PX = { least: 18, most: 60, mostWithPictures: 120 };
 const RIGHT_MARGIN_PX = 12;
 const OVERHANG_PX = 200;
 const THINNEST_BLOCK_PX = 2;
@@ -69,6 +69,8 @@ export interface SceneInput {
   /** A capture's timeline has a row of ticks above the lanes, and a picture before each lane's name. */
   ticksPx?: number;
   picturePx?: number;
+  /** With this, the ruler of pipeline order gives each pass's first step, as the playhead counts, and not its number. */
+  firstStep?(pass: number): number;
 }
 
 export interface Scene extends SceneInput {
@@ -97,7 +99,7 @@ export type Hit =
   | { what: 'spike'; spike: Spike };
 
 export function axisPixels(width: number, picturePx = 0): { left: number; width: number } {
-  const left = Math.round(clamp(width * 0.2, 92, 200) + picturePx * 0.75);
+  const left = Math.round(clamp(width * 0.2, picturePx ? 120 : 92, 200) + picturePx * 0.75);
   return { left, width: Math.max(1, width - left - RIGHT_MARGIN_PX) };
 }
 
@@ -120,7 +122,10 @@ function leastWidth({ size, belowNoise }: Block): number {
 }
 
 /** How many lanes are scrolled out of sight, or far enough to cut their names. */
-export function hiddenLanes({ rows, top, height }: Scene): { above: number; below: number } {
+export function hiddenLanes({ rows, top, height }: Pick<Scene, 'rows' | 'top' | 'height'>): {
+  above: number;
+  below: number;
+} {
   const cut = (row: LaneRow) => (row.bottom - row.top) / 4;
   return {
     above: rows.filter((row) => row.top + cut(row) < top).length,

@@ -1,7 +1,13 @@
 // The choices for taking a capture, its progress in words, and which addresses a file may be opened from.
 import { expect, test } from 'vitest';
 import { sameOriginAddress } from '../../dashboard/client/capture-file';
-import { budgetsFor, formatBudget, stageOf, timeToPictureAll } from '../../dashboard/client/capture-request';
+import {
+  budgetsFor,
+  formatBudget,
+  limitsThatBit,
+  stageOf,
+  timeToPictureAll,
+} from '../../dashboard/client/capture-request';
 
 const MIB = 2 ** 20;
 const PAGE = 'http://127.0.0.1:7411/captures';
@@ -18,6 +24,21 @@ test('the time offered for more pictures grows with what was left out', () => {
   expect(timeToPictureAll(200, 50, 50)).toBe(5000);
   expect(timeToPictureAll(200, 10, 990)).toBe(30_000);
   expect(timeToPictureAll(2000, 0, 10_000)).toBe(120_000);
+});
+
+test.each([
+  ['To keep within 80 ms, 9 of 900 draws were pictured.', { time: true, bytes: false }],
+  [
+    'To keep within 256 MiB (draws may use half), 9 of 900 draws were pictured.',
+    { time: false, bytes: true },
+  ],
+  [
+    'To keep within 80 ms and 256 MiB (draws may use half), 9 of 900 draws were pictured.',
+    { time: true, bytes: true },
+  ],
+  ['The budget of 256 MiB left out 3 MiB of textures and buffers.', { time: false, bytes: true }],
+])('the remedy is for the limit that "%s" blames', (note, limits) => {
+  expect(limitsThatBit(['Another note.', note])).toEqual(limits);
 });
 
 test('progress is told in the unit of its stage, and a reason takes its place', () => {

@@ -1,7 +1,7 @@
 // Where a capture's passes and draws lie, what its lanes hold, and where captures lie on the time plot.
 import { expect, test } from 'vitest';
 import { axisOnView, freezeFrame, laneAt, layOutCapture } from '../../dashboard/timeline/capture-lanes';
-import { cellOf, drawNear } from '../../dashboard/timeline/capture-ticks';
+import { cellIn, cellOf, drawNear, tilesIn } from '../../dashboard/timeline/capture-ticks';
 import { placeCaptures } from '../../dashboard/timeline/plot-reading';
 import { HISTORY, smallCapture } from './capture-frame';
 
@@ -51,12 +51,44 @@ test('every draw can be scrubbed to, even that of an untimed pass lying over the
     [400, 500],
     [500, 700],
   ];
-  const scene = { blocks: edges.map(([left, right], first) => ({ left, right, block: { first } })) };
+  const scene = {
+    blocks: edges.map(([left, right], pass) => ({ left, right, block: blocksOn('gpu')[pass] })),
+  };
   for (const draw of model.frame.draws.keys()) {
     const { from, to } = cellOf(model, scene, draw);
     expect(drawNear(model, scene, (from + to) / 2)).toBe(draw);
   }
   expect([-50, 900].map((x) => drawNear(model, scene, x))).toEqual([0, 7]);
+});
+
+test('along time a clear is a sliver and draws go by size, and in pipeline order all are alike', () => {
+  const widths = (axis) =>
+    [0, 1, 2]
+      .map((draw) => cellIn(model, { block: blocksOn(axis)[0], left: 0, right: 400 }, draw))
+      .map(({ from, to }) => to - from);
+  const [clear, rock, fourRocks] = widths('gpu');
+  expect(clear).toBeLessThan(20);
+  expect(fourRocks).toBeCloseTo(4 * rock);
+  expect(widths('order')).toEqual([100, 100, 100]);
+});
+
+test("each picture on a lane ends where its draw does, and leaves room for the pass's name", () => {
+  const ends = (right, width) =>
+    tilesIn(model, { block: blocksOn('order')[0], left: 0, right }, width, 2000).map((tile) => [
+      tile.draw,
+      tile.right + 1,
+    ]);
+  expect(ends(800, 40)).toEqual([
+    [3, 800],
+    [2, 600],
+    [1, 400],
+    [0, 200],
+  ]);
+  expect(ends(600, 160)).toEqual([
+    [3, 600],
+    [1, 300],
+  ]);
+  expect(ends(100, 40)).toEqual([[3, 100]]);
 });
 
 test('a capture is marked at its frame, more exactly when the plot is zoomed to it', () => {

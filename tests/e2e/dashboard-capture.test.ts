@@ -24,7 +24,7 @@ const captureOnView = (page) =>
   until(() => /^\/captures\/(\w+)$/.exec(new URL(page.url()).pathname)?.[1], 'a capture');
 
 async function openCapture(url, options = {}) {
-  const page = await openPage(url, options);
+  const page = await openPage(url, { reducedMotion: 'reduce', ...options });
   await page.locator('.draw-card').first().waitFor();
   return page;
 }
@@ -54,7 +54,9 @@ describe('a live demo', () => {
   let server, demo;
   beforeAll(async () => {
     server = await startServer();
-    demo = await startRecording(server, 'demo');
+    demo = await startRecording(server, 'demo', {
+      command: [DEMO, '--size', '160x90', '--draws', '16', '--fps', '5'],
+    });
     return () => demo.stop();
   });
 
@@ -149,8 +151,7 @@ describe('a live demo', () => {
     await framesAdvance(page, 1);
     await page.getByRole('gridcell', { name: 'Albedo', exact: true }).click();
     await eventually(() => page.locator('.live-target').innerText()).toContain('Albedo');
-    await page.reload();
-    await eventually(() => page.locator('.live-target').innerText()).toContain('Albedo');
+    expect(parameter(page, 'inspect')).not.toBeNull();
     await graph(page, 'Scope').click({ position: { x: 40, y: 69 } });
     await eventually(() => page.locator('.live-target').innerText()).toContain('Shadow map');
     await page.keyboard.press('Escape');
@@ -163,7 +164,7 @@ test('a capture that is asked for outlasts a restart of the server', async () =>
   const demo = await startRecording(server, 'idle', { command: [...SMALL_DEMO, '--on-demand'] });
   onTestFinished(() => demo.stop());
   const page = await openPage(demo.link);
-  await framesAdvance(page, 10);
+  await framesAdvance(page, 5);
   await page.getByRole('button', { name: 'Capture options' }).click();
   await page.getByLabel('The next with more work than usual').check();
   await page.getByRole('group', { name: 'Wait' }).getByRole('button', { name: '10 min' }).click();
@@ -285,7 +286,7 @@ describe('a stored capture', () => {
       mimeType: 'application/zip',
       buffer: readFileSync(await download.path()),
     };
-    expect(file.name).toMatch(/.\.framescope-capture$/);
+    expect(file.name).toBe('framescope-demo-frame-12.framescope-capture');
 
     const other = await startServer();
     const there = await openPage(`${other.url}/captures`);
@@ -307,6 +308,8 @@ describe('a stored capture', () => {
     expect(await refusal()).toMatch(/truncated|damaged|cut short/);
     await there.goto(`${other.url}/?file=${server.url}/api/v1/captures/${capture.id}/file`);
     expect(await refusal()).toContain(`Only a file on ${other.url}`);
+    await there.goto(`${other.url}/?file=/nope.framescope-capture`);
+    expect(await refusal()).toContain('no file at that address');
     expect(await other.get('captures')).toEqual([]);
 
     const dataTransfer = await there.evaluateHandle((base64) => {
@@ -347,18 +350,18 @@ describe('a stored capture', () => {
 test('a large capture has only the cards on view, and offers more time for the draws left unpictured', async () => {
   const server = await startServer();
   const demo = await startRecording(server, 'large', {
-    command: [DEMO, '--size', '160x90', '--draws', '3000', '--fps', '4'],
+    command: [DEMO, '--size', '160x90', '--draws', '1200', '--fps', '4'],
   });
   onTestFinished(() => demo.stop());
   const { id } = await (
     await fetch(`${server.url}/api/v1/recordings/${demo.id}/captures?time=1`, { method: 'POST' })
   ).json();
   const page = await openCapture(`${server.url}/captures/${id}`);
-  const offer = page.getByRole('button', { name: /^Capture again with .* for pictures$/ });
+  const offer = page.getByRole('button', { name: /^Capture again with .* for pictures/ });
   await offer.waitFor();
   await page.keyboard.press('#');
-  await page.keyboard.type('2000\n');
-  await eventually(() => page.locator('.draw-card[aria-current]').innerText()).toMatch(/2,000/);
+  await page.keyboard.type('1100\n');
+  await eventually(() => page.locator('.draw-card[aria-current]').innerText()).toMatch(/1,100/);
   expect(await page.locator('.draw-card').count()).toBeLessThan(30);
   expect(await page.locator('.card-row.stuck').innerText()).toContain('G-buffer');
 

@@ -16,7 +16,7 @@ import { TopBar } from '../shell/TopBar';
 import { CaptureHeading, useRecordingOf } from './CaptureHeading';
 import { DrawCards } from './DrawCards';
 import { DrawHeading } from './DrawHeading';
-import { FrameOverview } from './FrameOverview';
+import { FrameOverview, type Again } from './FrameOverview';
 import { usePanelSize } from './panel-size';
 import { PeekCard } from './PeekCard';
 import { useCaptureSettings, useTaking } from './taking';
@@ -71,10 +71,10 @@ const CaptureViewer = memo(function CaptureViewer({ model }: { model: CaptureMod
   const open = !!recording && recording.state !== 'ended';
   const settings = useCaptureSettings(open ? recording.id : undefined, recording?.state);
   const taking = useTaking(recording?.id);
-  const again = (pictureMs: number) =>
-    taking.start(requestFor({ ...recallChoices(), pictureMs }, String(model.capture.stream)));
+  const start: Again['start'] = (choices) =>
+    taking.start(requestFor({ ...recallChoices(), ...choices }, String(model.capture.stream)));
   const overview = (
-    <FrameOverview again={settings?.unavailable === null && !taking.busy ? again : undefined} />
+    <FrameOverview again={settings?.unavailable === null && !taking.busy ? { settings, start } : undefined} />
   );
 
   useTitle(`${model.capture.app ?? 'Capture'}, frame ${model.capture.frame_number}`);

@@ -45,7 +45,7 @@ function Outcome({ capture }: { capture: CaptureSummary }): ReactNode {
   }
   const { title, detail } = stageOf(capture);
   return (
-    <span title={detail}>
+    <span className="capture-outcome clip" title={detail}>
       {isPending(capture) && (
         <button className="button small" onClick={() => cancel(id)}>
           Cancel
@@ -108,13 +108,19 @@ const FIGURES: Column<CaptureSummary>[] = [
   { title: 'Size', about: 'Uncompressed', width: 84, numeric: true, cell: ({ bytes }) => formatBytes(bytes) },
   {
     title: 'Pause',
-    about: 'How long the program took over the captured frame',
+    about: "From the captured frame's first pass to its present",
     width: 76,
     numeric: true,
     cell: ({ pause_ms }) => formatMs(pause_ms),
   },
   { title: 'Notes', width: 240, grow: 4, cell: (capture) => <Outcome capture={capture} /> },
 ];
+
+/** A capture that is not stored has no figures, and its outcome takes their room. */
+const onceStored = (column: Column<CaptureSummary>): Column<CaptureSummary> =>
+  column.numeric
+    ? { ...column, cell: (capture, index) => capture.state === 'stored' && column.cell(capture, index) }
+    : column;
 
 interface CaptureTableProps {
   captures: CaptureSummary[];
@@ -129,7 +135,7 @@ export function CaptureTable({ captures, mixed = false, onEndReached }: CaptureT
     <Table
       label="Captures"
       rows={captures}
-      columns={[nameColumn(mixed), ...(mixed ? LABELS : []), ...FIGURES]}
+      columns={[nameColumn(mixed), ...(mixed ? LABELS : []), ...FIGURES.map(onceStored)]}
       rowHeight={mixed ? 34 : 26}
       selected={captures.findIndex(({ id }) => id === selectedId)}
       onSelect={({ id }) => setSelectedId(id)}

@@ -68,7 +68,7 @@ const Card = memo(function Card({ draw, chosen }: { draw: number; chosen: boolea
       </span>
       <span className="draw-card-text">
         <strong className="clip">{model.drawName(draw)}</strong>
-        <span className="clip muted">{(own.kind === 'Clear' && own.call) || whatItDrew(model, draw)}</span>
+        <span className="clip muted">{whatItDrew(model, draw)}</span>
         <small className="clip">
           {faults > 0 ? (
             <span className="error">
@@ -85,7 +85,7 @@ const Card = memo(function Card({ draw, chosen }: { draw: number; chosen: boolea
         </small>
       </span>
       <span className="draw-card-aside dim numeric">
-        {formatCount(draw + 1)}
+        <span>step {formatCount(draw + 1)}</span>
         {model.isPictured(draw) === false && <small>no picture</small>}
       </span>
     </DrawLink>

@@ -8,8 +8,16 @@ import {
   type FrameTotals,
   type Sum,
 } from '../../client/capture-describe';
-import { formatBudget, formatSeconds, timeToPictureAll } from '../../client/capture-request';
+import {
+  budgetsFor,
+  formatBudget,
+  formatSeconds,
+  limitsThatBit,
+  timeToPictureAll,
+  type CaptureChoices,
+} from '../../client/capture-request';
 import { exactTerm, type Trait } from '../../client/capture-search';
+import type { CaptureSettings } from '../../client/capture-types';
 import {
   formatBytes,
   formatCount,
@@ -72,7 +80,7 @@ function Figure({
 
 function Figures({ totals }: { totals: FrameTotals }): ReactNode {
   const { model } = useViewer();
-  const { counts, vertices, primitives, unchecked } = totals;
+  const { counts, vertices, primitives, unchecked, faults, hints } = totals;
   const count = (name: string, trait: Trait, about?: string) => (
     <Figure name={name} value={formatCount(counts[trait])} trait={trait} about={about} />
   );
@@ -100,12 +108,17 @@ function Figures({ totals }: { totals: FrameTotals }): ReactNode {
       {count('Mipmaps', 'mipmaps')}
       <Figure
         name="Data faults"
-        value={formatPartial(counts.fault, unchecked)}
+        value={formatPartial(faults, unchecked)}
         trait="fault"
-        about={`Draws with faulty vertices${leftOut}`}
+        about={`In ${plural(counts.fault, 'draw')}${leftOut}`}
         trouble={counts.fault > 0}
       />
-      {count('Hints', 'hint', 'Draws with constant attributes or degenerate triangles')}
+      <Figure
+        name="Hints"
+        value={formatCount(hints)}
+        trait="hint"
+        about={`Constant attributes and degenerate triangles, in ${plural(counts.hint, 'draw')}`}
+      />
       <Figure
         name="Unread passes"
         value={formatCount(unread)}
@@ -235,7 +248,7 @@ function Provenance({ bytes }: { bytes: number }): ReactNode {
             [
               'Pause',
               pauseMs !== null &&
-                `${formatMs(pauseMs)}${usualMs ? `, where a frame usually takes ${formatMs(usualMs)}` : ''}`,
+                `${formatMs(pauseMs)} from the first pass to the present${usualMs ? `, which usually takes ${formatMs(usualMs)}` : ''}`,
             ],
             [
               'Kept',
@@ -283,13 +296,58 @@ function Provenance({ bytes }: { bytes: number }): ReactNode {
   );
 }
 
-/** `again` captures another frame with that many ms for pictures. It is absent when none can be captured now. */
-export function FrameOverview({ again }: { again?(pictureMs: number): void }): ReactNode {
+export interface Again {
+  settings: CaptureSettings;
+  start(choices: Partial<CaptureChoices>): void;
+}
+
+/** What to do about a limit that cut the capture short. */
+function Remedy({ counts, again }: { counts: FrameTotals['counts']; again?: Again }): ReactNode {
+  const { notes, pause_ns, budget_bytes } = useViewer().model.capture;
+  const { pictured, unpictured } = counts;
+  const { time, bytes } = limitsThatBit(notes);
+  const pictureMs = time && timeToPictureAll(nanosecondsToMs(pause_ns), pictured, unpictured);
+  const budget = bytes && again && budgetsFor(again.settings).find((offered) => offered > budget_bytes);
+  const offer = [
+    pictureMs && `${formatSeconds(pictureMs)} for pictures`,
+    budget && `a budget of ${formatBudget(budget)}`,
+  ]
+    .filter(Boolean)
+    .join(' and ');
+  const advice = [time && "a longer time for draws' pictures", bytes && 'a larger budget']
+    .filter(Boolean)
+    .join(' and ');
+  if (unpictured === 0 && !advice) return null;
+  return (
+    <li>
+      <Icon name="camera" />
+      <span>
+        {unpictured > 0 && (
+          <>
+            {plural(unpictured, 'draw')} without a picture.{' '}
+            <ViewLink to={{ search: 'is:pictured' }}>Step through only the pictured ones</ViewLink>.{' '}
+          </>
+        )}
+        {again && offer ? (
+          <button
+            className="button"
+            onClick={() => again.start({ ...(pictureMs && { pictureMs }), ...(budget && { budget }) })}
+          >
+            Capture again with {offer}
+          </button>
+        ) : (
+          advice && (again ? 'The device allows no larger budget.' : `For more, capture with ${advice}.`)
+        )}
+      </span>
+    </li>
+  );
+}
+
+/** `again` is absent when no frame can be captured now. */
+export function FrameOverview({ again }: { again?: Again }): ReactNode {
   const { model } = useViewer();
   const totals = useMemo(() => totalFrame(model), [model]);
-  const { frame_number, notes, history, pause_ns } = model.capture;
-  const { pictured, unpictured } = totals.counts;
-  const moreMs = timeToPictureAll(nanosecondsToMs(pause_ns), pictured, unpictured);
+  const { frame_number, notes, history } = model.capture;
   const total = (which: 'gpu_ns' | 'cpu_ns') => {
     const times = model.frame.passes.map((_, pass) => nanosecondsToMs(history[pass]?.[which]));
     return formatPartial(sumKnown(times), times.filter((ms) => ms === null).length, formatMs);
@@ -303,29 +361,14 @@ export function FrameOverview({ again }: { again?(pictureMs: number): void }): R
         </p>
       </header>
       <div className="frame-overview-body" tabIndex={0}>
-        {(notes.length > 0 || unpictured > 0) && (
+        {(notes.length > 0 || totals.counts.unpictured > 0) && (
           <ul className="frame-notes" aria-label="Notes">
             {notes.map((note, index) => (
               <li key={index}>
                 <Icon name="info" /> <span>{sentence(note)}</span>
               </li>
             ))}
-            {unpictured > 0 && (
-              <li>
-                <Icon name="camera" />
-                <span>
-                  {plural(unpictured, 'draw')} without a picture.{' '}
-                  <ViewLink to={{ search: 'is:pictured' }}>Step through only the pictured ones</ViewLink>.{' '}
-                  {again ? (
-                    <button className="button" onClick={() => again(moreMs)}>
-                      Capture again with {formatSeconds(moreMs)} for pictures
-                    </button>
-                  ) : (
-                    "For more, capture with a longer time for draws' pictures, or a larger budget."
-                  )}
-                </span>
-              </li>
-            )}
+            <Remedy counts={totals.counts} again={again} />
           </ul>
         )}
         <Figures totals={totals} />

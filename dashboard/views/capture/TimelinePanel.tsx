@@ -6,6 +6,9 @@ import { AXES, type Axis } from '../../client/parameters';
 import type { Frame } from '../../client/types';
 import { axisOnView, freezeFrame, hasAxis } from '../../timeline/capture-lanes';
 import { CaptureTimeline, HEADER_PX } from '../../timeline/capture-timeline';
+import { HINT_PX } from '../../timeline/paint-scope';
+import { LANE_PX } from '../../timeline/scope-scene';
+import { clamp } from '../../timeline/viewport';
 import { Choice } from '../controls/Choice';
 import { IconButton, type IconName } from '../controls/Icon';
 import { LaneCanvas } from '../controls/LaneCanvas';
@@ -17,19 +20,26 @@ import { useCapture, useViewed, useViewer } from './viewer';
 
 const USUAL_LANE_PX = 40;
 
+/** A third of the window, or a little more if that shows every lane. Failing that, whole lanes and the bar that tells of the rest. */
+function usualHeight(lanes: number): number {
+  const [least, share] = [HEADER_PX + lanes * LANE_PX.least, innerHeight * 0.32];
+  if (least <= innerHeight * 0.4) return clamp(share, least, HEADER_PX + lanes * USUAL_LANE_PX);
+  return HEADER_PX + Math.floor((share - HEADER_PX) / LANE_PX.least) * LANE_PX.least + HINT_PX;
+}
+
 const AXIS_WORDS: Record<Axis, [text: string, title: string]> = {
   gpu: ['GPU', 'Lay passes along GPU time'],
   cpu: ['CPU', 'Lay passes along CPU time'],
   order: ['Order', 'Lay passes in pipeline order, with their pictures'],
 };
 
-const STEPS: [step: Step, label: string, keys: string[], icon?: IconName][] = [
-  ['first', 'First draw', ['Home']],
-  ['previous pass', 'Previous pass', ['Shift+←', 'Shift+↑'], 'first'],
+const STEPS: [step: Step, label: string, keys: string[], icon: IconName][] = [
+  ['first', 'First draw', ['Home'], 'first'],
+  ['previous pass', 'Previous pass', ['Shift+←', 'Shift+↑'], 'far-previous'],
   ['previous', 'Previous draw', ['←', '↑'], 'previous'],
   ['next', 'Next draw', ['→', '↓'], 'next'],
-  ['next pass', 'Next pass', ['Shift+→', 'Shift+↓'], 'last'],
-  ['last', 'Last draw', ['End']],
+  ['next pass', 'Next pass', ['Shift+→', 'Shift+↓'], 'far-next'],
+  ['last', 'Last draw', ['End'], 'last'],
 ];
 
 function StepControls(): ReactNode {
@@ -48,19 +58,17 @@ function StepControls(): ReactNode {
     })),
     { group: 'Draws', label: 'Go to a step by number', keys: ['#'], run: () => field.current?.focus() },
   ]);
-  const buttons = STEPS.map(
-    ([step, label, [key], icon]) =>
-      icon && (
-        <IconButton
-          key={step}
-          icon={icon}
-          label={label}
-          shortcut={key}
-          disabled={stepFrom(model, viewer.found, state.draw, step) === null}
-          onClick={() => viewer.step(step)}
-        />
-      ),
-  );
+  const buttons = STEPS.map(([step, label, [key], icon]) => (
+    <IconButton
+      key={step}
+      data-step={step}
+      icon={icon}
+      label={label}
+      shortcut={key}
+      disabled={stepFrom(model, viewer.found, state.draw, step) === null}
+      onClick={() => viewer.step(step)}
+    />
+  ));
   return (
     <div className="cluster">
       {buttons.slice(0, 3)}
@@ -90,7 +98,7 @@ function AxisNote({ frame, axis }: { frame: Frame; axis: Axis }): ReactNode {
   if (axis === 'order')
     return hasAxis(frame, 'gpu') || hasAxis(frame, 'cpu') ? '' : 'No times are known from the frames before';
   const untimed = frame.passes.filter((pass) => pass[`${axis}_ms`].typical === null).length;
-  return `Typical times of the frames just before${untimed ? `; ${plural(untimed, 'pass', 'passes')} untimed` : ''}. Draws are not timed`;
+  return `Typical times of the frames just before${untimed ? `; ${plural(untimed, 'pass', 'passes')} untimed` : ''}. Draw widths are an estimate`;
 }
 
 export function TimelinePanel(): ReactNode {
@@ -103,7 +111,7 @@ export function TimelinePanel(): ReactNode {
   const content = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const [timeline, setTimeline] = useState<CaptureTimeline>();
-  const usual = Math.min(HEADER_PX + frame.lanes.length * USUAL_LANE_PX, innerHeight * 0.32);
+  const usual = usualHeight(frame.lanes.length);
   const [height, setHeight] = usePanelSize('capture:timeline-height', usual, HEADER_PX, innerHeight * 0.7);
   const marks = useMemo(() => {
     const draws = [...model.frame.draws.keys()];
