@@ -64,9 +64,9 @@ inline constexpr const char* kRecordingExtension = ".framescope-recording";
 inline constexpr std::array<char, 8> kSpoolMagic = {'F', 'S', 'S', 'P', 'L', '0', '1', '\n'};
 inline constexpr const char* kSpoolExtension = ".spool";
 
-/// When its program ends, the agent leaves the captures that the server lacks beside the spool, in
-/// RECORDING.captures. That holds messages as a recording file does, but with no magic: for each
-/// capture a CaptureOffer, then Payloads with all its blobs in order. It gets its name once whole.
+/// While the server cannot be reached, and when its program ends, the agent adds the captures that
+/// the server lacks to RECORDING.captures, beside the spool. That holds messages as a recording
+/// file does, but with no magic: for each capture a CaptureOffer, then Payloads with all its blobs.
 inline constexpr const char* kCapturesExtension = ".captures";
 
 enum class SpoolState : std::uint32_t {

@@ -181,6 +181,9 @@ framescope_pass_id Context::begin_pass(const framescope_pass_info& info) {
   count_pass(info, state_.tallies);
   const framescope_pass_id number = state_.next_pass++;
   capturer_.begin_pass(info, groups(), now);
+  // In a capture, a pass that has no draws is one step.
+  if (info.kind != FRAMESCOPE_PASS_RENDER && info.kind != FRAMESCOPE_PASS_COMPUTE)
+    ++state_.frame_draws;
 
   const auto attachments =
       bytes_of(info.attachments, info.attachment_count, FRAMESCOPE_MAX_ATTACHMENTS);

@@ -40,6 +40,7 @@ class Capture {
   Items& items() { return items_; }
   Blobs& blobs() { return blobs_; }
   std::uint32_t draw_count() const { return draws_.size(); }
+  bool last_was_clear() const { return draws_.back().kind == capture::DrawKind::Clear; }
 
   void begin_pass(const framescope_pass_info& info, Groups groups);
   void set_reads(std::span<const framescope_target_id> targets);

@@ -143,8 +143,9 @@ void Capturer::draw(const framescope_draw_info& draw, Groups groups) {
 framescope_picture_size Capturer::wants_picture(Extent full, std::uint64_t bytes) {
   if (open() == nullptr || capture_->draw_count() == 0) return FRAMESCOPE_PICTURE_NONE;
   const Nanoseconds now = registry_.now();
-  const framescope_picture_size size = plan_.choose(capture_->draw_count() - 1, full, bytes,
-                                                    capture_->blobs().left_for_draws(), now);
+  const framescope_picture_size size =
+      plan_.choose({capture_->draw_count() - 1, capture_->last_was_clear(), full, bytes},
+                   capture_->blobs().left_for_draws(), now);
   reducing_ = size == FRAMESCOPE_PICTURE_SMALL;
   if (size != FRAMESCOPE_PICTURE_NONE) show_progress(now);
   return size;

@@ -46,7 +46,9 @@ const char* why_none_came(const Claim& claim, std::uint32_t inputs) {
   if (claim.when == When::kInput && claim.request->inputs_before == inputs) {
     return "No key, button or touch was seen in time.";
   }
-  if (Request::is_a_guess(claim.when)) return "No frame did more work than usual in time.";
+  if (claim.when == When::kInput)
+    return "An input was seen, but no frame after it did more work than usual.";
+  if (claim.when == When::kWork) return "No frame did more work than usual in time.";
   if (claim.when == When::kSlow && !claim.request->triggered)
     return "No frame was that slow in time.";
   return "The program drew no frame in time.";

@@ -64,8 +64,9 @@ void Capture::note_what_is_left_out() {
     const auto when = [](bool condition, std::string_view text) { return condition ? text : ""; };
     const Digits time(std::chrono::ceil<std::chrono::milliseconds>(picture_time_).count());
     note({"To keep within ", when(short_of_time_, time), when(short_of_time_, " ms"),
-          when(short_of_time_ && of_bytes, " and "), when(of_bytes, budget), when(of_bytes, " MiB"),
-          ", ", Digits(pictured), " of ", Digits(draws), " draws were pictured",
+          when(short_of_time_ && of_bytes, " and "), when(of_bytes, budget),
+          when(of_bytes, " MiB (draws may use half)"), ", ", Digits(pictured), " of ",
+          Digits(draws), " draws were pictured",
           when(pictured < draws, ", spread through the frame"), when(reduced > 0, "; "),
           when(reduced > 0, Digits(reduced)), when(reduced > 0, " of them reduced to 512 px"),
           "."});

@@ -1,5 +1,5 @@
 // Before each draw, the plan works out what picturing all the rest would cost at the rate measured
-// so far. If the budgets allow it at full size, or else reduced, the draw is pictured. If they
+// lately. If the budgets allow it at full size, or else reduced, the draw is pictured. If they
 // allow one in n, every nth is. A wrong estimate is so put right by the draws that follow.
 //
 // Those choices depend on the clock. So that a still frame, captured again, adds no new pictures
@@ -19,6 +19,13 @@ constexpr std::uint32_t kTinyFrameDraws = 64;
 constexpr Nanoseconds kBriefTime = 60ms;
 /// No readback is taken to be faster than this.
 constexpr double kLeastNanosecondsPerByte = 0.1;
+constexpr std::uint32_t kUrgentClears = 32;
+constexpr double kNever = 1e18;
+
+template <class Number>
+double real(Number number) {
+  return static_cast<double>(number);
+}
 
 }  // namespace
 
@@ -33,7 +40,8 @@ void PicturePlan::start(const Terms& terms, Nanoseconds usual) {
           : terms.expected_draws <= kSmallFrameDraws ? kSmallFrameTime
                                                      : std::max(kBriefTime, usual * 3 / 2);
   spent_ = {};
-  bytes_read_ = bytes_taken_ = bytes_new_ = 0;
+  clears_ = 0;
+  bytes_taken_ = bytes_new_ = 0;
 }
 
 bool PicturePlan::repeats_earlier() const {
@@ -42,61 +50,85 @@ bool PicturePlan::repeats_earlier() const {
          (made == 0 || choices_.back().content == earlier_[made - 1].content);
 }
 
-framescope_picture_size PicturePlan::choose(std::uint32_t draw, Extent full, std::uint64_t bytes,
-                                            std::uint64_t bytes_left, Nanoseconds now) {
-  if (full.texels() == 0 || (!choices_.empty() && choices_.back().draw == draw)) {
+framescope_picture_size PicturePlan::choose(const Step& step, std::uint64_t bytes_left,
+                                            Nanoseconds now) {
+  if (step.full.texels() == 0 || step.bytes == 0 ||
+      (!choices_.empty() && choices_.back().draw == step.draw)) {
     return FRAMESCOPE_PICTURE_NONE;
   }
   framescope_picture_size size = FRAMESCOPE_PICTURE_NONE;
-  if (repeats_earlier() && draw < terms_.expected_draws) {
+  if (repeats_earlier() && step.draw < terms_.expected_draws) {
     const std::size_t next = choices_.size();
-    if (next < earlier_.size() && earlier_[next].draw <= draw) size = earlier_[next].size;
+    if (next < earlier_.size() && earlier_[next].draw <= step.draw) size = earlier_[next].size;
   } else {
     if (!earlier_.empty()) short_ = {};
     earlier_.truncate(0);
-    size = choose_anew(draw, full, bytes, bytes_left);
+    size = choose_anew(step, bytes_left);
   }
   if (size != FRAMESCOPE_PICTURE_NONE) {
-    choices_.push({draw, size, 0});
-    bytes_read_ += bytes;
+    choices_.push({step.draw, size, 0, step.bytes, {}});
     clock_ = now;
   }
   return size;
 }
 
-framescope_picture_size PicturePlan::choose_anew(std::uint32_t draw, Extent full,
-                                                 std::uint64_t bytes, std::uint64_t bytes_left) {
-  const auto real = [](auto number) { return static_cast<double>(number); };
+// In a small frame, any one draw may take most of the time.
+double PicturePlan::waits_for(std::uint32_t draws) const {
+  const std::uint32_t expected = terms_.expected_draws;
+  return real(usual_.count()) *
+         (expected > kSmallFrameDraws ? std::min(1.0, real(draws) / expected) : 1);
+}
+
+// A median, since the first pictures can be far dearer than the rest: a mean would leave the start
+// of the frame with few.
+double PicturePlan::nanoseconds_per_byte() const {
+  std::array<double, 5> rates{};
+  for (std::size_t back = 0; back < std::min<std::size_t>(rates.size(), choices_.size()); ++back) {
+    const std::size_t index = choices_.size() - 1 - back;
+    const Choice& choice = choices_[index];
+    const std::uint32_t draws =
+        index == 0 ? choice.draw + 1 : choice.draw - choices_[index - 1].draw;
+    const double waits =
+        real(usual_.count()) * draws / std::max(terms_.expected_draws, choice.draw + 1);
+    rates[back] = (real(choice.cost.count()) - waits) / real(choice.bytes);
+  }
+  std::sort(rates.begin(), rates.end());
+  return std::max(rates[rates.size() / 2], kLeastNanosecondsPerByte);
+}
+
+framescope_picture_size PicturePlan::choose_anew(const Step& step, std::uint64_t bytes_left) {
+  const std::uint32_t draw = step.draw;
   const std::uint32_t expected = terms_.expected_draws;
   // Past what was expected, take it that as many draws again will follow.
   const double draws_left = draw < expected ? expected - draw : std::max(draw, kTinyFrameDraws);
-
-  // A readback also waits for the draws before it, which the frame would have paid for anyway.
-  const double drawn = expected > kSmallFrameDraws ? std::min(1.0, real(draw) / expected) : 1;
-  const double own = std::max(real(spent_.count()) - real(usual_.count()) * drawn,
-                              kLeastNanosecondsPerByte * real(bytes_read_));
-  const double rate = bytes_read_ > 0 ? own / real(bytes_read_) : kLeastNanosecondsPerByte;
-  const bool untimed = terms_.time == 0s && std::max(expected, draw) <= kTinyFrameDraws;
-
-  // Each of these is how many draws there are for every picture that a budget can pay for.
+  // How many draws there are for every picture that a budget can pay for.
   const auto stride = [&](double cost, double left) {
-    return cost > left ? 1e18 : cost * draws_left / std::max(left, 1.0);
+    return cost > left ? kNever : cost * draws_left / std::max(left, 1.0);
   };
-  const double by_time = untimed ? 0 : stride(rate * real(bytes), real(time_.count()) - own);
-  // An output that a draw leaves as it was costs nothing. At first, take it that none is.
-  const double new_bytes =
-      real(bytes) * real(bytes_new_ + bytes) / std::max(real(bytes_taken_ + bytes), 1.0);
-  const double by_full_bytes = stride(new_bytes, real(bytes_left));
-  if (by_time <= 1 && by_full_bytes <= 1) return FRAMESCOPE_PICTURE_FULL;
 
-  short_.time |= by_time > 1;
-  short_.bytes |= by_full_bytes > 1;
-  const Extent small = reduced(full);
-  const double by_bytes =
-      stride(new_bytes * real(small.texels()) / real(full.texels()), real(bytes_left));
+  const bool untimed = terms_.time == 0s && std::max(expected, draw) <= kTinyFrameDraws;
+  const double time_left =
+      real(time_.count()) - std::max(0.0, real(spent_.count()) - waits_for(draw));
+  const double by_time = untimed ? 0 : stride(nanoseconds_per_byte() * real(step.bytes), time_left);
+
+  // An output that a draw leaves as it was costs nothing. At first, take it that none is.
+  const double bytes =
+      real(step.bytes) * real(bytes_new_ + step.bytes) / real(bytes_taken_ + step.bytes);
+  const Extent small = reduced(step.full);
+  const double shrink = real(small.texels()) / real(step.full.texels());
+  const double by_bytes = stride(bytes * shrink, real(bytes_left));
+  // The guess may be too high, so stay at full size while reduced pictures would fit twice over.
+  const bool has_room = stride(bytes, real(bytes_left)) <= 1 ||
+                        stride(bytes * shrink, real(bytes_left) - real(step.bytes)) <= 0.5;
+  if (by_time <= 1 && has_room) return FRAMESCOPE_PICTURE_FULL;
+
+  (by_time > std::max(by_bytes, 1.0) ? short_.time : short_.bytes) = true;
   const double since_last = choices_.empty() ? draw + 1 : draw - choices_.back().draw;
-  if (since_last < std::max(by_time, by_bytes)) return FRAMESCOPE_PICTURE_NONE;
-  return small == full ? FRAMESCOPE_PICTURE_FULL : FRAMESCOPE_PICTURE_SMALL;
+  // Without a clear's picture, the next draw would seem to have changed every texel.
+  const bool urgent =
+      step.clears && std::max(by_time, by_bytes) < kNever && clears_++ < kUrgentClears;
+  if (!urgent && since_last < std::max(by_time, by_bytes)) return FRAMESCOPE_PICTURE_NONE;
+  return small == step.full ? FRAMESCOPE_PICTURE_FULL : FRAMESCOPE_PICTURE_SMALL;
 }
 
 void PicturePlan::took(std::uint64_t hash, std::uint64_t bytes, bool is_new, Nanoseconds now) {
@@ -104,6 +136,7 @@ void PicturePlan::took(std::uint64_t hash, std::uint64_t bytes, bool is_new, Nan
   bytes_taken_ += bytes;
   bytes_new_ += is_new ? bytes : 0;
   choices_.back().content = choices_.back().content * 31 + hash;
+  choices_.back().cost += now - clock_;
   spent_ += now - std::exchange(clock_, now);
 }
 

@@ -22,13 +22,20 @@ class PicturePlan {
     bool operator==(const Terms&) const = default;
   };
 
+  struct Step {
+    /// Counts from 0.
+    std::uint32_t draw;
+    bool clears;
+    Extent full;
+    /// What its pictures take at that size.
+    std::uint64_t bytes;
+  };
+
   explicit PicturePlan(Memory& memory) : choices_(memory), earlier_(memory) {}
 
   /// `usual` is how long an ordinary frame takes, or 0.
   void start(const Terms& terms, Nanoseconds usual);
-  /// `draw` counts from 0. `bytes` is what its pictures take at the size of `full`.
-  framescope_picture_size choose(std::uint32_t draw, Extent full, std::uint64_t bytes,
-                                 std::uint64_t bytes_left, Nanoseconds now);
+  framescope_picture_size choose(const Step& step, std::uint64_t bytes_left, Nanoseconds now);
   /// The draw that was chosen last has a picture with this content and size, which may be one that
   /// the capture already had.
   void took(std::uint64_t hash, std::uint64_t bytes, bool is_new, Nanoseconds now);
@@ -43,6 +50,8 @@ class PicturePlan {
     std::uint32_t draw;
     framescope_picture_size size;
     std::uint64_t content;
+    std::uint64_t bytes;
+    Nanoseconds cost;
   };
   struct Shortage {
     bool time = false;
@@ -50,17 +59,19 @@ class PicturePlan {
   };
 
   bool repeats_earlier() const;
-  framescope_picture_size choose_anew(std::uint32_t draw, Extent full, std::uint64_t bytes,
-                                      std::uint64_t bytes_left);
+  framescope_picture_size choose_anew(const Step& step, std::uint64_t bytes_left);
+  /// The part of an ordinary frame's time that so many draws take, which a readback waits for.
+  double waits_for(std::uint32_t draws) const;
+  /// Of the last few pictures.
+  double nanoseconds_per_byte() const;
 
   Terms terms_;
   Nanoseconds usual_{};
   Nanoseconds time_{};
   Nanoseconds spent_{};
   Nanoseconds clock_{};
-  /// At full size, of the draws that were pictured.
-  std::uint64_t bytes_read_ = 0;
-  /// Of their pictures, as taken: all, and those that were new.
+  std::uint32_t clears_ = 0;
+  /// Of the pictures, as taken: all, and those that were new.
   std::uint64_t bytes_taken_ = 0;
   std::uint64_t bytes_new_ = 0;
   Shortage short_;

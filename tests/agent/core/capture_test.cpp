@@ -307,6 +307,7 @@ TEST(CaptureWhen, NumberedFramesAreTakenByThePresentingContextAndNotALoader) {
   }
   studio.run_for(100ms);
   std::vector<unsigned> draws;
+  draws.reserve(studio.stored.size());
   for (const Stored& each : studio.stored) draws.push_back(each.frame->draws()->size());
   EXPECT_THAT(draws, ElementsAre(1, 3, 4));
 }
@@ -460,9 +461,9 @@ TEST(CaptureBudget, ShortOfBytesItReducesThenSpreadsTheDrawsPictures) {
     EXPECT_EQ(studio.picture(output.after()).width(), 1024U);
 
     const std::vector<int> pictured = studio.pictured();
-    const auto& first = studio.picture(stored.frame->draws()->Get(pictured[0])->pictures()->Get(0));
-    EXPECT_EQ(first.width(), budget == 24 ? 1024U : 512U);
-    EXPECT_EQ(first.reduced(), budget != 24);
+    const auto& early = studio.picture(stored.frame->draws()->Get(pictured[3])->pictures()->Get(0));
+    EXPECT_EQ(early.width(), budget == 24 ? 1024U : 512U);
+    EXPECT_EQ(early.reduced(), budget != 24);
     // Half of 2 MiB holds 16 reduced pictures.
     EXPECT_NEAR(static_cast<double>(pictured.size()), budget == 2 ? 16 : 40, 1);
     EXPECT_LE(longest_gap(pictured), 3);
@@ -498,6 +499,25 @@ TEST(CaptureBudget, ShortOfTimeItSpreadsThemEvenWithNoFrameToGoBy) {
     EXPECT_LE(longest_gap(studio.pictured()), first_frame ? 250 : 20);
     EXPECT_THAT(studio.last().notes, ElementsAre(HasSubstr("To keep within 200 ms")));
   }
+}
+
+TEST(CaptureBudget, ADearFirstPictureLeavesNoHoleAndAClearIsAlwaysPictured) {
+  Studio studio;
+  studio.pictured_frame(1000, 64, 4);
+  studio.request({.time_ms = 200});
+  const Bytes texels = noise(1024, 1);
+  studio.pass("scene", studio.colour);
+  for (int index = 0; index < 1000; ++index) {
+    const framescope_draw_info draw{.kind = index / 2 == 250 ? FRAMESCOPE_CLEAR : FRAMESCOPE_DRAW};
+    framescope_draw(studio.context, &draw);
+    if (framescope_capture_wants_picture(studio.context, 64, 4, texels.size()) == 0) continue;
+    Rig::advance(index == 0 ? 100ms : 1ms);
+    studio.supply(FRAMESCOPE_AFTER_DRAW, texels, 64);
+  }
+  studio.present();
+  EXPECT_LE(studio.last().pause, core::Nanoseconds(202ms).count());
+  EXPECT_LE(longest_gap(studio.pictured()), 12);
+  EXPECT_THAT(studio.pictured(), testing::IsSupersetOf({500, 501}));
 }
 
 TEST(CaptureBudget, AStillFrameCapturedAgainSendsNothingThoughTheClockDiffers) {
