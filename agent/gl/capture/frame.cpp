@@ -83,7 +83,7 @@ void follow_capture(Context& c, Start start) noexcept {
   }
   if (start == Start::kLate) {
     c.capture->note(
-        "The capture began at the frame's first draw, so the calls before that are not listed. "
+        "The request came after the frame's first calls, so those are not listed. "
         "The state that they set is complete.");
   }
 }

@@ -64,6 +64,7 @@ class GeometryReader {
       info.index_buffer = geometry_.index_buffer != 0 ? keep_indices() : keep_client_indices();
     }
     std::vector<framescope_attribute> attributes;
+    attributes.reserve(geometry_.sources.size());
     for (const VertexSource& source : geometry_.sources) attributes.push_back(source.attribute);
     std::vector<bool> kept(attributes.size());
     for (std::size_t i = 0; i < attributes.size(); ++i) {

@@ -26,7 +26,12 @@ inline bool inside_driver() {
 /// Guards a GL call.
 class Call {
  public:
-  Call() : context_(this_thread.followed) { this_thread.followed = nullptr; }
+  Call() : context_(this_thread.followed) {
+    this_thread.followed = nullptr;
+    if (context_ != nullptr && (context_->stale & kUnasked) != 0) [[unlikely]] {
+      call_before_work(*context_);
+    }
+  }
   ~Call() { this_thread.followed = context_; }
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;

@@ -100,6 +100,11 @@ void open_context(Context& c, TimingPlan plan) {
   follow_detail(c);
 }
 
+void call_before_work(Context& c) noexcept {
+  const Start start = std::exchange(c.frame_has_calls, true) ? Start::kLate : Start::kOnTime;
+  if ((c.stale & (kCompiling | kInPrimitive)) == 0) follow_capture(c, start);
+}
+
 void begin_work(Context& c) {
   c.stale &= ~kUnasked;
   follow_capture(c, Start::kLate);
@@ -185,6 +190,7 @@ void end_present(Context& c, Surface& surface, bool presented) {
   c.has_presented = true;
   c.last_present_ns = framescope_now(c.recording);
   c.capture.reset();
+  c.frame_has_calls = false;
   follow_capture(c, Start::kOnTime);
   follow_detail(c);
 }

@@ -128,6 +128,7 @@ struct Context {
   framescope_name_id program_name = 0;
   framescope_name_id draw_label = 0;
   framescope_context* out = nullptr;
+  bool frame_has_calls = false;
   /// Null unless this frame is being captured.
   std::unique_ptr<Capture> capture;
   Tallies tallies;
@@ -191,6 +192,9 @@ void open_context(Context& c, TimingPlan plan);
 /// Tells the recording which GPU and API this context uses.
 void describe_backend(const Context& c);
 
+/// A program may rest between frames, so each call until the frame's first work can start a
+/// capture.
+void call_before_work(Context& c) noexcept;
 /// The frame's first work is about to be recorded.
 void begin_work(Context& c);
 

@@ -73,7 +73,19 @@ TEST_F(CapturedCalls, ARequestWhileIdleTakesTheNextFrameEvenWithDetailOff) {
   draw();
   ASSERT_EQ(captured().steps.size(), 1U);
   EXPECT_EQ(captured().steps[0].state["Blend"].entries["GL_BLEND"], "GL_TRUE");
-  EXPECT_THAT(captured().notes, ElementsAre(HasSubstr("calls before that are not listed")));
+  EXPECT_THAT(captured().notes, ElementsAre(HasSubstr("those are not listed")));
+}
+
+TEST_F(CapturedCalls, ARequestWhileTheProgramRestsAfterItsSwapMissesNoCall) {
+  use_program();
+  window->swap();
+  captured().requested = true;
+  glEnable(GL_BLEND);
+  draw();
+  window->swap();
+  ASSERT_EQ(captured().steps.size(), 1U);
+  EXPECT_EQ(captured().steps[0].calls_before.at(0), "glEnable(GL_BLEND)");
+  EXPECT_THAT(captured().notes, IsEmpty());
 }
 
 TEST_F(CapturedState, FollowsEachChangeAndMarksWhatHasNoEffect) {
