@@ -214,12 +214,14 @@ Response request_capture(Service& service, const Request& request) {
   asked.over = duration_of(request, "over").value_or(Nanoseconds(0));
   asked.time = duration_of(request, "time").value_or(Nanoseconds(0));
   asked.within = duration_of(request, "within").value_or(kUsualWait);
-  asked.budget_bytes =
-      std::min(budget ? static_cast<std::uint64_t>(*budget) : usual_budget(service, recording),
-               service.ingest.captures().limits(recording).most_bytes);
+  const std::uint64_t most = service.ingest.captures().limits(recording).most_bytes;
+  asked.budget_bytes = std::min(
+      budget ? static_cast<std::uint64_t>(*budget) : usual_budget(service, recording), most);
 
   const Pending pending = service.ingest.captures().request(recording, asked);
-  if (budget) {
+  // One far below what the device can spare is a trial, and would spoil the team's later captures.
+  constexpr std::uint64_t kLeastRemembered = 256U << 20;
+  if (budget && static_cast<std::uint64_t>(*budget) >= std::min(kLeastRemembered, most / 4)) {
     service.archive.writer().commit([&](storage::Database& database) {
       storage::set_budget(database, device_of(recording), static_cast<std::uint64_t>(*budget));
     });

@@ -50,9 +50,9 @@ std::string description(const json::value& capture, const std::optional<Address>
       {"Draws", counted(of("draws")) + " (" + counted(of("pictured_draws")) + " with a picture)"});
   rows.push_back({"Size", byte_size(of("bytes")) + ", uncompressed"});
   if (of("pause_ms")) {
-    rows.push_back({"Pause", fixed(of("pause_ms"), 1) + " ms" +
+    rows.push_back({"Pause", fixed(of("pause_ms"), 1) + " ms from the first pass to the present" +
                                  (of("usual_ms") ? ", against " + fixed(of("usual_ms"), 1) +
-                                                       " ms for a usual frame"
+                                                       " ms in a usual frame"
                                                  : "")});
   }
   if (server) rows.push_back({"Link", server->capture_link(text(field(capture, "id")))});
@@ -118,11 +118,15 @@ std::string steps_view(const json::array& passes) {
   std::vector<Row> rows;
   std::vector<std::string> problems;
   std::vector<std::string> hints;
+  std::size_t draws = 0;
+  std::size_t unchecked = 0;
   for (const json::value& pass : passes) {
     const std::string pass_name = text(field(pass, "name"));
     for (const json::value* step : steps_of(pass)) {
       const auto of = [&](const char* key) -> const json::value& { return field(*step, key); };
       const bool is_draw = of("problems").is_array();
+      draws += is_draw ? 1 : 0;
+      unchecked += is_draw && !is_true(of("checked")) ? 1 : 0;
       const auto if_draw = [&](const std::string& cell) { return is_draw ? cell : ""; };
       rows.push_back({pass_name, text(of("name")), if_draw(text(of("program"), kNone)),
                       if_draw(text(of("mode"), kNone)), if_draw(counted(number(of("vertices")))),
@@ -142,7 +146,10 @@ std::string steps_view(const json::array& passes) {
                 {"PICTURE"},
                 {"VERTEX DATA"}},
                rows) +
-         (problems.empty() ? "\nNo problems were found.\n" : section("Problems", problems)) +
+         (!problems.empty() ? section("Problems", problems)
+          : unchecked == 0  ? "\nNo problems were found.\n"
+                           : "\nNo problems were found, but " + std::to_string(unchecked) + " of " +
+                                 std::to_string(draws) + " draws could not be checked.\n") +
          section("Hints", hints);
 }
 

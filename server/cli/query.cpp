@@ -37,15 +37,34 @@ int list(const Shared& shared, const Labels& filter) {
     tell(filter.app || filter.build
              ? "no recording has those labels"
              : "no recordings yet; make one with: framescope run -- PROGRAM");
+    if (!filter.app && !filter.build && connection.get("captures?limit=1") != "[]") {
+      tell("the archive has imported captures; see the newest with: framescope inspect latest");
+    }
   }
   return 0;
 }
 
+namespace {
+
+std::string summary_of(Connection& connection, const std::string& id) {
+  try {
+    return connection.get("recordings/" + percent_encode(id) + "/summary");
+  } catch (const Declined& no_recording) {
+    try {
+      connection.get("captures/" + percent_encode(id));
+    } catch (const Declined&) {
+      throw std::runtime_error(no_recording.what());
+    }
+    throw std::runtime_error(id + " is a capture, not a recording; use: framescope inspect " + id);
+  }
+}
+
+}  // namespace
+
 int show(const Shared& shared, const std::string& recording) {
   if (const auto missing = missing_archive(shared.location)) throw std::runtime_error(*missing);
   Connection connection(shared.location);
-  const std::string summary =
-      connection.get("recordings/" + percent_encode(recording) + "/summary");
+  const std::string summary = summary_of(connection, recording);
   const std::string id = read_recording(summary).id;
   if (shared.json) {
     print(summary + "\n");

@@ -116,7 +116,7 @@ std::string duration(std::optional<double> milliseconds) {
 
 std::string byte_size(std::optional<double> bytes) {
   if (!bytes) return kUnknown;
-  constexpr std::array kUnits = {"B", "KB", "MB", "GB", "TB"};
+  constexpr std::array kUnits = {"B", "KiB", "MiB", "GiB", "TiB"};
   std::size_t unit = 0;
   for (; *bytes >= 999.5 && unit + 1 < kUnits.size(); ++unit) *bytes /= 1024;
   const int decimals = unit == 0 || *bytes >= 99.95 ? 0 : *bytes >= 9.995 ? 1 : 2;

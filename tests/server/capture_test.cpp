@@ -365,12 +365,13 @@ TEST_F(Captures, AreAskedForOnlyWithinTheLimits) {
   EXPECT_THAT(text(kRecording + "/captures", "POST"), HasSubstr("64 captures"));
 }
 
-TEST_F(Captures, ABudgetIsRememberedForItsDeviceAndHeldToWhatItCanSpare) {
+TEST_F(Captures, ABudgetIsRememberedForItsDeviceUnlessTinyAndHeldToWhatItCanSpare) {
   {
     const CapturingAgent agent(*this, kId, "deck", 512 << 20);
     const std::string id = ask();
     EXPECT_EQ(agent.heard().back(), "CaptureRequest " + id + " Next 512 MiB");
     ask("?budget=268435456");
+    ask("?budget=2097152");
   }
   service.emplace(folder);
   const CapturingAgent same(*this, kOtherId, "deck", 512 << 20);
