@@ -16,7 +16,8 @@ if [[ ${1:-} == --tests ]]; then
   packages+=(
     libgtest-dev libgmock-dev librapidcheck-dev libx11-dev libglx-mesa0 locales binutils strace
     xvfb apitrace glmark2-x11 glmark2-es2-x11 mesa-utils mesa-utils-bin neverball
-    chromium fonts-dejavu-core clang-format clang-tidy shellcheck flake8 mypy git
+    librenderdoc-dev zip
+    chromium fonts-dejavu-core clang-format clang-tidy-22 shellcheck flake8 mypy git
   )
   configure+=(-DFRAMESCOPE_BUILD_TESTS=ON)
 fi

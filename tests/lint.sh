@@ -19,5 +19,6 @@ tests/node_modules/.bin/eslint -c tests/eslint.config.js --max-warnings 0 dashbo
 echo "tsc"
 npm --prefix dashboard run --silent typecheck
 echo "clang-tidy"
-sources '*.c' '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet 2>&1 |
+# From version 22 it skips system headers, which takes under half the time.
+sources '*.c' '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet 2>&1 |
   sed '/^[0-9]* warnings\? generated\.$/d'
