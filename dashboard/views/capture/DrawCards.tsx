@@ -68,7 +68,10 @@ const Card = memo(function Card({ draw, chosen }: { draw: number; chosen: boolea
       </span>
       <span className="draw-card-text">
         <strong className="clip">{model.drawName(draw)}</strong>
-        <span className="clip muted">{whatItDrew(model, draw)}</span>
+        <span className="draw-card-work">
+          <span className="clip muted">{whatItDrew(model, draw)}</span>
+          {model.isPictured(draw) === false && <span className="draw-card-aside">no picture</span>}
+        </span>
         <small className="clip">
           {faults > 0 ? (
             <span className="error">
@@ -83,10 +86,7 @@ const Card = memo(function Card({ draw, chosen }: { draw: number; chosen: boolea
           )}
           {shapeless ? `No shape: ${shapeless}` : program && <Program name={program} />}
         </small>
-      </span>
-      <span className="draw-card-aside dim numeric">
-        <span>step {formatCount(draw + 1)}</span>
-        {model.isPictured(draw) === false && <small>no picture</small>}
+        <span className="draw-card-aside">step {formatCount(draw + 1)}</span>
       </span>
     </DrawLink>
   );
