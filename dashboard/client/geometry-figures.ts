@@ -40,6 +40,13 @@ export function shapeGeometry(geometry: Geometry): Geometry {
   return { ...geometry, attributes: geometry.attributes.filter((_, index) => roles[index] === 'position') };
 }
 
+/** A few words for the agent's sentence on why it has no vertices. "Not kept" is the budget's alone. */
+function shortReason(missing: string | undefined): string {
+  if (!missing || /budget/i.test(missing)) return 'vertices not kept';
+  if (/display list/i.test(missing)) return 'display list';
+  return /glBegin|immediate/i.test(missing) ? 'immediate mode' : 'vertices not readable';
+}
+
 /** A few words, if that can be told without reading its vertices. */
 export function whyNoShape(model: CaptureModel, index: number): string | null {
   const draw = model.frame.draws[index]!;
@@ -47,9 +54,10 @@ export function whyNoShape(model: CaptureModel, index: number): string | null {
   if (draw.vertices === 0) return 'no vertices';
   const geometry = model.item('geometries', draw.geometry);
   if (!geometry) return 'vertices not supplied';
-  if (draw.ranges.length === 0) return 'vertices not kept';
+  if (draw.ranges.length === 0) return shortReason(geometry.missing);
   const shape = shapeGeometry(geometry);
-  if (shape.attributes.length === 0) return geometry.missing ? 'vertices not kept' : 'shaped by its shader';
+  if (shape.attributes.length === 0)
+    return geometry.missing ? shortReason(geometry.missing) : 'shaped by its shader';
   const blobs = buffersOf(shape).map((buffer) => model.item('buffers', buffer)?.blob ?? 0);
   if (!blobs.every((blob) => model.hasBlob(blob))) return 'vertices not kept';
   const bytes = blobs.reduce((sum, blob) => sum + model.item('blobs', blob)!.size, 0);

@@ -52,10 +52,11 @@ const CURVE_STEPS = 65535;
 /** Bits above a shade's byte. */
 const [NAN, ABOVE, BELOW] = [256, 512, 1024];
 
-export function lookOf(texels: Texels, display: Display, profile: Profile): Look {
-  const channels = shownChannels(display.channels, texels.channels);
+/** The part of a look that does not depend on a picture's values. `count` is how many channels it has. */
+export function unfittedLook(count: number, display: Display, profile: Profile): Look {
+  const channels = shownChannels(display.channels, count);
   const space = display.channels === 'a' || profile.aspect !== 'Color' ? 'data' : display.space;
-  const look: Look = {
+  return {
     channels,
     blend: display.channels === 'rgba',
     range: { from: display.low, to: display.high },
@@ -66,12 +67,16 @@ export function lookOf(texels: Texels, display: Display, profile: Profile): Look
     exposure: profile.aspect === 'Color' ? display.exposure : 0,
     marks: display.marks,
   };
+}
+
+export function lookOf(texels: Texels, display: Display, profile: Profile): Look {
+  const look = unfittedLook(texels.channels, display, profile);
   if (profile.aspect === 'Depth') {
     const { clear, range } = drawnDepth(texels, profile.clear);
     look.invert = !(display.reversed ?? profile.reversed ?? (clear !== null && clear < 0.5));
     if (display.fit) Object.assign(look, { clear, range: range ?? { from: 0, to: 1 } });
   } else if (display.fit) {
-    const { from, to } = rangeOf(texels, channels) ?? { from: 0, to: 1 };
+    const { from, to } = rangeOf(texels, look.channels) ?? { from: 0, to: 1 };
     // One value alone is placed against zero, so that a picture of zeros is black and any other is not.
     if (from < to) look.range = { from, to };
     else look.range = to > 0 ? { from: 0, to } : { from, to: to < 0 ? 0 : 1 };
@@ -81,7 +86,8 @@ export function lookOf(texels: Texels, display: Display, profile: Profile): Look
 }
 
 const decode = (value: number) => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4);
-const encode = (light: number) => (light <= 0.0031308 ? light * 12.92 : 1.055 * light ** (1 / 2.4) - 0.055);
+export const encodeSrgb = (light: number): number =>
+  light <= 0.0031308 ? light * 12.92 : 1.055 * light ** (1 / 2.4) - 0.055;
 
 const TONES: Record<ToneMap, (light: number) => number> = {
   none: (light) => light,
@@ -112,7 +118,7 @@ function curveOf({ space, tone, exposure }: Look): Uint8ClampedArray {
     for (let step = 0; step <= CURVE_STEPS; step++) {
       const placed = step / Math.max(0.5, CURVE_STEPS - step);
       const light = (space === 'srgb' ? decode(placed) : placed) * gain;
-      curve[step] = 255 * (space === 'data' ? placed : encode(TONES[tone](light)));
+      curve[step] = 255 * (space === 'data' ? placed : encodeSrgb(TONES[tone](light)));
     }
     return curve;
   });

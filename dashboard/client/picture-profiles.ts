@@ -1,6 +1,7 @@
 // Which target each of a capture's pictures shows, and what the frame tells of how that target is used.
 import type { CaptureModel } from './capture-model';
-import type { Aspect, CaptureDraw, Ref, Texture } from './capture-types';
+import type { Aspect, CaptureDraw, Component, Ref, Texture } from './capture-types';
+import { layoutOf } from './picture-clears';
 import type { Profile } from './picture-display';
 
 interface Catalogue {
@@ -27,17 +28,24 @@ function testsReversed(model: CaptureModel, draw: CaptureDraw): boolean | null {
   return null;
 }
 
+/** The screen's format is its colour's, so its depth and stencil are told by how their pictures are stored. */
+export function formatOf(format: string, screen: boolean, aspect: Aspect, component?: Component): string {
+  if (!screen || aspect === 'Color') return format;
+  return component ? `read as ${component}` : '';
+}
+
 function profileIn({ profiles }: Catalogue, model: CaptureModel, id: number, aspect: Aspect): Profile {
   const key = `${id} ${aspect}`;
   if (!profiles.has(key)) {
     const target = model.target(id);
+    const screen = target?.kind === 'Screen';
     profiles.set(key, {
       app: model.capture.app ?? '',
       name: model.targetName(id),
       aspect,
-      format: target?.format ?? '',
+      format: formatOf(target?.format ?? '', screen, aspect),
       samples: target?.samples ?? 1,
-      screen: target?.kind === 'Screen',
+      screen,
       uses: [],
       clear: null,
       reversed: null,
@@ -57,11 +65,13 @@ function catalogueOf(model: CaptureModel): Catalogue {
   const { passes, draws, textures } = model.frame;
   passes.forEach(({ outputs }, pass) => {
     const steps = draws.slice(model.firstDraw(pass), model.lastDraw(pass) + 1);
-    outputs.forEach(({ target, aspect, before, after, cleared_to }, output) => {
+    outputs.forEach((written, output) => {
+      const { target, aspect, before, after, cleared_to } = written;
       for (const picture of [after, before]) own(picture, target, aspect);
       for (const step of steps) own(step.pictures[output], target, aspect);
-      if (aspect !== 'Depth') return;
       const profile = profileIn(catalogue, model, target, aspect);
+      profile.format ||= formatOf('', profile.screen, aspect, layoutOf(model, written)?.component);
+      if (aspect !== 'Depth') return;
       const clear = parseFloat(cleared_to ?? '');
       if (Number.isFinite(clear)) profile.clear ??= clear;
       // A clear to either end settles it. A test can mislead: light volumes pass larger values in ordinary depth.

@@ -1,15 +1,20 @@
 // A step at a glance: its call, what it read and wrote, what changed for it, and the calls that led up to it.
-import type { ReactNode } from 'react';
+import { useSyncExternalStore, type ReactNode } from 'react';
 import type { CaptureModel } from '../../client/capture-model';
 import type { Output, Transfer } from '../../client/capture-types';
+import { componentKind } from '../../client/components';
 import { formatCount, plural } from '../../client/format';
 import { outputSubject, showing, SOURCE_SUBJECT } from '../../client/picture-address';
-import { swatchColour } from '../../client/uniforms';
+import { clearedTexel, clearTexts, layoutOf } from '../../client/picture-clears';
+import { choicesChanged, choicesFor, displayFor } from '../../client/picture-display';
+import { unfittedLook } from '../../client/picture-paint';
+import { profileOf } from '../../client/picture-profiles';
 import { ViewLink } from '../capture/links';
 import { useViewer } from '../capture/viewer';
 import { IconButton } from '../controls/Icon';
 import { Facts } from '../controls/Tooltip';
 import { Findings } from '../geometry/Findings';
+import { Swatch } from '../inspector/Probe';
 import { copy } from '../shell/Toast';
 import {
   countPrimitives,
@@ -22,7 +27,7 @@ import {
   transferEffects,
 } from './describe';
 import { InputPicture, Writer } from './InputsTab';
-import { Absent, ComparedWith, Section, Swatch, usePage, type TabProps } from './parts';
+import { Absent, ComparedWith, Section, usePage, type TabProps } from './parts';
 import { toTab } from './place';
 import { StateEntries } from './StateTab';
 
@@ -128,14 +133,24 @@ function workRows(model: CaptureModel, index: number): [string, ReactNode][] {
   }
 }
 
+/** As the inspector shows it. Where that depends on the picture's other values, there is none. */
+function ClearSwatch({ output }: { output: Output }): ReactNode {
+  const { model } = useViewer();
+  const profile = profileOf(model, output.target, output.aspect);
+  const chosen = useSyncExternalStore(choicesChanged.subscribe, () => choicesFor(profile));
+  const [layout, values] = [layoutOf(model, output), clearedTexel(model, output)];
+  if (!layout || !values || componentKind(layout.component) === 'integer') return null;
+  const display = displayFor(profile, layout, chosen);
+  return !display.fit && <Swatch values={values} look={unfittedLook(layout.channels, display, profile)} />;
+}
+
 function ClearedTo({ output }: { output: Output }): ReactNode {
-  const { cleared_to, aspect } = output;
-  if (!cleared_to) return <span className="muted">not cleared</span>;
-  const numbers = cleared_to.split(' ');
+  const numbers = clearTexts(useViewer().model, output);
+  if (!numbers) return <span className="muted">not cleared</span>;
   return (
     <span className="draw-cleared">
       <span className="muted">cleared to</span>
-      {aspect === 'Color' && <Swatch colour={swatchColour(numbers.map(Number))} />}
+      {output.aspect === 'Color' && <ClearSwatch output={output} />}
       {numbers.join(', ')}
     </span>
   );
@@ -155,7 +170,11 @@ function Outputs({ pass }: { pass: number }): ReactNode {
             aspect !== 'Color' &&
               !new RegExp(aspect, 'i').test(model.targetName(target)) &&
               aspect.toLowerCase(),
-            image && describeImage(image, model.targetName(target)),
+            image &&
+              describeImage(
+                { ...image, format: profileOf(model, target, aspect).format },
+                model.targetName(target),
+              ),
             level > 0 && `mip ${level}`,
             layer > 0 && `layer ${layer}`,
           ];

@@ -218,7 +218,15 @@ export function ShadersTab({ draw, setting }: TabProps): ReactNode {
     queryFn: async () =>
       new TextDecoder().decode(await loadBlob(queries, model, shader!.blob)).replace(/\r\n?/g, '\n'),
   });
-  if (!shader) return <p className="note muted">The program supplied no shader code for this step.</p>;
+  if (!shader) {
+    return (
+      <p className="note muted">
+        {model.frame.draws[draw]!.program_name === 'fixed function'
+          ? 'This is a fixed-function draw, so it has no shaders. State has its lighting, and Uniforms its matrices.'
+          : 'The program supplied no shader code for this step.'}
+      </p>
+    );
+  }
 
   const size = model.item('blobs', shader.blob)?.size;
   return (

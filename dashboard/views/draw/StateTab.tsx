@@ -1,19 +1,28 @@
 // A step's state in groups, with what differs from the step before marked.
-import type { ReactNode } from 'react';
+import { Fragment, type ReactNode } from 'react';
 import { useViewer } from '../capture/viewer';
 import { Choice } from '../controls/Choice';
 import { onlyChanges, stateOf, type ComparedGroup } from './describe';
 import { ComparedWith, type TabProps } from './parts';
 import { toTab } from './place';
 
+/** A long constant breaks after an underscore, not inside a word. */
+const breakable = (text: string) =>
+  text.split(/(?<=_)/).map((part, at) => (
+    <Fragment key={at}>
+      {at > 0 && <wbr />}
+      {part}
+    </Fragment>
+  ));
+
 export function StateEntries({ entries }: Pick<ComparedGroup, 'entries'>): ReactNode {
   return (
     <dl className="draw-entries">
       {entries.map(({ name, value, was }, index) => (
         <div key={index} data-changed={was !== undefined || undefined}>
-          <dt>{name}</dt>
+          <dt>{breakable(name)}</dt>
           <dd>
-            {value} {was !== undefined && <small>was {was || 'empty'}</small>}
+            {breakable(value)} {was !== undefined && <small>was {breakable(was || 'empty')}</small>}
           </dd>
         </div>
       ))}

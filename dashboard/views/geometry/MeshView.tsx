@@ -57,14 +57,14 @@ export function MeshView(props: MeshViewProps): ReactNode {
   useActions([
     action('Zoom the mesh in', ['W', '+', '='], () => mesh?.zoom(ZOOM_STEP)),
     action('Zoom the mesh out', ['S', '-'], () => mesh?.zoom(1 / ZOOM_STEP)),
-    action('Turn the mesh left', ['A'], () => mesh?.turn(TURN_DEGREES, 0)),
-    action('Turn the mesh right', ['D'], () => mesh?.turn(-TURN_DEGREES, 0)),
-    action('Tilt the mesh up', ['↑'], () => mesh?.turn(0, -TURN_DEGREES)),
-    action('Tilt the mesh down', ['↓'], () => mesh?.turn(0, TURN_DEGREES)),
-    action('Pan the mesh left', ['Shift+A'], () => mesh?.pan(PAN_PX, 0)),
-    action('Pan the mesh right', ['Shift+D'], () => mesh?.pan(-PAN_PX, 0)),
-    action('Pan the mesh up', ['Shift+W'], () => mesh?.pan(0, PAN_PX)),
-    action('Pan the mesh down', ['Shift+S'], () => mesh?.pan(0, -PAN_PX)),
+    action('Turn the mesh left', ['Q'], () => mesh?.turn(TURN_DEGREES, 0)),
+    action('Turn the mesh right', ['Shift+Q'], () => mesh?.turn(-TURN_DEGREES, 0)),
+    action('Tilt the mesh up', ['J'], () => mesh?.turn(0, -TURN_DEGREES)),
+    action('Tilt the mesh down', ['Shift+J'], () => mesh?.turn(0, TURN_DEGREES)),
+    action('Pan the mesh left', ['A'], () => mesh?.pan(PAN_PX, 0)),
+    action('Pan the mesh right', ['D'], () => mesh?.pan(-PAN_PX, 0)),
+    action('Pan the mesh up', ['PageUp'], () => mesh?.pan(0, PAN_PX)),
+    action('Pan the mesh down', ['PageDown'], () => mesh?.pan(0, -PAN_PX)),
     action('Fit the mesh', ['F'], () => mesh?.fit()),
   ]);
 

@@ -1,5 +1,5 @@
 // The picture pane of a capture: any output of the chosen draw's pass, or any texture that the draw read.
-import { Fragment, useEffect, useMemo, useRef, type ReactNode } from 'react';
+import { useEffect, useMemo, useRef, type ReactNode } from 'react';
 import type { CaptureModel } from '../../client/capture-model';
 import { formatSize, plural, sentence } from '../../client/format';
 import type { InspectorState, PictureMode } from '../../client/picture-address';
@@ -14,59 +14,13 @@ import type { Planes } from './fields';
 import { Inspector, Note } from './Inspector';
 import { History, PassFigures } from './PassFigures';
 import { usePlannedPictures, type Loaded, type Wanted } from './planned-pictures';
+import { Subjects } from './Subjects';
 
 const MODES: { value: PictureMode; text: string; title: string }[] = [
   { value: 'picture', text: 'Picture', title: 'The target as this draw left it' },
   { value: 'change', text: 'Change', title: 'What this draw changed, amplified (X)' },
   { value: 'wipe', text: 'Wipe', title: 'Before and after the whole pass (V)' },
 ];
-
-interface SubjectsProps {
-  subjects: Subject[];
-  chosen: Subject | undefined;
-  onChoose(subject: Subject): void;
-}
-
-function Subjects({ subjects, chosen, onChoose }: SubjectsProps): ReactNode {
-  const { model } = useViewer();
-  const row = useRef<HTMLDivElement>(null);
-  useEffect(() => {
-    const list = row.current!;
-    const { offsetLeft = 0, offsetWidth = 0 } = list.querySelector<HTMLElement>('[aria-pressed=true]') ?? {};
-    list.scrollLeft = Math.min(
-      offsetLeft,
-      Math.max(list.scrollLeft, offsetLeft + offsetWidth - list.clientWidth),
-    );
-  }, [chosen?.id]);
-  const wordOf = (subject?: Subject) => subject && (subject.kind === 'output' ? 'Writes' : 'Reads');
-  return (
-    <div
-      ref={row}
-      className="subjects"
-      role="group"
-      aria-label="What to show"
-      onWheel={(event) => (event.currentTarget.scrollLeft += event.deltaY)}
-    >
-      {subjects.map((subject, at) => {
-        const target = model.target(subject.target);
-        const facts = [model.targetName(subject.target), target && formatSize(target), target?.format];
-        return (
-          <Fragment key={subject.id}>
-            {wordOf(subject) !== wordOf(subjects[at - 1]) && <span className="muted">{wordOf(subject)}</span>}
-            <button
-              className="clip"
-              aria-pressed={subject === chosen}
-              title={target && facts.filter(Boolean).join(' · ')}
-              onClick={() => onChoose(subject)}
-            >
-              {subject.name}
-            </button>
-          </Fragment>
-        );
-      })}
-    </div>
-  );
-}
 
 /** How the picture on view falls short of the one that was asked for. */
 function Shortfalls({ loaded: { wanted, shown } }: { loaded: Loaded }): ReactNode {

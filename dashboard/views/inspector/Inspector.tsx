@@ -72,12 +72,20 @@ interface InspectorProps {
   /** Over the picture, and in its place when there is none. */
   notes: ReactNode;
   empty: ReactNode;
-  /** In the side panel: under the chosen texel's values, and after them. */
+  /** In the side panel: first, for the chosen texel; and after the settings. */
   history?(texel: Texel, look: Look): ReactNode;
   children?: ReactNode;
 }
 
 const REST_MS = 100;
+/** Where a capture's page stacks its panes, the side panel starts closed, and is remembered apart. */
+const NARROW = '(max-width: 1080px)';
+const sidePreference = () => (matchMedia(NARROW).matches ? 'inspector:narrow-side' : 'inspector-side');
+
+function sideStartsOpen({ texel }: InspectorState): boolean {
+  const remembered = recall(sidePreference());
+  return remembered ? remembered === 'open' : !!texel || !matchMedia(NARROW).matches;
+}
 
 /** The last picture that stayed on view long enough to be surveyed, which must never slow stepping. */
 function useRested<Viewed extends Shown>(viewed: Viewed | null): Viewed | null {
@@ -180,7 +188,7 @@ export function Inspector(props: InspectorProps): ReactNode {
   const [stage, setStage] = useState<Stage | null>(null);
   const side = useRef<HTMLElement>(null);
   const [wipe, setWipe] = useState(0.5);
-  const [sideOpen, setSideOpen] = useState(() => recall('inspector-side') !== 'closed');
+  const [sideOpen, setSideOpen] = useState(() => sideStartsOpen(state));
   const { viewed, change } = useViewed(shown);
   const rested = useRested(viewed);
 
@@ -208,14 +216,14 @@ export function Inspector(props: InspectorProps): ReactNode {
     if (settings?.framed !== undefined) stage?.fit();
   };
   const openSide = (open: boolean) => {
-    remember('inspector-side', open ? 'open' : 'closed');
+    remember(sidePreference(), open ? 'open' : 'closed');
     setSideOpen(open);
   };
   const chooseTexel = (next: Texel | null, close = false) => {
     onChange({ texel: next }, 'texel');
     if (!next) return;
     setSideOpen(true);
-    if (!texel) side.current?.scrollTo(0, 0);
+    side.current?.scrollTo(0, 0);
     stage?.reveal(next, close);
   };
   const stepTexel = (right: number, down: number) => {
@@ -286,7 +294,6 @@ export function Inspector(props: InspectorProps): ReactNode {
             onTap={chooseTexel}
           >
             {scene?.before && <WipeHandle at={wipe} onChange={setWipe} />}
-            {stage && viewed && <ZoomControls stage={stage} />}
             {!viewed && <div className="picture-empty">{props.empty}</div>}
             <div className="picture-notes">
               {change && <ChangeNote change={change} onFrame={(box) => stage?.frame(box)} />}
@@ -303,11 +310,12 @@ export function Inspector(props: InspectorProps): ReactNode {
                   <span className="readout clip muted">
                     {formatSize(viewed.full)} {viewed.profile.format}
                     {viewed.profile.samples > 1 && `, resolved from ${viewed.profile.samples} samples`}
-                    {!texel && <span className="dim"> · Click a texel to keep its values on view</span>}
+                    {!texel && <span className="dim"> · Click a texel to keep it</span>}
                   </span>
                 }
               />
             )}
+            {stage && viewed && <ZoomControls stage={stage} />}
             {viewed && floats && <UnusualCounts texels={rested.texels} onFind={findUnusual} />}
           </div>
         </div>

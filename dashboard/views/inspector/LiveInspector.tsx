@@ -9,6 +9,7 @@ import { describeLane, sentence } from '../../client/format';
 import type { InspectorState } from '../../client/picture-address';
 import type { Profile } from '../../client/picture-display';
 import { PictureFeed, type FeedTrouble } from '../../client/picture-feed';
+import { formatOf } from '../../client/picture-profiles';
 import { drawnDepth, type Box } from '../../client/picture-statistics';
 import { Texels } from '../../client/picture-texels';
 import type { Lane, Recording } from '../../client/types';
@@ -125,6 +126,7 @@ export function LiveInspector({ streamKey, app, lane, state, onClose }: LiveInsp
     };
     const show = (texels: Texels) => {
       const box = aspect === 'Depth' ? drawnDepth(texels, null).box : null;
+      profile.format = formatOf(format ?? '', screen, aspect, texels.component);
       setFailure(null);
       setLatest((last) => {
         const drawn = widen(box, last?.plane === plane ? last.shown.drawn : null);

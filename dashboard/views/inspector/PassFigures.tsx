@@ -1,11 +1,20 @@
 // What the server reads from a pass's pictures: how much each draw changed, and the history of one texel.
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { useMemo, useState, type MouseEvent, type ReactNode } from 'react';
+import {
+  useEffect,
+  useMemo,
+  useRef,
+  useState,
+  type ComponentProps,
+  type MouseEvent,
+  type ReactNode,
+} from 'react';
 import { getPassChanges, getTexelHistory } from '../../client/capture-api';
 import type { Component, PassChanges, TexelValue } from '../../client/capture-types';
 import { formatComponent } from '../../client/components';
 import { formatCount, formatPercent, sentence } from '../../client/format';
 import { outputSubject, type Texel } from '../../client/picture-address';
+import { likelyClear } from '../../client/picture-clears';
 import type { Look } from '../../client/picture-paint';
 import { DrawLink } from '../capture/links';
 import { useCapture, useViewer } from '../capture/viewer';
@@ -30,17 +39,20 @@ function Approximate(): ReactNode {
   );
 }
 
-/** A change that several draws may have made, since those before the last have no picture. */
-function OrEarlier({ draw, since }: { draw: number; since: number }): ReactNode {
+interface CauseProps {
+  draw: number;
+  since: number;
+  to?: ComponentProps<typeof DrawLink>['to'];
+}
+
+/** The step that made a change or, where those before it have no picture, the run of steps that holds it. */
+function Cause({ draw, since, to }: CauseProps): ReactNode {
+  if (since === draw) return <DrawLink draw={draw} to={to} />;
   return (
-    since < draw && (
-      <span className="muted">
-        {' or '}
-        <DrawLink draw={since}>
-          {draw - since === 1 ? 'the one' : `the ${formatCount(draw - since)}`} before
-        </DrawLink>
-      </span>
-    )
+    <>
+      <span className="muted">Among {formatCount(draw - since + 1)} steps:</span>{' '}
+      <DrawLink draw={since} to={to} /> <span className="muted">to</span> <DrawLink draw={draw} to={to} />
+    </>
   );
 }
 
@@ -87,12 +99,23 @@ function ChangeBars({ pass, steps }: { pass: number; steps: PassChanges['steps']
 
 export function PassFigures({ pass, output }: OutputProps): ReactNode {
   const { model } = useViewer();
+  const { kind, outputs } = model.frame.passes[pass]!;
+  const { cleared_to, level } = outputs[output]!;
+  const mipSource = kind === 'Mipmaps' && level === 0;
   const { data, error } = useQuery({
+    enabled: !mipSource,
     queryKey: ['changes', model.id, pass, output],
     queryFn: ({ signal }) => getPassChanges(model.id, pass, output, signal),
     ...KEPT,
   });
   const most = data?.steps.find((step) => step.draw === data.most);
+  if (mipSource) {
+    return (
+      <Section title="This pass">
+        <p className="muted">It makes the smaller mips from this one, which it leaves as it was.</p>
+      </Section>
+    );
+  }
   return (
     <Section title="This pass" tools={data?.approximate && <Approximate />}>
       {!data && (
@@ -103,22 +126,28 @@ export function PassFigures({ pass, output }: OutputProps): ReactNode {
       {data && (
         <>
           <dl className="facts">
-            <dt>Covered</dt>
+            <dt>{cleared_to ? 'Covered' : 'Changed'}</dt>
             <dd>
               {data.covered === null
                 ? 'Unknown without pictures'
-                : `${formatPercent(data.covered)} of the target`}
+                : data.covered === 0 && !cleared_to
+                  ? 'No texel'
+                  : `${formatPercent(data.covered)} of the target`}
             </dd>
             {most && (
               <>
                 <dt>Changed most</dt>
                 <dd>
-                  <DrawLink draw={most.draw} />
-                  <OrEarlier {...most} />
+                  <Cause draw={most.draw} since={most.since} />
                 </dd>
               </>
             )}
           </dl>
+          {!cleared_to && data.covered !== null && data.covered < 1 && (
+            <p className="muted">
+              With no clear, what it covered is unknown: it may have drawn what was already there.
+            </p>
+          )}
           <ChangeBars pass={pass} steps={data.steps} />
         </>
       )}
@@ -156,7 +185,20 @@ export function History({ pass, output, texel, component, look }: HistoryProps):
   };
   const changes = data?.passes.flatMap((written) => written.changes) ?? [];
   const listed = new Set(all ? changes : changes.slice(-CHANGES_LISTED));
-  const current = changes.findLast((change) => change.draw <= draw);
+  const clears = new Map(
+    data?.passes.flatMap((written) => {
+      const own = model.frame.passes[written.pass]!.outputs[written.output]!;
+      return written.changes.map((change) => [change, likelyClear(model, own, change)] as const);
+    }),
+  );
+  const current = changes.findLast((change) => (clears.get(change) ?? change.draw) <= draw);
+  const list = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    // Not scrollIntoView, which would move the side panel and the page too.
+    const box = list.current!;
+    const { offsetTop = 0, offsetHeight = 0 } = box.querySelector<HTMLElement>('[aria-current=true]') ?? {};
+    box.scrollTop = Math.min(offsetTop, Math.max(box.scrollTop, offsetTop + offsetHeight - box.clientHeight));
+  }, [current]);
 
   return (
     <div
@@ -169,57 +211,67 @@ export function History({ pass, output, texel, component, look }: HistoryProps):
         <h3>History</h3>
         {data?.passes.some((written) => written.approximate) && <Approximate />}
       </header>
-      {!data && (
-        <p className={error ? 'error' : 'muted'}>
-          {error ? sentence(error.message) : 'Reading the pictures…'}
-        </p>
-      )}
-      {listed.size < changes.length && (
-        <button className="link" onClick={() => setAll(true)}>
-          Show the {formatCount(changes.length - listed.size)} earlier changes
-        </button>
-      )}
-      {data?.passes.map((written, index) => {
-        const subject = outputSubject(model.frame.passes[written.pass]!, written.output);
-        const to = { inspector: { ...state.inspector, subject } };
-        const own = written.changes.filter((change) => listed.has(change));
-        const last = written.changes.at(-1);
-        return (
-          <ul key={`${written.pass} ${written.output}`}>
-            <li className="history-pass clip">{model.passName(written.pass)}</li>
-            {(index === 0 || String(written.before) !== String(data.passes[index - 1]!.after)) && (
-              <li>
-                <span className="muted">Before</span>
-                {values(written.before)}
-              </li>
-            )}
-            {own.map((change) => (
-              <li key={change.draw} aria-current={change === current}>
-                <span>
-                  <DrawLink draw={change.draw} to={to} />
-                  <OrEarlier {...change} />
-                  {change.approximate && (
-                    <span className="trouble" title="Approximate">
-                      {' '}
-                      ≈
-                    </span>
-                  )}
-                </span>
-                {values(change.value)}
-              </li>
-            ))}
-            {!last && (
-              <li className="muted">{written.approximate ? 'No change was seen' : 'No draw changed it'}</li>
-            )}
-            {String(last?.value ?? written.before) !== String(written.after) && (
-              <li>
-                <span className="muted">After</span>
-                {values(written.after)}
-              </li>
-            )}
-          </ul>
-        );
-      })}
+      <div ref={list} className="history-list">
+        {!data && (
+          <p className={error ? 'error' : 'muted'}>
+            {error ? sentence(error.message) : 'Reading the pictures…'}
+          </p>
+        )}
+        {listed.size < changes.length && (
+          <button className="link" onClick={() => setAll(true)}>
+            Show the {formatCount(changes.length - listed.size)} earlier changes
+          </button>
+        )}
+        {data?.passes.map((written, index) => {
+          const subject = outputSubject(model.frame.passes[written.pass]!, written.output);
+          const to = { inspector: { ...state.inspector, subject } };
+          const own = written.changes.filter((change) => listed.has(change));
+          const last = written.changes.at(-1);
+          return (
+            <ul key={`${written.pass} ${written.output}`}>
+              <li className="history-pass clip">{model.passName(written.pass)}</li>
+              {(index === 0 || String(written.before) !== String(data.passes[index - 1]!.after)) && (
+                <li>
+                  <span className="muted">Before</span>
+                  {values(written.before)}
+                </li>
+              )}
+              {own.map((change) => (
+                <li key={change.draw} aria-current={change === current}>
+                  <span>
+                    {clears.get(change) === null ? (
+                      <Cause draw={change.draw} since={change.since} to={to} />
+                    ) : (
+                      <span title="The clear has no picture, but the next picture has its value here">
+                        <span className="muted">Probably</span>{' '}
+                        <DrawLink draw={clears.get(change)!} to={to}>
+                          the pass’s clear
+                        </DrawLink>
+                      </span>
+                    )}
+                    {change.approximate && change.since === change.draw && (
+                      <span className="trouble" title="From a reduced picture">
+                        {' '}
+                        ≈
+                      </span>
+                    )}
+                  </span>
+                  {values(change.value)}
+                </li>
+              ))}
+              {!last && (
+                <li className="muted">{written.approximate ? 'No change was seen' : 'No draw changed it'}</li>
+              )}
+              {String(last?.value ?? written.before) !== String(written.after) && (
+                <li>
+                  <span className="muted">After</span>
+                  {values(written.after)}
+                </li>
+              )}
+            </ul>
+          );
+        })}
+      </div>
     </div>
   );
 }

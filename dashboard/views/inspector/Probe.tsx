@@ -76,6 +76,7 @@ interface ChosenTexelProps {
   texel: Texel;
   choose(texel: Texel | null): void;
   magnify(): void;
+  /** Its history, which comes before its values. */
   children?: ReactNode;
 }
 
@@ -105,8 +106,8 @@ export function ChosenTexel({ probed, texel, choose, magnify, children }: Chosen
       <IconButton icon="close" label="Let go of the texel" onClick={() => choose(null)} />
     </>
   );
-  return (
-    <Section title="Texel" tools={tools}>
+  const figures = (
+    <>
       <table className="figures" aria-label="Texel values">
         <thead>
           <tr>
@@ -138,7 +139,14 @@ export function ChosenTexel({ probed, texel, choose, magnify, children }: Chosen
           Approximate: the reduced picture holds {standIn.x}, {standIn.y} in its place.
         </p>
       )}
-      {children}
-    </Section>
+    </>
+  );
+  return (
+    <>
+      <Section title="Texel" tools={tools}>
+        {children || figures}
+      </Section>
+      {children && <Section title="Values">{figures}</Section>}
+    </>
   );
 }

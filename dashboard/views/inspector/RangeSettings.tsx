@@ -12,14 +12,22 @@ import { clamp, lengthOf } from '../../timeline/viewport';
 import { NumberField, Section, Toggle } from './fields';
 
 const HEIGHT = 100;
+/** With no more bins filled than this, out of many, each is drawn as a thick line, or it would be missed. */
+const FEW_FILLED = 4;
+const MANY_BINS = 48;
 
 /** Heights are square roots, so that a background does not flatten all the rest. */
+const topOf = (count: number, most: number) =>
+  (HEIGHT - (count && clamp(Math.sqrt(count / most) * HEIGHT, 3, HEIGHT))).toFixed(1);
+
 function outline(counts: Uint32Array, most: number): string {
-  const steps = Array.from(counts, (count) => {
-    const height = count && clamp(Math.sqrt(count / most) * HEIGHT, 3, HEIGHT);
-    return `V${(HEIGHT - height).toFixed(1)}h1`;
-  });
-  return `M0 ${HEIGHT}${steps.join('')}V${HEIGHT}`;
+  return `M0 ${HEIGHT}${Array.from(counts, (count) => `V${topOf(count, most)}h1`).join('')}V${HEIGHT}`;
+}
+
+/** `shift`, in bins, sets the channels side by side. */
+function spikes(counts: Uint32Array, most: number, shift: number): string {
+  const spike = (count: number, bin: number) => `M${bin + 0.5 + shift} ${HEIGHT}V${topOf(count, most)}`;
+  return Array.from(counts, (count, bin) => (count ? spike(count, bin) : '')).join('');
 }
 
 /** With the digits that tell it from the other end of the range. */
@@ -53,10 +61,15 @@ export function RangeSettings({ texels, counted, look, aspect, fit, set }: Range
       setBars({ counts, channels }),
     );
   }, [texels, listed, from, to, bins, clear]);
+  const sparse = bars.counts.every(
+    (counts) => counts.length >= MANY_BINS && counts.filter(Boolean).length <= FEW_FILLED,
+  );
   // Black and white often outnumber all else, so the bars at the ends may run off the top.
   const most = Math.max(
     1,
-    ...bars.counts.flatMap((counts) => [...(counts.length > 16 ? counts.subarray(1, -1) : counts)]),
+    ...bars.counts.flatMap((counts) => [
+      ...(counts.length > 16 && !sparse ? counts.subarray(1, -1) : counts),
+    ]),
   );
 
   const setEnd = (end: keyof Interval, value: number) => {
@@ -64,7 +77,7 @@ export function RangeSettings({ texels, counted, look, aspect, fit, set }: Range
     set({ fit: false, low: Math.min(next.from, next.to), high: Math.max(next.from, next.to) });
   };
   const move = (event: PointerEvent<HTMLElement>) => {
-    const box = event.currentTarget.getBoundingClientRect();
+    const box = event.currentTarget.querySelector('svg')!.getBoundingClientRect();
     const value = from + clamp((event.clientX - box.left) / box.width, 0, 1) * (to - from);
     let end = drag?.end;
     if (event.type === 'pointerdown') {
@@ -81,13 +94,16 @@ export function RangeSettings({ texels, counted, look, aspect, fit, set }: Range
   const ends = depth ? (look.invert ? ['near', 'far'] : ['far', 'near']) : ['black', 'white'];
 
   const fitting = (
-    <Toggle
-      on={fit}
-      title={`Fit the range to ${depth ? 'what was drawn, without the clear value' : 'the picture’s values'} (U)`}
-      onChange={(on) => set({ fit: on })}
-    >
-      {depth ? 'Fit to drawn' : 'Auto-fit'}
-    </Toggle>
+    <>
+      <span className="muted range-words">{ends.join(' to ')}</span>
+      <Toggle
+        on={fit}
+        title={`Fit the range to ${depth ? 'what was drawn, without the clear value' : 'the picture’s values'} (U)`}
+        onChange={(on) => set({ fit: on })}
+      >
+        {depth ? 'Fit to drawn' : 'Auto-fit'}
+      </Toggle>
+    </>
   );
   return (
     <Section title="Range" tools={fitting}>
@@ -100,20 +116,26 @@ export function RangeSettings({ texels, counted, look, aspect, fit, set }: Range
         onPointerMove={move}
         onLostPointerCapture={() => setDrag(null)}
       >
-        <svg viewBox={`0 0 ${bars.counts[0]?.length ?? 1} ${HEIGHT}`} preserveAspectRatio="none">
-          {bars.counts.map((counts, at) => (
-            <path
-              key={at}
-              d={outline(counts, most)}
-              data-channel={texels.channels > 1 ? names[bars.channels[at]!] : ''}
-            />
-          ))}
-        </svg>
-        <div
-          className="histogram-range"
-          data-invert={look.invert}
-          style={{ left: `${share(range.from)}%`, right: `${100 - share(range.to)}%` }}
-        />
+        <div className="histogram-plot" data-sparse={sparse}>
+          <svg viewBox={`0 0 ${bars.counts[0]?.length ?? 1} ${HEIGHT}`} preserveAspectRatio="none">
+            {bars.counts.map((counts, at) => (
+              <path
+                key={at}
+                d={
+                  sparse
+                    ? spikes(counts, most, (2 * at + 1 - bars.counts.length) * (counts.length / 128))
+                    : outline(counts, most)
+                }
+                data-channel={texels.channels > 1 ? names[bars.channels[at]!] : ''}
+              />
+            ))}
+          </svg>
+          <div
+            className="histogram-range"
+            data-invert={look.invert}
+            style={{ left: `${share(range.from)}%`, right: `${100 - share(range.to)}%` }}
+          />
+        </div>
       </div>
       <div className="range-ends">
         <NumberField
@@ -121,7 +143,7 @@ export function RangeSettings({ texels, counted, look, aspect, fit, set }: Range
           text={formatEnd(range.from, range)}
           onChange={(at) => setEnd('from', at)}
         />
-        <span className="muted">{ends.join(' – ')}</span>
+        <span className="muted">to</span>
         <NumberField label="High end" text={formatEnd(range.to, range)} onChange={(at) => setEnd('to', at)} />
       </div>
       <table className="figures" aria-label="Least and most">

@@ -91,7 +91,7 @@ export function ZoomControls({ stage }: { stage: Stage }): ReactNode {
       />
       <button
         className="button quiet magnification numeric"
-        title="Zoom to 100%: one texel to a pixel (1)"
+        title="Zoom to 100%: one texel to a pixel (Shift+Z)"
         onClick={() => stage.actualSize()}
       >
         {percent >= 1000 ? `${Math.round(percent / 100)}×` : `${percent.toFixed(percent < 10 ? 1 : 0)}%`}

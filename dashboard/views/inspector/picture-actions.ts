@@ -33,11 +33,11 @@ export function viewActions(stage: Stage | null): PictureAction[] {
     { label: 'Zoom in', keys: ['Shift+W'], near: ['W', '+', '='], run: () => stage?.zoomBy(ZOOM_STEP) },
     { label: 'Zoom out', keys: ['Shift+S'], near: ['S', '-'], run: () => stage?.zoomBy(1 / ZOOM_STEP) },
     { label: 'Fit the picture', keys: ['Shift+F'], near: ['F'], run: () => stage?.fit() },
-    { label: 'Zoom to 100%', near: ['1'], run: () => stage?.actualSize() },
+    { label: 'Zoom to 100%', keys: ['Shift+Z'], run: () => stage?.actualSize() },
     pan('left', 'A', -1, 0),
     pan('right', 'D', 1, 0),
-    pan('up', 'Q', 0, -1),
-    pan('down', 'E', 0, 1),
+    pan('up', 'PageUp', 0, -1),
+    pan('down', 'PageDown', 0, 1),
   ].map((action) => ({ ...action, repeats: true }));
 }
 
