@@ -86,7 +86,7 @@ const Card = memo(function Card({ draw, chosen }: { draw: number; chosen: boolea
           )}
           {shapeless ? `No shape: ${shapeless}` : program && <Program name={program} />}
         </small>
-        <span className="draw-card-aside">step {formatCount(draw + 1)}</span>
+        {!shapeless && <span className="draw-card-aside">step {formatCount(draw + 1)}</span>}
       </span>
     </DrawLink>
   );
