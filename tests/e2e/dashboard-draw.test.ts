@@ -42,7 +42,7 @@ const inked = (canvas) =>
   });
 
 describe('the demo', () => {
-  test('a draw shows its call, its pass’s clear, and uniforms that are marked where they changed', async () => {
+  test('a draw shows its call, its pass’s clear, code whose names show their values, and uniforms that are marked where they changed', async () => {
     const page = await open(capture.drawNamed(/^Floor/));
     await words(tab(page).getByLabel('Call', { exact: true })).toMatch(
       /glDrawElements.*6 indices, making 2 triangles/,
@@ -52,6 +52,21 @@ describe('the demo', () => {
       /Albedo.*cleared to 0, 0, 0, 0.*Depth.*cleared to 1/,
     );
 
+    await show(page, 'shaders');
+    await words(page.locator('.cm-line').first()).toBe('#version 320 es');
+    await words(page.locator('.code-type').first()).toBe('float');
+    await page.getByRole('button', { name: 'Find in the code' }).click();
+    await page.keyboard.type('albedo = ');
+    await page.keyboard.press('Enter');
+    await page.locator('.code-mark[data-name="tiles"]').last().hover();
+    await words(page.getByRole('tooltip')).toMatch(/Floor tiles 128×128.*8 mips/);
+    const colour = page.locator('.code-mark[data-name="colour"]').last();
+    await colour.hover();
+    await words(page.getByRole('tooltip')).toMatch(/0.3 0.31 0.39 0.3/);
+    await colour.click();
+    await eventually(() => parameter(page, 'detail')).toBe('uniforms.colour');
+
+    await show(page, 'call');
     await page.keyboard.press('6');
     const uniform = (name) =>
       tab(page).locator('.draw-uniform', { has: page.getByText(name, { exact: true }) });
@@ -69,7 +84,7 @@ describe('the demo', () => {
     await words(tab(page).locator('dt')).toBe('lamp_colours vec4[3]');
   });
 
-  test('state marks what changed and dims what is unused, and inputs lead to the inspector and their writers', async () => {
+  test('state marks changes, inputs lead to their writers, and a blit says that it resolves and gives the tab back', async () => {
     const page = await open(lastDrawOf('Lighting'), 'state');
     await words(tab(page).getByLabel('Depth', { exact: true }).locator('[data-changed]')).toMatch(
       /DEPTH_TEST GL_FALSE was GL_TRUE/,
@@ -86,31 +101,13 @@ describe('the demo', () => {
     await eventually(() => parameter(page, 'draw')).toBe(String(lastDrawOf('Shadow map')));
     await page.goBack();
     await shadows.waitFor();
-  });
 
-  test('shader code is numbered and coloured, and its uniforms and inputs show their values', async () => {
-    const page = await open(capture.drawNamed(/^Floor/), 'shaders');
-    await words(page.locator('.cm-line').first()).toBe('#version 320 es');
-    await words(page.locator('.code-type').first()).toBe('float');
-    await page.getByRole('button', { name: 'Find in the code' }).click();
-    await page.keyboard.type('albedo = ');
-    await page.keyboard.press('Enter');
-    await page.locator('.code-mark[data-name="tiles"]').last().hover();
-    await words(page.getByRole('tooltip')).toMatch(/Floor tiles 128×128.*8 mips/);
-    const colour = page.locator('.code-mark[data-name="colour"]').last();
-    await colour.hover();
-    await words(page.getByRole('tooltip')).toMatch(/0.3 0.31 0.39 0.3/);
-    await colour.click();
-    await eventually(() => parameter(page, 'detail')).toBe('uniforms.colour');
-  });
-
-  test('a blit says that it resolves, and the tab that it lacks returns at the next draw', async () => {
-    const page = await open(lastDrawOf('MSAA resolve'), 'uniforms');
+    await choose(page, lastDrawOf('MSAA resolve'));
     await words(tab(page)).toMatch(
       /Copies colour From Glow 4x, 160×90 at 0, 0 Written by .* To Glow, 160×90 at 0, 0 Resolves yes, 4 samples to 1 Scales no Flips no/,
     );
     await page.keyboard.press('ArrowRight');
-    await words(page.locator('.draw-details [role="tab"][aria-selected="true"]')).toBe('Uniforms');
+    await words(page.locator('.draw-details [role="tab"][aria-selected="true"]')).toBe('Inputs');
   });
 
   test('each planted fault links to its place, and breaks no picture', async () => {

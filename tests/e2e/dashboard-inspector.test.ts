@@ -103,6 +103,10 @@ describe('in a capture', () => {
     const name = capture.document.reading.draw_names[draw];
     await page.getByRole('group', { name: 'Texel history' }).getByRole('link', { name, exact: true }).click();
     await eventually(() => parameter(page, 'draw')).toBe(String(draw));
+
+    await page.mouse.move(...(await pointOn(page, 'Picture', 0.5)));
+    await page.keyboard.press('e');
+    await eventually(() => parameter(page, 'draw')).toBeNull();
   });
 
   test('the wipe has the pass’s before on its left and its after on its right, and the pass’s cover is given', async () => {
@@ -122,9 +126,14 @@ describe('in a capture', () => {
     );
     const covered = after.texels.filter((one) => new Set(pictures.map(({ at }) => `${at(one)}`)).size > 1);
     await says(page, `${Math.round((100 * covered.length) / after.texels.length)}% of the target`);
+    await says(page, 'Covered');
+    await handle.blur();
+    await page.keyboard.press('End');
+    await inspector(page).getByText('Changed', { exact: true }).waitFor();
+    expect(await inspector(page).getByText('Covered', { exact: true }).count()).toBe(0);
   });
 
-  test('depth is exact, and fitted so that its nearest texel is white', async () => {
+  test('depth is exact and fitted so that its nearest texel is white, and stays while the next picture is on its way', async () => {
     const depth = await stored(gBuffer.outputs.find(({ aspect }) => aspect === 'Depth').after, Float32Array);
     const nearest = depth.texels.reduce((best, one) => (depth.at(one)[0] < depth.at(best)[0] ? one : best));
     const page = await open(`draw=${gBuffer.last}&show=depth&${depth.centredOn(nearest)}`);
@@ -138,6 +147,13 @@ describe('in a capture', () => {
     await eventually(async () => (await colourAt(page))[0]).toBe(
       Math.round(255 * (1 - depth.at(nearest)[0])),
     );
+
+    const colour = await colourAt(page);
+    await page.route('**/pictures/*', () => {});
+    await page.keyboard.press('End');
+    await page.locator('.inspector[aria-busy=true]').waitFor();
+    await painted(page);
+    expect(await colourAt(page)).toEqual(colour);
   });
 
   test('a texture that a draw read shows each mip, and its zoom is kept in the address', async () => {
@@ -159,7 +175,7 @@ describe('in a capture', () => {
     await eventually(() => parameter(page, 'look')).toBeNull();
   });
 
-  test('settings stay with their target through steps and a reload', async () => {
+  test('settings stay with their target through steps and a reload, and a NaN’s count leads to it', async () => {
     const lighting = passWriting('HDR colour');
     const page = await open(`draw=${lighting.last}`);
     expect(await button(page, 'Linear').getAttribute('aria-pressed')).toBe('true');
@@ -167,15 +183,9 @@ describe('in a capture', () => {
     const exposure = () => page.getByLabel('Exposure in stops').inputValue();
     await page.keyboard.press('ArrowLeft');
     await eventually(exposure).toBe('0');
-    await page.goto(`${capture.link}?draw=${lighting.last}`);
-    await eventually(exposure).toBe('+0.5');
-  });
 
-  test('a NaN is counted, and its count leads to it', async () => {
-    const lighting = passWriting('HDR colour');
     const { after } = lighting.outputs[0];
     const { width, height, channels, component } = frame.pictures[after - 1];
-    const page = await open(`draw=0`);
     // The demo draws no NaN, so one is planted on the way to the page.
     await page.route(`**/pictures/${after}`, async (route) => {
       const response = await route.fetch();
@@ -186,20 +196,10 @@ describe('in a capture', () => {
       await route.fulfill({ response, body });
     });
     await page.goto(`${capture.link}?draw=${lighting.last}`);
+    await eventually(exposure).toBe('+0.5');
     await button(page, '1 NaN').click();
     await eventually(() => parameter(page, 'texel')).toBe(`7_${height - 6}`);
     await eventually(async () => (await column(page, 'Texel values', 1))[0]).toBe('NaN');
-  });
-
-  test('the last picture stays while the next is on its way', async () => {
-    const page = await open(`draw=${gBuffer.last}`);
-    await painted(page);
-    const colour = await colourAt(page);
-    await page.route('**/pictures/*', () => {});
-    await page.keyboard.press('End');
-    await page.locator('.inspector[aria-busy=true]').waitFor();
-    await painted(page);
-    expect(await colourAt(page)).toEqual(colour);
   });
 
   test('a draw whose picture the budget left out says so, and shows the nearest', async () => {
