@@ -2,6 +2,7 @@
 import { useSyncExternalStore, type CSSProperties, type ReactNode } from 'react';
 import { describeTarget, nanosecondsToMs, whatItDrew } from '../../client/capture-describe';
 import { formatMs, plural } from '../../client/format';
+import { profileOf } from '../../client/picture-profiles';
 import { Tooltip } from '../controls/Tooltip';
 import { Thumbnail } from '../inspector/Thumbnail';
 import { useViewer } from './viewer';
@@ -16,7 +17,10 @@ export function PeekCard(): ReactNode {
   const { draw, wholePass, unwritten, output = 0 } = peek;
   const pass = model.passOf(draw);
   const { outputs, draw_count } = model.frame.passes[pass]!;
-  const target = model.target(outputs[output]?.target ?? -1);
+  const { target: id = -1, aspect = 'Color' } = outputs[output] ?? {};
+  const written = model.target(id);
+  // The screen's own format is that of its colour alone.
+  const target = written && { ...written, format: profileOf(model, id, aspect).format ?? undefined };
   const shown = unwritten ? model.pictureBefore(draw, output) : model.pictureAfter(draw, output);
   const { width = 1, height = 1 } = model.item('pictures', shown.picture) ?? {};
   const { gpu_ns, cpu_ns } = model.capture.history[pass] ?? {};
