@@ -45,6 +45,7 @@ TEST_F(Reading, PassesAreNamedByLabelThenGroupThenTarget) {
   sketch.pass(R"("outputs":[{"target":77}])");
   const CaptureReading reading = read();
   std::vector<std::string> names;
+  names.reserve(reading.passes.size());
   for (const PassReading& pass : reading.passes) names.push_back(pass.name);
   EXPECT_THAT(names, ElementsAre("Own", "Inner", "4×1 R8 #2", "no target"));
   EXPECT_THAT(reading.target_names,

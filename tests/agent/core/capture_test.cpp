@@ -636,7 +636,7 @@ TEST(CaptureGuest, RequestsCancelsAndFramesOnThreeThreadsEndEveryCapture) {
       studio.pass("scene");
       studio.draw(3);
       studio.present();
-      std::this_thread::sleep_for(50us);
+      std::this_thread::sleep_for(1ms);
     }
   });
   std::thread asking([&] {

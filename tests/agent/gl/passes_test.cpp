@@ -10,6 +10,7 @@ using Passes = MesaTest;
 
 std::vector<int> slots_of(const LoggedPass& pass) {
   std::vector<int> slots;
+  slots.reserve(pass.attachments.size());
   for (const framescope_attachment& attachment : pass.attachments) slots.push_back(attachment.slot);
   return slots;
 }

@@ -42,10 +42,10 @@ std::map<std::string, std::array<GLfloat, 4>> snapshot() {
   }
   for (GLuint name = 1; name < 1000; ++name) {
     auto& objects = state["objects"];
-    objects[0] += glIsTexture(name);
-    objects[1] += glIsBuffer(name);
-    objects[2] += glIsFramebuffer(name);
-    objects[3] += glIsRenderbuffer(name);
+    objects[0] += static_cast<float>(glIsTexture(name));
+    objects[1] += static_cast<float>(glIsBuffer(name));
+    objects[2] += static_cast<float>(glIsFramebuffer(name));
+    objects[3] += static_cast<float>(glIsRenderbuffer(name));
   }
   while (glGetError() != GL_NO_ERROR) {
   }

@@ -51,7 +51,8 @@ Image sampled_image(bool core) {
   glBindTexture(GL_TEXTURE_2D, name);
   const Bytes texel = {42, 42, 42};
   const GLenum format = core ? GL_RGB : GL_LUMINANCE;
-  glTexImage2D(GL_TEXTURE_2D, 0, format, 1, 1, 0, format, GL_UNSIGNED_BYTE, texel.data());
+  glTexImage2D(GL_TEXTURE_2D, 0, static_cast<GLint>(format), 1, 1, 0, format, GL_UNSIGNED_BYTE,
+               texel.data());
   return {{GL_TEXTURE_2D, name, sized_format(format, GL_UNSIGNED_BYTE, false), {1, 1, 1}}};
 }
 

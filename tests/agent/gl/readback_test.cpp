@@ -100,7 +100,7 @@ std::vector<FormatCase> color_formats() {
 
 /// Those that OpenGL ES 2 has too.
 std::vector<FormatCase> unsized_formats() {
-  const auto plain = [](GLenum format, Bytes given, Bytes expected) {
+  const auto plain = [](GLenum format, const Bytes& given, const Bytes& expected) {
     const auto channels = static_cast<std::uint32_t>(expected.size());
     return FormatCase{format,   format,  GL_UNSIGNED_BYTE, given, FRAMESCOPE_UNORM8,
                       channels, expected};
@@ -123,7 +123,8 @@ TEST_P(Reading, EveryColourFormatKeepsItsValues) {
     SCOPED_TRACE(format_name(format));
     const GLuint name = bound_texture(GL_TEXTURE_2D);
     const Bytes given = repeated(each.given, pixel_bytes(each.format, each.type, {3, 2, 1}));
-    glTexImage2D(GL_TEXTURE_2D, 0, each.internal, 3, 2, 0, each.format, each.type, given.data());
+    glTexImage2D(GL_TEXTURE_2D, 0, static_cast<GLint>(each.internal), 3, 2, 0, each.format,
+                 each.type, given.data());
 
     const KeptTexture read = texture({GL_TEXTURE_2D, name, format, {3, 2, 1}});
     EXPECT_EQ(read.why_missing, "");
@@ -188,17 +189,18 @@ TEST_P(Reading, EveryLevelFaceLayerAndSliceIsKeptInItsPlace) {
             texels.insert(texels.end(), format == GL_RGBA ? 1 : 3, all[layer * bytes + i]);
           expected.emplace_back(level, layer, texels);
           if (each.target != GL_TEXTURE_CUBE_MAP) continue;
-          glTexImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + layer, level, format, w, h, 0, format,
-                       GL_UNSIGNED_BYTE, &all[layer * bytes]);
+          glTexImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + layer, level, static_cast<GLint>(format), w,
+                       h, 0, format, GL_UNSIGNED_BYTE, &all[layer * bytes]);
         }
         if (each.target == GL_TEXTURE_1D) {
-          glTexImage1D(each.target, level, format, w, 0, format, GL_UNSIGNED_BYTE, all.data());
+          glTexImage1D(each.target, level, static_cast<GLint>(format), w, 0, format,
+                       GL_UNSIGNED_BYTE, all.data());
         } else if (each.target == GL_TEXTURE_1D_ARRAY || each.extent.depth == 1) {
-          glTexImage2D(each.target, level, format, w, h * d, 0, format, GL_UNSIGNED_BYTE,
-                       all.data());
+          glTexImage2D(each.target, level, static_cast<GLint>(format), w, h * d, 0, format,
+                       GL_UNSIGNED_BYTE, all.data());
         } else if (each.target != GL_TEXTURE_CUBE_MAP) {
-          glTexImage3D(each.target, level, format, w, h, d, 0, format, GL_UNSIGNED_BYTE,
-                       all.data());
+          glTexImage3D(each.target, level, static_cast<GLint>(format), w, h, d, 0, format,
+                       GL_UNSIGNED_BYTE, all.data());
         }
       }
 
@@ -346,6 +348,7 @@ TEST_P(Reading, DepthAndStencilAttachmentsKeepTheirValues) {
 TEST_P(Reading, AnUnsizedDepthTextureKeepsAllItsBits) {
   const std::vector<std::uint32_t> steps = {0, 1, 255, 256, 0x123456, 0x7FFFFF, 0xFFFFFE, 0xFFFFFF};
   std::vector<std::uint32_t> given;
+  given.reserve(steps.size());
   for (const std::uint32_t step : steps) given.push_back(step << 8);
   const GLuint name = bound_texture(GL_TEXTURE_2D);
   glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_STENCIL, 8, 1, 0, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8,

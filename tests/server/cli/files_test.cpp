@@ -254,6 +254,7 @@ RC_GTEST_PROP(Spool, GivesBackItsBatchesWhereverTheRingWraps, ()) {
   const SpooledBatches read =
       read_spool(SpoolImage(capacity, *rc::gen::arbitrary<std::uint32_t>(), messages).bytes());
   std::vector<std::string> found;
+  found.reserve(read.batches.size());
   for (const Message& message : read.batches) found.push_back(text_of(message));
   RC_ASSERT(found == messages);
   RC_ASSERT(!read.damaged);
