@@ -21,7 +21,7 @@ import { usePanelSize } from './panel-size';
 import { PeekCard } from './PeekCard';
 import { useCaptureSettings, useTaking } from './taking';
 import { TimelinePanel } from './TimelinePanel';
-import { useViewed, Viewer, ViewerContext } from './viewer';
+import { FollowerContext, useViewed, useViewer, Viewer, ViewerContext } from './viewer';
 import './capture.css';
 
 const PENDING_POLL_MS = 500;
@@ -29,6 +29,7 @@ const PENDING_POLL_MS = 500;
 const stateInAddress = () => parseCaptureState(new URLSearchParams(location.search));
 
 function Side({ overview }: { overview: ReactNode }): ReactNode {
+  const { details } = useViewer();
   const wholeFrame = useViewed(({ draw }) => draw === null);
   const [width, setWidth] = usePanelSize(
     'capture:side-width',
@@ -42,10 +43,10 @@ function Side({ overview }: { overview: ReactNode }): ReactNode {
       {wholeFrame ? (
         overview
       ) : (
-        <>
+        <FollowerContext value={details}>
           <DrawHeading />
           <DrawDetails />
-        </>
+        </FollowerContext>
       )}
     </div>
   );
@@ -53,12 +54,15 @@ function Side({ overview }: { overview: ReactNode }): ReactNode {
 
 /** These read the viewer's own state, and need no render when the page's does. */
 const Panels = memo(function Panels() {
+  const { inspector } = useViewer();
   return (
     <>
       <TimelinePanel />
       <DrawCards />
       <div className="capture-picture">
-        <CaptureInspector />
+        <FollowerContext value={inspector}>
+          <CaptureInspector />
+        </FollowerContext>
       </div>
       <PeekCard />
     </>
@@ -94,6 +98,9 @@ const CaptureViewer = memo(function CaptureViewer({ model }: { model: CaptureMod
       ({ key, altKey }) => (altKey || !key.startsWith('Arrow')) && viewer.settle(),
       { signal, capture: true },
     );
+    window.addEventListener('keydown', ({ repeat }) => viewer.hold(repeat), { signal, capture: true });
+    for (const name of ['keyup', 'pointerdown'])
+      window.addEventListener(name, () => viewer.hold(false), { signal, capture: true });
     return () => listening.abort();
   }, [viewer]);
 

@@ -54,8 +54,10 @@ const PassHeading = memo(function PassHeading({ pass }: { pass: number }) {
   );
 });
 
-const Card = memo(function Card({ draw, chosen }: { draw: number; chosen: boolean }) {
-  const { model } = useViewer();
+const Card = memo(function Card({ draw }: { draw: number }) {
+  const viewer = useViewer();
+  const { model } = viewer;
+  const chosen = useViewed(() => viewer.chosen === draw);
   const own = model.frame.draws[draw]!;
   const [program, findings] = [programName(model, own), model.findings(draw) ?? []];
   const faults = findings.filter(({ fault }) => fault).length;
@@ -94,7 +96,6 @@ const Card = memo(function Card({ draw, chosen }: { draw: number; chosen: boolea
 
 function CardList({ found }: { found: number[] | null }): ReactNode {
   const viewer = useViewer();
-  const chosen = useViewed(() => viewer.chosen);
   const scroller = useRef<HTMLDivElement>(null);
   const { rows, rowOfDraw, rowOfPass } = useMemo(() => cardRows(viewer.model, found), [viewer, found]);
   const headingOf = useCallback((row: number) => rowOfPass[rows[row]?.pass ?? 0]!, [rows, rowOfPass]);
@@ -116,17 +117,30 @@ function CardList({ found }: { found: number[] | null }): ReactNode {
   const stuck = headingOf(virtual.range?.startIndex ?? 0);
 
   useEffect(() => {
-    const [row, list] = [rowOfDraw[chosen ?? -1] ?? -1, scroller.current!];
-    const item = virtual.measurementsCache[row];
-    if (!item) return;
-    // A step keeps its neighbours in sight, and a jump lands in the middle.
-    const margin = Math.min(CARD_PX, (list.clientHeight - HEADING_PX - CARD_PX) / 2);
-    const [least, most] = [item.end + margin - list.clientHeight, item.start - HEADING_PX - margin];
-    const away = Math.max(least - list.scrollTop, list.scrollTop - most);
-    if (away > 3 * CARD_PX) list.scrollTop = (least + most) / 2;
-    else if (away > margin || (away > 0 && viewer.peeking?.draw !== chosen && !list.matches(':hover')))
-      list.scrollTop = least > list.scrollTop ? least : most;
-  }, [chosen, rowOfDraw, virtual, viewer]);
+    let { chosen } = viewer;
+    const reveal = () => {
+      const [row, list] = [rowOfDraw[chosen ?? -1] ?? -1, scroller.current!];
+      const item = virtual.measurementsCache[row];
+      if (!item) return;
+      // A step keeps its neighbours in sight, and a jump lands in the middle.
+      const margin = Math.min(CARD_PX, (list.clientHeight - HEADING_PX - CARD_PX) / 2);
+      const [least, most] = [item.end + margin - list.clientHeight, item.start - HEADING_PX - margin];
+      const away = Math.max(least - list.scrollTop, list.scrollTop - most);
+      if (away > 3 * CARD_PX) list.scrollTop = (least + most) / 2;
+      else if (away > margin || (away > 0 && viewer.peeking?.draw !== chosen && !list.matches(':hover')))
+        list.scrollTop = least > list.scrollTop ? least : most;
+    };
+    reveal();
+    // Before the step is rendered, measuring the list forces no layout.
+    return viewer.changed.subscribe(() => {
+      if (viewer.chosen === chosen || viewer.found !== found) return;
+      chosen = viewer.chosen;
+      const [list, before] = [scroller.current!, scroller.current!.scrollTop];
+      reveal();
+      // The browser's own event comes with the next frame, and the new cards would then cost a second layout.
+      if (list.scrollTop !== before) list.dispatchEvent(new Event('scroll'));
+    });
+  }, [found, rowOfDraw, virtual, viewer]);
 
   return (
     <div ref={scroller} className="card-list" tabIndex={0} role="group" aria-label="Draws by pass">
@@ -139,7 +153,7 @@ function CardList({ found }: { found: number[] | null }): ReactNode {
               className={index === stuck ? 'card-row stuck' : 'card-row'}
               style={{ height: size, top: index === stuck ? 0 : start }}
             >
-              {draw === null ? <PassHeading pass={pass} /> : <Card draw={draw} chosen={draw === chosen} />}
+              {draw === null ? <PassHeading pass={pass} /> : <Card draw={draw} />}
             </div>
           );
         })}

@@ -9,6 +9,7 @@ import { outputSubject } from '../../client/picture-address';
 import { Signal } from '../../client/signal';
 import type { Point } from '../../timeline/gestures';
 import { go } from '../shell/navigation';
+import { Follower } from './follower';
 
 /** A run of changes reaches the URL once it has rested this long: browsers refuse a flood of them. */
 const SETTLE_MS = 200;
@@ -26,10 +27,24 @@ export interface Peek {
   unwritten?: boolean;
 }
 
+function sharePictures(model: CaptureModel, one: number, other: number): boolean {
+  const pass = model.passOf(one);
+  return (
+    pass === model.passOf(other) &&
+    model.frame.passes[pass]!.outputs.every(
+      (_, output) => model.pictureAfter(one, output).picture === model.pictureAfter(other, output).picture,
+    )
+  );
+}
+
 export class Viewer {
   readonly changed = new Signal();
   readonly peeked = new Signal();
+  /** The details trail a held key. The inspector does so only until a draw with a new picture. */
+  readonly details: Follower;
+  readonly inspector: Follower;
   peeking: Peek | null = null;
+  private held = false;
   private lastBurst = '';
   private settling = 0;
   private search = { text: '', found: null as number[] | null };
@@ -37,7 +52,10 @@ export class Viewer {
   constructor(
     readonly model: CaptureModel,
     public state: CaptureState,
-  ) {}
+  ) {
+    this.details = new Follower(state);
+    this.inspector = new Follower(state);
+  }
 
   /** Name a `burst` for a change that repeats, so that Back undoes the whole run. A new `draw` forgets the place in the last one's details. */
   readonly update = (change: Partial<CaptureState>, burst = ''): void => {
@@ -50,8 +68,14 @@ export class Viewer {
     clearTimeout(this.settling);
     if (continues) this.settling = window.setTimeout(this.settle, SETTLE_MS);
     else go({ page: 'capture', capture: this.model.id, state });
-    this.changed.emit();
+    this.announce(this.held && burst === 'step');
   };
+
+  /** Tells whether a key is repeating. */
+  hold(held: boolean): void {
+    this.held = held;
+    if (!held) for (const follower of [this.details, this.inspector]) follower.catchUp();
+  }
 
   /** The chosen draw. A link may name one past the frame's end, which stands for the last. */
   get chosen(): number | null {
@@ -105,7 +129,17 @@ export class Viewer {
     clearTimeout(this.settling);
     [this.state, this.settling, this.lastBurst] = [state, 0, ''];
     this.peek(null);
+    this.announce(false);
+  }
+
+  private announce(hurried: boolean): void {
+    const { model, state, details, inspector } = this;
     this.changed.emit();
+    details.follow(state, hurried);
+    inspector.follow(
+      state,
+      hurried && sharePictures(model, drawOnView(model, inspector.state), drawOnView(model, state)),
+    );
   }
 
   private after(change: Partial<CaptureState>): CaptureState {
@@ -120,13 +154,17 @@ export class Viewer {
 
 export const ViewerContext = createContext<Viewer | null>(null);
 
+/** Within it, `useViewed` and `useCapture` read this follower's state. */
+export const FollowerContext = createContext<Follower | null>(null);
+
 /** Never causes a render, so it suits what must stay still while the user steps. */
 export const useViewer = (): Viewer => useContext(ViewerContext)!;
 
 /** One value worked out from the state. Causes a render only when that value changes. */
 export function useViewed<Value>(select: (state: CaptureState) => Value): Value {
   const viewer = useViewer();
-  return useSyncExternalStore(viewer.changed.subscribe, () => select(viewer.state));
+  const source = useContext(FollowerContext) ?? viewer;
+  return useSyncExternalStore(source.changed.subscribe, () => select(source.state));
 }
 
 export interface CaptureView extends Pick<Viewer, 'model' | 'state' | 'update' | 'href' | 'peek'> {
