@@ -15,8 +15,8 @@ using namespace std::chrono_literals;
 constexpr Nanoseconds kSmallFrameTime = 2s;
 /// ... and one this small is pictured whole however slow the device.
 constexpr std::uint32_t kTinyFrameDraws = 64;
-/// A larger frame gets this, or one and a half ordinary frames.
-constexpr Nanoseconds kBriefTime = 60ms;
+/// A larger frame gets only this.
+constexpr Nanoseconds kBriefTime = 100ms;
 /// No readback is taken to be faster than this.
 constexpr double kLeastNanosecondsPerByte = 0.1;
 constexpr std::uint32_t kUrgentClears = 32;
@@ -35,10 +35,9 @@ void PicturePlan::start(const Terms& terms, Nanoseconds usual) {
   if (terms != terms_ || terms.expected_draws == 0) earlier_.truncate(0);
   if (earlier_.empty()) short_ = {};
   terms_ = terms;
-  usual_ = usual;
-  time_ = terms.time > 0s                            ? terms.time
-          : terms.expected_draws <= kSmallFrameDraws ? kSmallFrameTime
-                                                     : std::max(kBriefTime, usual * 3 / 2);
+  // A readback also waits for the draws before it, which can take a whole ordinary frame in all.
+  const Nanoseconds least = terms.expected_draws <= kSmallFrameDraws ? kSmallFrameTime : kBriefTime;
+  time_ = terms.time > 0s ? terms.time : std::max(least, usual * 3 / 2);
   spent_ = {};
   clears_ = 0;
   bytes_taken_ = bytes_new_ = 0;
@@ -46,7 +45,7 @@ void PicturePlan::start(const Terms& terms, Nanoseconds usual) {
 
 bool PicturePlan::repeats_earlier() const {
   const std::size_t made = choices_.size();
-  return !earlier_.empty() && made <= earlier_.size() && spent_ < 4 * (time_ + usual_) &&
+  return !earlier_.empty() && made <= earlier_.size() && spent_ < 4 * time_ &&
          (made == 0 || choices_.back().content == earlier_[made - 1].content);
 }
 
@@ -72,25 +71,13 @@ framescope_picture_size PicturePlan::choose(const Step& step, std::uint64_t byte
   return size;
 }
 
-// In a small frame, any one draw may take most of the time.
-double PicturePlan::waits_for(std::uint32_t draws) const {
-  const std::uint32_t expected = terms_.expected_draws;
-  return real(usual_.count()) *
-         (expected > kSmallFrameDraws ? std::min(1.0, real(draws) / expected) : 1);
-}
-
 // A median, since the first pictures can be far dearer than the rest: a mean would leave the start
 // of the frame with few.
 double PicturePlan::nanoseconds_per_byte() const {
   std::array<double, 5> rates{};
   for (std::size_t back = 0; back < std::min<std::size_t>(rates.size(), choices_.size()); ++back) {
-    const std::size_t index = choices_.size() - 1 - back;
-    const Choice& choice = choices_[index];
-    const std::uint32_t draws =
-        index == 0 ? choice.draw + 1 : choice.draw - choices_[index - 1].draw;
-    const double waits =
-        real(usual_.count()) * draws / std::max(terms_.expected_draws, choice.draw + 1);
-    rates[back] = (real(choice.cost.count()) - waits) / real(choice.bytes);
+    const Choice& choice = choices_[choices_.size() - 1 - back];
+    rates[back] = real(choice.cost.count()) / real(choice.bytes);
   }
   std::sort(rates.begin(), rates.end());
   return std::max(rates[rates.size() / 2], kLeastNanosecondsPerByte);
@@ -107,8 +94,7 @@ framescope_picture_size PicturePlan::choose_anew(const Step& step, std::uint64_t
   };
 
   const bool untimed = terms_.time == 0s && std::max(expected, draw) <= kTinyFrameDraws;
-  const double time_left =
-      real(time_.count()) - std::max(0.0, real(spent_.count()) - waits_for(draw));
+  const double time_left = real((time_ - spent_).count());
   const double by_time = untimed ? 0 : stride(nanoseconds_per_byte() * real(step.bytes), time_left);
 
   // An output that a draw leaves as it was costs nothing. At first, take it that none is.

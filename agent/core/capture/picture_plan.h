@@ -60,13 +60,10 @@ class PicturePlan {
 
   bool repeats_earlier() const;
   framescope_picture_size choose_anew(const Step& step, std::uint64_t bytes_left);
-  /// The part of an ordinary frame's time that so many draws take, which a readback waits for.
-  double waits_for(std::uint32_t draws) const;
   /// Of the last few pictures.
   double nanoseconds_per_byte() const;
 
   Terms terms_;
-  Nanoseconds usual_{};
   Nanoseconds time_{};
   Nanoseconds spent_{};
   Nanoseconds clock_{};
