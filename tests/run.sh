@@ -10,7 +10,9 @@ fi
 
 # The schema may only grow from each released version.
 for frozen in tests/fixtures/schema-v*; do
-  flatc --conform "$frozen/wire.fbs" --conform-includes "$frozen" schema/wire.fbs
+  for schema in wire.fbs capture.fbs; do
+    flatc --conform "$frozen/$schema" --conform-includes "$frozen" "schema/$schema"
+  done
 done
 ctest --test-dir build --output-on-failure --no-tests=error --parallel "$(nproc)"
 cd tests
