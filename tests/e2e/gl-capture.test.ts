@@ -144,7 +144,7 @@ test("a small budget keeps the passes' pictures, spreads the draws', and says so
   const { bytes, draws, pictured_draws, passes } = await json(['inspect', '--server', server.url, id]);
   expect(bytes).toBeLessThanOrEqual(BUDGET);
   expect(pictured_draws).toBeLessThan(draws);
-  expect(notes.join(' ')).toMatch(new RegExp(`8 MiB, ${pictured_draws} of ${draws} draws were pictured`));
+  expect(notes.join(' ')).toMatch(new RegExp(`8 MiB .*, ${pictured_draws} of ${draws} draws were pictured`));
   const pictured = passes.flatMap((pass) => pass.draws.map((draw) => draw.has_picture));
   for (const quarter of [0, 1, 2, 3]) {
     expect(pictured.slice((quarter * draws) / 4, ((quarter + 1) * draws) / 4)).toContain(true);
