@@ -21,4 +21,4 @@ npm --prefix dashboard run --silent typecheck
 echo "clang-tidy"
 # From version 22 it skips system headers, which takes under half the time.
 sources '*.c' '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet 2>&1 |
-  sed '/^[0-9]* warnings\? generated\.$/d'
+  sed -e '/^[0-9]* warnings\? generated\.$/d' -e '/ Processing file /d'

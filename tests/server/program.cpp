@@ -223,6 +223,7 @@ Analysed analyse(const std::vector<Facts>& batches, StreamId stream) {
 
 std::vector<std::string> pass_names(const Frame& frame) {
   std::vector<std::string> names;
+  names.reserve(frame.passes.size());
   for (const analysis::Pass& pass : frame.passes) names.emplace_back(*pass.shape->name);
   return names;
 }

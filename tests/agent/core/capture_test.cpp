@@ -508,7 +508,8 @@ TEST(CaptureBudget, ADearFirstPictureLeavesNoHoleAndAClearIsAlwaysPictured) {
   const Bytes texels = noise(1024, 1);
   studio.pass("scene", studio.colour);
   for (int index = 0; index < 1000; ++index) {
-    const framescope_draw_info draw{.kind = index / 2 == 250 ? FRAMESCOPE_CLEAR : FRAMESCOPE_DRAW};
+    framescope_draw_info draw{};
+    if (index == 500 || index == 501) draw.kind = FRAMESCOPE_CLEAR;
     framescope_draw(studio.context, &draw);
     if (framescope_capture_wants_picture(studio.context, 64, 4, texels.size()) == 0) continue;
     Rig::advance(index == 0 ? 100ms : 1ms);
