@@ -5,13 +5,9 @@
 
 #include "analysis/capture_pictures.h"
 #include "schema/protocol.h"
+#include "schema/reduction.h"
 
 namespace framescope::analysis {
-
-/// Of `from` texels, the one under the middle of texel `at` of `to`.
-inline std::uint32_t nearest(std::uint32_t at, std::uint32_t to, std::uint32_t from) {
-  return static_cast<std::uint32_t>((2 * std::uint64_t{at} + 1) * from / (2 * std::uint64_t{to}));
-}
 
 /// A picture, seen at the size and way up of `grid`.
 class Sampler {
@@ -19,13 +15,13 @@ class Sampler {
   Sampler(const Texels& picture, const PictureLayout& grid) : picture_(picture), grid_(grid) {
     const PictureLayout& own = picture.layout;
     for (std::uint32_t x = 0; x < grid.width; ++x) {
-      columns_.push_back(nearest(x, grid.width, own.width) * own.texel_bytes());
+      columns_.push_back(capture::nearest(x, grid.width, own.width) * own.texel_bytes());
     }
   }
 
   [[nodiscard]] const char* row(std::uint32_t y) const {
     const PictureLayout& own = picture_.layout;
-    std::size_t index = nearest(y, grid_.height, own.height);
+    std::size_t index = capture::nearest(y, grid_.height, own.height);
     if (own.bottom_up != grid_.bottom_up) index = own.height - 1 - index;
     return picture_.bytes.data() + index * own.width * own.texel_bytes();
   }

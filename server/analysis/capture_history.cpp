@@ -27,8 +27,8 @@ struct Spot {
 
   /// The column and stored row of a picture of any size that show it.
   [[nodiscard]] std::pair<std::uint32_t, std::uint32_t> in(const PictureLayout& layout) const {
-    return {nearest(x, width, layout.width),
-            nearest(layout.bottom_up ? height - 1 - y : y, height, layout.height)};
+    return {capture::nearest(x, width, layout.width),
+            capture::nearest(layout.bottom_up ? height - 1 - y : y, height, layout.height)};
   }
 };
 

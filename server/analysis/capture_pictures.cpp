@@ -131,12 +131,9 @@ PictureLayout layout_of(const Picture& picture) {
 Texels reduce(Texels picture, std::uint32_t side) {
   const std::uint64_t longer = std::max(picture.layout.width, picture.layout.height);
   if (longer <= side) return picture;
-  const auto scaled = [&](std::uint64_t length) {
-    return static_cast<std::uint32_t>(std::max<std::uint64_t>(length * side / longer, 1));
-  };
   Texels small{picture.layout, {}};
-  small.layout.width = scaled(picture.layout.width);
-  small.layout.height = scaled(picture.layout.height);
+  small.layout.width = capture::reduced_side(picture.layout.width, longer, side);
+  small.layout.height = capture::reduced_side(picture.layout.height, longer, side);
   const std::size_t bytes = small.layout.texel_bytes();
   small.bytes.reserve(area(small.layout) * bytes);
   const Sampler sampler(picture, small.layout);

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "schema/protocol.h"
+#include "schema/reduction.h"
 
 namespace framescope::core {
 
@@ -38,27 +39,21 @@ inline std::uint32_t texel_bytes(const framescope_picture_info& info) {
 
 inline Extent reduced(Extent full) {
   const std::uint64_t longer = std::max(full.width, full.height);
-  if (longer <= wire::kReducedPictureSide) return full;
-  const auto side = [&](std::uint64_t length) {
-    return std::max<std::uint32_t>(1, length * wire::kReducedPictureSide / longer);
-  };
-  return {side(full.width), side(full.height)};
+  return {capture::reduced_side(full.width, longer, wire::kReducedPictureSide),
+          capture::reduced_side(full.height, longer, wire::kReducedPictureSide)};
 }
 
 /// Copies a sound picture, with no padding. `size` is its own, or `reduced` from that.
 inline void copy_texels(const framescope_picture_info& info, Extent size, std::byte* to) {
   const std::size_t texel = texel_bytes(info);
   const std::size_t pitch = info.row_pitch != 0 ? info.row_pitch : texel * info.width;
-  const auto nearest = [](std::size_t place, std::size_t count, std::size_t of) {
-    return (2 * place + 1) * of / (2 * count);
-  };
   std::array<std::uint32_t, wire::kReducedPictureSide> columns{};
   for (std::size_t x = 0; size.width != info.width && x < size.width; ++x) {
-    columns[x] = static_cast<std::uint32_t>(nearest(x, size.width, info.width) * texel);
+    columns[x] = static_cast<std::uint32_t>(capture::nearest(x, size.width, info.width) * texel);
   }
   for (std::size_t y = 0; y < size.height; ++y, to += texel * size.width) {
-    const auto* row =
-        static_cast<const std::byte*>(info.data) + nearest(y, size.height, info.height) * pitch;
+    const auto* row = static_cast<const std::byte*>(info.data) +
+                      capture::nearest(y, size.height, info.height) * pitch;
     if (size.width == info.width) {
       std::memcpy(to, row, texel * size.width);
     } else if (texel == 4) {

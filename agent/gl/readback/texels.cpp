@@ -10,6 +10,7 @@
 #include <span>
 
 #include "schema/protocol.h"
+#include "schema/reduction.h"
 
 namespace framescope::gl::readback {
 namespace {
@@ -179,10 +180,6 @@ void convert_floats(const Row& row, framescope_component component) {
   }
 }
 
-std::uint32_t nearest(std::uint64_t place, std::uint64_t count, std::uint64_t source_count) {
-  return (2 * place + 1) * source_count / (2 * count);
-}
-
 }  // namespace
 
 std::size_t Texels::bytes() const {
@@ -258,7 +255,7 @@ Extent reduced(Extent extent) {
   const std::int64_t longer = std::max(extent.width, extent.height);
   if (longer <= wire::kReducedPictureSide) return extent;
   const auto scaled = [longer](std::int64_t side) {
-    return std::max(static_cast<GLsizei>(side * wire::kReducedPictureSide / longer), 1);
+    return static_cast<GLsizei>(capture::reduced_side(side, longer, wire::kReducedPictureSide));
   };
   return {scaled(extent.width), scaled(extent.height), 1};
 }
@@ -266,11 +263,12 @@ Extent reduced(Extent extent) {
 void Canvas::set_source(Extent source) {
   source_ = source;
   columns_.resize(size.width);
-  for (GLint x = 0; x < size.width; ++x) columns_[x] = nearest(x, size.width, source.width);
+  for (GLint x = 0; x < size.width; ++x)
+    columns_[x] = capture::nearest(x, size.width, source.width);
 }
 
 GLint Canvas::source_row(GLint row) const {
-  return static_cast<GLint>(nearest(row, size.height, source_.height));
+  return static_cast<GLint>(capture::nearest(row, size.height, source_.height));
 }
 
 bool Canvas::takes_directly(const Packing& packing) const {
