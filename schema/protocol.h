@@ -89,4 +89,9 @@ struct SpoolHeader {
   SpoolState state;
 };
 
+/// An event of this name starts the region that its text names, or with no text ends it.
+inline constexpr const char* kRegionEvent = "Region";
+/// Of one recording.
+inline constexpr std::size_t kMaxTags = 32;
+
 }  // namespace framescope::wire

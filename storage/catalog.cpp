@@ -3,11 +3,12 @@
 
 #include "schema/facts_generated.h"
 
-#define SELECT_RECORDINGS                                                                       \
-  "SELECT key, id, app, build, branch, scenario, device, os, agent, command_line, protocol,"    \
-  " capabilities, process_id, started_unix_ns, started_monotonic_ns, ending, acknowledged,"     \
-  " last_stored, last_segment, next_index, duration_ns, complete, summarised, never_presented," \
-  " resume_sequence, resume_never_presented FROM recordings "
+#define SELECT_RECORDINGS                                                                         \
+  "SELECT key, id, app, build, branch, scenario, device, os, agent, command_line, protocol,"      \
+  " capabilities, process_id, started_unix_ns, started_monotonic_ns, ending, acknowledged,"       \
+  " last_stored, last_segment, next_index, duration_ns, complete, summarised, never_presented,"   \
+  " resume_sequence, resume_never_presented, commit_id, commit_unix_s, commit_depth, owner FROM " \
+  "recordings "
 #define NEWEST_FIRST " ORDER BY started_unix_ns DESC, key DESC LIMIT ?3 OFFSET ?4"
 
 namespace framescope::storage {
@@ -37,6 +38,10 @@ std::vector<RecordingRow> select_recordings(Database& database, const char* sql,
     recording.position = {row.integer(), row.integer(),      row.integer(),      row.integer(),
                           row.integer(), row.integer() != 0, row.integer() != 0, row.integer(),
                           row.integer(), row.integer()};
+    recording.labels.commit = row.optional_text();
+    recording.labels.commit_unix_s = row.integer();
+    recording.labels.commit_depth = row.integer();
+    recording.labels.owner = row.text();
   });
   return recordings;
 }
@@ -48,11 +53,13 @@ void add_recording(Database& database, const Labels& labels) {
   for (const std::string& argument : labels.command_line) command_line.append(argument) += '\0';
   database.run(
       "INSERT INTO recordings (id, app, build, branch, scenario, device, os, agent, command_line,"
-      " protocol, capabilities, process_id, started_unix_ns, started_monotonic_ns)"
-      " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
+      " protocol, capabilities, process_id, started_unix_ns, started_monotonic_ns, commit_id,"
+      " commit_unix_s, commit_depth, owner)"
+      " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
       {labels.id, labels.app, labels.build, labels.branch, labels.scenario, labels.device,
        labels.os, labels.agent, Blob{command_line}, labels.protocol, labels.capabilities,
-       labels.process_id, labels.started_unix_ns, labels.started_monotonic_ns});
+       labels.process_id, labels.started_unix_ns, labels.started_monotonic_ns, labels.commit,
+       labels.commit_unix_s, labels.commit_depth, labels.owner});
 }
 
 void set_position(Database& database, RecordingKey recording, const Position& position) {

@@ -28,6 +28,14 @@ struct Labels {
   std::int64_t process_id = 0;
   std::int64_t started_unix_ns = 0;
   std::int64_t started_monotonic_ns = 0;
+  std::optional<std::string> commit = {};
+  /// Each is 0 if it is unknown.
+  std::int64_t commit_unix_s = 0;
+  std::int64_t commit_depth = 0;
+  /// Who may send more of it: see api::Caller::identity.
+  std::string owner = {};
+  /// Those that it starts with. Only `add_recording` reads them.
+  std::vector<std::string> first_tags = {};
 };
 
 /// How far a recording has come.
@@ -93,6 +101,8 @@ struct RecordingFilter {
   /// Negative is no limit.
   std::int64_t limit = -1;
   std::int64_t offset = 0;
+  /// The apps that the caller may see; empty for all.
+  std::vector<std::string> apps = {};
 };
 
 /// Does nothing if the id is known.

@@ -7,6 +7,8 @@ namespace framescope::storage {
 
 std::int64_t Row::integer() { return sqlite3_column_int64(statement_, column_++); }
 
+double Row::real() { return sqlite3_column_double(statement_, column_++); }
+
 std::string_view Row::bytes() {
   const auto* data = static_cast<const char*>(sqlite3_column_blob(statement_, column_));
   const auto size = static_cast<std::size_t>(sqlite3_column_bytes(statement_, column_++));
@@ -64,6 +66,8 @@ void Database::run(const char* sql, std::initializer_list<Value> parameters,
     ++index;
     if (const auto* number = std::get_if<std::int64_t>(&parameter.value_)) {
       check(sqlite3_bind_int64(statement, index, *number));
+    } else if (const auto* real = std::get_if<double>(&parameter.value_)) {
+      check(sqlite3_bind_double(statement, index, *real));
     } else if (const auto* text = std::get_if<std::string_view>(&parameter.value_)) {
       check(sqlite3_bind_text64(statement, index, data(*text), text->size(), SQLITE_STATIC,
                                 SQLITE_UTF8));

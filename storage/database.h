@@ -34,6 +34,7 @@ class Value {
       : value_(static_cast<std::int64_t>(number)) {}
   Value(std::string_view text) : value_(text) {}
   Value(const std::string& text) : value_(std::string_view(text)) {}
+  Value(double number) : value_(number) {}
   Value(Blob blob) : value_(blob) {}
   template <class T>
   Value(const std::optional<T>& value) {
@@ -42,7 +43,7 @@ class Value {
 
  private:
   friend class Database;
-  std::variant<std::monostate, std::int64_t, std::string_view, Blob> value_;
+  std::variant<std::monostate, std::int64_t, double, std::string_view, Blob> value_;
 };
 
 /// A result row, read from left to right. Views last until the next row.
@@ -51,6 +52,7 @@ class Row {
   explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
 
   std::int64_t integer();
+  double real();
   /// Text or a blob. Null reads as empty.
   std::string_view bytes();
   std::string text() { return std::string(bytes()); }

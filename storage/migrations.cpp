@@ -4,7 +4,8 @@
 namespace framescope::storage {
 namespace {
 
-constexpr const char* kSteps[] = {R"sql(
+constexpr const char* kSteps[] = {
+    R"sql(
 CREATE TABLE recordings (
   key INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,
@@ -125,7 +126,7 @@ CREATE TABLE events (
 );
 CREATE INDEX events_by_severity ON events (recording, severity, time_ns);
 )sql",
-                                  R"sql(
+    R"sql(
 ALTER TABLE streams ADD COLUMN captured_frames INTEGER NOT NULL DEFAULT 0;
 
 CREATE TABLE blobs (
@@ -161,7 +162,12 @@ CREATE TABLE budgets (
   device TEXT PRIMARY KEY,
   bytes INTEGER NOT NULL
 ) WITHOUT ROWID;
-)sql"};
+)sql",
+#include "storage/step3_access.inc"
+#include "storage/step3_archive.inc"
+#include "storage/step3_digests.inc"
+#include "storage/step3_gate.inc"
+};
 
 }  // namespace
 

@@ -19,6 +19,11 @@ void framescope_property(framescope_recording* recording, const char* key, const
   if (recording != nullptr) recording->registry().set_property(key, value);
 }
 
+void framescope_program(framescope_recording* recording, framescope_name_id program,
+                        uint64_t code) {
+  if (recording != nullptr) recording->registry().names.set_code(program, code);
+}
+
 void framescope_quality(framescope_recording* recording, const char* profile, double render_scale) {
   if (recording != nullptr) recording->set_quality(profile, render_scale);
 }
@@ -159,6 +164,10 @@ void framescope_counter(framescope_context* context, framescope_name_id name, do
 void framescope_event(framescope_context* context, framescope_severity severity,
                       framescope_name_id name, const char* text) {
   if (context != nullptr) unwrap(context)->event(static_cast<wire::Severity>(severity), name, text);
+}
+
+void framescope_region(framescope_context* context, const char* name) {
+  if (context != nullptr) unwrap(context)->region(name);
 }
 
 void framescope_tally(framescope_context* context, framescope_tally_kind kind, uint64_t amount) {

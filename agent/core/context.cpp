@@ -338,6 +338,10 @@ void Context::counter(framescope_name_id name, double value) {
                   CounterRecord{header<CounterRecord>(), name, registry_.now(), value});
 }
 
+void Context::region(const char* name) {
+  event(wire::Severity::Note, registry_.names.intern(wire::kRegionEvent), name);
+}
+
 void Context::event(wire::Severity severity, framescope_name_id name, const char* text) {
   const std::string_view kept = bounded_text(text);
   append_or_count(Priority::kPass,

@@ -69,6 +69,7 @@ class Context {
   void end_span();
   void counter(framescope_name_id name, double value);
   void event(wire::Severity severity, framescope_name_id name, const char* text);
+  void region(const char* name);
   void tally(wire::Tally kind, std::uint64_t amount) { state_.tallies.add(kind, amount); }
 
  private:

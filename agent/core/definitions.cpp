@@ -25,7 +25,7 @@ void Definitions::define_name(framescope_name_id id) {
   const std::string_view text = names_.text(id);
   if (text.empty() || !within_budget()) return;
   name_stamps_[id] = stamp();
-  new_names_.push(wire::CreateName(builder_, id, builder_.text(text)));
+  new_names_.push(wire::CreateName(builder_, id, builder_.text(text), names_.code(id)));
 }
 
 void Definitions::use_target(framescope_target_id id) {

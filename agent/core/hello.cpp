@@ -25,6 +25,16 @@ std::span<const std::uint8_t> write_hello(Builder& builder, const framescope_opt
     line.remove_prefix(std::min(line.size(), argument.size() + 1));
   }
 
+  std::array<flatbuffers::Offset<flatbuffers::String>, wire::kMaxTags> tags;
+  std::size_t tag_count = 0;
+  for (std::string_view rest = bounded_text(options.tags); tag_count < tags.size();) {
+    rest.remove_prefix(std::min(rest.find_first_not_of(", "), rest.size()));
+    if (rest.empty()) break;
+    const std::string_view tag = rest.substr(0, rest.find(','));
+    tags[tag_count++] = builder.CreateString(tag.substr(0, tag.find_last_not_of(' ') + 1));
+    rest.remove_prefix(tag.size());
+  }
+
   std::array<char, 256> host{};
   std::array<char, 256> os{};
   const auto label = [&](const char* given, std::string_view otherwise = {}) {
@@ -39,7 +49,9 @@ std::span<const std::uint8_t> write_hello(Builder& builder, const framescope_opt
       label(options.app, program), label(options.build), label(options.branch),
       label(options.scenario), label(options.device, platform::host_name(host)),
       builder.text(platform::os_name(os)), builder.CreateVector(arguments.data(), count),
-      platform::process_id(), platform::unix_now().count(), origin.count(), options.capture_bytes);
+      platform::process_id(), platform::unix_now().count(), origin.count(), options.capture_bytes,
+      label(options.commit), options.commit_time, options.commit_depth,
+      builder.CreateVector(tags.data(), tag_count));
   wire::FinishMessageBuffer(builder,
                             wire::CreateMessage(builder, wire::Body::Hello, hello.Union()));
   return builder.bytes();

@@ -67,7 +67,7 @@ class RunningRecording final : public framescope_recording {
 
 RunningRecording* start(const framescope_options* options) {
   const std::optional<Settings> settings = read_settings(options);
-  Link* link = settings ? open_link(settings->options.server) : nullptr;
+  Link* link = settings ? open_link(settings->options) : nullptr;
   if (link == nullptr) return nullptr;
   const framescope_allocator& allocator = settings->options.allocator;
   auto* recording = create<RunningRecording>(allocator, *settings, *link);

@@ -1,6 +1,8 @@
 // The core's view of a transport: a connection that carries whole messages, and never blocks.
 #pragma once
 
+#include <framescope.h>
+
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -39,6 +41,6 @@ class Link {
 
 /// The transport provides this. It does no I/O yet. For a bad address it tells why and returns
 /// null.
-Link* open_link(const char* server);
+Link* open_link(const framescope_options& options);
 
 }  // namespace framescope::core

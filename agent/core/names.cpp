@@ -37,6 +37,7 @@ std::string_view bounded_text(const char* text) {
 Names::Names(Arena& arena)
     : slots_(arena.take_zeroed<std::atomic<std::uint32_t>>(2 * kIdLimit)),
       places_(arena.take_zeroed<std::atomic<std::uint64_t>>(kIdLimit)),
+      codes_(arena.take_zeroed<std::atomic<std::uint64_t>>(kIdLimit)),
       texts_(arena.take<char>(kTextBytes)),
       next_place_(halves(0, 1)) {}
 
@@ -70,6 +71,14 @@ framescope_name_id Names::store(std::string_view wanted) {
   wanted.copy(&texts_[next >> 32], wanted.size());
   places_[id].store(halves(next >> 32, wanted.size()), std::memory_order_release);
   return id;
+}
+
+std::uint64_t Names::code(framescope_name_id id) const {
+  return id < kIdLimit ? codes_[id].load(std::memory_order_relaxed) : 0;
+}
+
+void Names::set_code(framescope_name_id id, std::uint64_t code) {
+  if (id < kIdLimit) codes_[id].store(code, std::memory_order_relaxed);
 }
 
 std::string_view Names::text(framescope_name_id id) const {

@@ -28,6 +28,9 @@ class Names {
   framescope_name_id intern(std::string_view text);
   /// Empty for an id that was never given out.
   std::string_view text(framescope_name_id id) const;
+  /// The hash of a program's shaders, or 0.
+  std::uint64_t code(framescope_name_id id) const;
+  void set_code(framescope_name_id id, std::uint64_t code);
   bool overflowed() const { return overflowed_.load(std::memory_order_relaxed); }
 
  private:
@@ -37,6 +40,7 @@ class Names {
   std::span<std::atomic<std::uint32_t>> slots_;
   /// By id: the text's offset in the high half, and its size in the low.
   std::span<std::atomic<std::uint64_t>> places_;
+  std::span<std::atomic<std::uint64_t>> codes_;
   std::span<char> texts_;
   std::atomic<std::uint64_t> next_place_;
   std::atomic<bool> overflowed_ = false;

@@ -117,6 +117,11 @@ std::optional<Settings> read_settings(const framescope_options* given) {
   fill(options.branch, "FRAMESCOPE_BRANCH");
   fill(options.scenario, "FRAMESCOPE_SCENARIO");
   fill(options.device, "FRAMESCOPE_DEVICE");
+  fill(options.token, "FRAMESCOPE_TOKEN");
+  fill(options.fingerprint, "FRAMESCOPE_FINGERPRINT");
+  fill(options.ca_file, "FRAMESCOPE_CA_FILE");
+  fill(options.commit, "FRAMESCOPE_COMMIT");
+  fill(options.tags, "FRAMESCOPE_TAGS");
   fill(settings.spool_folder, "FRAMESCOPE_SPOOL_DIR");
   fill(settings.quality, "FRAMESCOPE_QUALITY");
   if (options.server == nullptr) options.server = "http://127.0.0.1:7411";
@@ -130,6 +135,9 @@ std::optional<Settings> read_settings(const framescope_options* given) {
       read_capture_bytes(options.capture_bytes) && read_capture_frames(settings.capture_frames) &&
       read_number("FRAMESCOPE_CAPTURE_TIME_MS", settings.capture_time_ms,
                   "a whole number above 0") &&
+      read_number("FRAMESCOPE_COMMIT_TIME", options.commit_time,
+                  "a number of seconds since 1970") &&
+      read_number("FRAMESCOPE_COMMIT_DEPTH", options.commit_depth, "a whole number above 0") &&
       read_number("FRAMESCOPE_FRAMES", settings.frame_limit, "a whole number above 0") &&
       read_number("FRAMESCOPE_RENDER_SCALE", settings.render_scale, "a number such as 0.75");
   return sound ? std::optional(settings) : std::nullopt;

@@ -70,6 +70,16 @@ typedef struct framescope_options {
   framescope_allocator allocator; /* malloc and free */
   /* FRAMESCOPE_CAPTURE_BYTES; a quarter of the device's memory. No capture's budget is larger. */
   uint64_t capture_bytes;
+  const char* token; /* FRAMESCOPE_TOKEN */
+  /* An https server must have a certificate with this SHA-256 fingerprint, if one is given. Else a
+   * CA in this PEM file, or one of the system's, must vouch for it. */
+  const char* fingerprint; /* FRAMESCOPE_FINGERPRINT */
+  const char* ca_file;     /* FRAMESCOPE_CA_FILE */
+  /* Trends put builds in the order of their commits' times, and then depths. */
+  const char* commit;    /* FRAMESCOPE_COMMIT */
+  uint64_t commit_time;  /* FRAMESCOPE_COMMIT_TIME, in seconds since 1970 */
+  uint64_t commit_depth; /* FRAMESCOPE_COMMIT_DEPTH: the commits up to and including it */
+  const char* tags;      /* FRAMESCOPE_TAGS, separated by commas */
 } framescope_options;
 
 /* Starts a recording and its background thread, without waiting for the server. `options` may be
@@ -93,6 +103,11 @@ FRAMESCOPE_API const char* framescope_recording_id(const framescope_recording* r
  * Returns 0 for null or empty text, and once 65,535 names or 4 MiB of them are in use. */
 FRAMESCOPE_API framescope_name_id framescope_name(framescope_recording* recording,
                                                   const char* text);
+
+/* Optional: says what code is behind a program's name, so that a comparison can tell which programs
+ * changed. `code` is any hash of its shaders but 0. Call it before the program's first draw. */
+FRAMESCOPE_API void framescope_program(framescope_recording* recording, framescope_name_id program,
+                                       uint64_t code);
 
 /* Describes the recording, with up to 64 keys. Setting a key again replaces its value. */
 FRAMESCOPE_API void framescope_property(framescope_recording* recording, const char* key,
@@ -338,6 +353,10 @@ typedef enum framescope_severity {
 /* `text` may be null. It takes up no name, so it can differ every time. */
 FRAMESCOPE_API void framescope_event(framescope_context* context, framescope_severity severity,
                                      framescope_name_id name, const char* text);
+
+/* The frames from the one being drawn until the next call belong to this region, such as "boss
+ * fight", to which a comparison can be narrowed. Null or empty text ends the region. */
+FRAMESCOPE_API void framescope_region(framescope_context* context, const char* name);
 
 /* The metrics that cannot be counted from passes and draws. */
 typedef enum framescope_tally_kind {

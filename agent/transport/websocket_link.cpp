@@ -223,7 +223,8 @@ class WebSocketLink final : public Link {
 
 namespace framescope::core {
 
-Link* open_link(const char* server) {
+Link* open_link(const framescope_options& options) {
+  const char* server = options.server;
   try {
     auto parsed = transport::parse_address(server);
     if (auto* address = std::get_if<transport::Address>(&parsed)) {

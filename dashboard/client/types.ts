@@ -1,13 +1,15 @@
 // The JSON that the server's /api/v1 routes send. docs/api.md lists the routes.
 // Times are milliseconds; those named *_at_ms count from the recording's start. Null is unknown.
 
+import type { Curation } from './archive-types';
+
 /** The body of any response with a status of 400 or more. */
 export interface ApiError {
   error: string;
 }
 
 /** GET recordings?app=&build=&limit=&offset= (newest first), and GET recordings/{id}. */
-export interface Recording {
+export interface Recording extends Curation {
   id: string;
   app: string;
   build: string | null;

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "api/caller.h"
+
 namespace framescope::api {
 
 /// Becomes a response with this status and message.
@@ -23,8 +25,13 @@ struct Request {
   /// Decoded, without empty segments.
   std::vector<std::string> path;
   std::map<std::string, std::string, std::less<>> query;
-  /// The file that holds the body, on the one route that takes one.
+  /// The file that holds the body, on the one route that takes a capture file.
   std::string upload;
+  /// Any other body. api/body.h reads it.
+  std::string body;
+  Caller caller;
+  /// Where the caller reached this server, with any path prefix and no slash at its end.
+  std::string base_url;
 
   [[nodiscard]] std::optional<std::string> text(std::string_view name) const;
   /// These throw a 400 for a value that is not a number from `low` to `high`.

@@ -29,7 +29,7 @@ Server::Server(const ServerOptions& options) : parts_(std::make_unique<Parts>())
                                 "loopback, such as 127.0.0.1");
   }
   try {
-    parts_->service.emplace(options.data);
+    parts_->service.emplace(options.data, options.config);
   } catch (const storage::Locked& error) {
     throw ArchiveHeld(error.what());
   }

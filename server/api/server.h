@@ -8,6 +8,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "api/config.h"
+
 namespace framescope::api {
 
 struct ServerOptions {
@@ -20,6 +22,7 @@ struct ServerOptions {
   /// Ends the server about 2 s after its last connection closes, or after 10 s if none ever came.
   /// A client keeps it alive by holding the WebSocket /api/v1/hold.
   bool end_with_last_client = false;
+  Config config = {};
 };
 
 /// Another server holds the archive's lock.

@@ -5,8 +5,10 @@
 
 namespace framescope::api {
 
-Service::Service(const std::filesystem::path& data)
-    : archive(data),
+Service::Service(const std::filesystem::path& data, Config given)
+    : config(std::move(given)),
+      archive(data),
+      access(archive, config),
       history(archive, feed),
       captures(archive),
       ingest(archive, *this, std::bind_front(&Service::recall, this)) {}

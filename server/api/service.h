@@ -1,6 +1,7 @@
 // Everything behind the sockets, wired together: the archive, ingest, the feed and the history.
 #pragma once
 
+#include "api/access.h"
 #include "api/documents.h"
 #include "ingest/ingest.h"
 #include "live/capture_cache.h"
@@ -10,7 +11,7 @@ namespace framescope::api {
 /// Safe from any thread.
 class Service : private ingest::Observer {
  public:
-  explicit Service(const std::filesystem::path& data);
+  Service(const std::filesystem::path& data, Config given = {});
   /// Ingest's threads call back, so they must be done first.
   ~Service() override { ingest.captures().stop(); }
 
@@ -23,7 +24,9 @@ class Service : private ingest::Observer {
   void add_viewer(const std::string& id);
   void remove_viewer(const std::string& id);
 
+  const Config config;
   storage::Archive archive;
+  Access access;
   live::Feed feed;
   live::History history;
   live::CaptureCache captures;

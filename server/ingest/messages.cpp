@@ -40,6 +40,17 @@ storage::Labels read_hello(const wire::Hello& hello, std::size_t size) {
     bytes += command_line.emplace_back(hello.command_line()->Get(index)->c_str()).size();
     if (bytes > wire::kMaxHelloBytes) throw Malformed("Hello.command_line is too long");
   }
+  if (length(hello.tags()) > wire::kMaxTags) {
+    throw Malformed("Hello has over " + std::to_string(wire::kMaxTags) + " tags");
+  }
+  std::vector<std::string> tags;
+  for (std::uint32_t index = 0; index < length(hello.tags()); ++index) {
+    if (auto tag = label(hello.tags()->Get(index))) tags.push_back(std::move(*tag));
+  }
+  // The year 9999, which is also far more commits than any history has.
+  constexpr std::uint64_t kLatest = 253'402'300'799;
+  if (hello.commit_time() > kLatest) throw Malformed("Hello.commit_time is not in seconds");
+  if (hello.commit_depth() > kLatest) throw Malformed("Hello.commit_depth is too large");
   return {id,
           label(hello.app()).value_or("unnamed"),
           label(hello.build()),
@@ -53,7 +64,12 @@ storage::Labels read_hello(const wire::Hello& hello, std::size_t size) {
           hello.capabilities(),
           hello.process_id(),
           hello.started_unix_ns(),
-          hello.started_monotonic_ns()};
+          hello.started_monotonic_ns(),
+          label(hello.commit()),
+          static_cast<std::int64_t>(hello.commit_time()),
+          static_cast<std::int64_t>(hello.commit_depth()),
+          {},
+          std::move(tags)};
 }
 
 std::string_view view(const flatbuffers::Vector<std::uint8_t>* bytes) {

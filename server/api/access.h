@@ -1,0 +1,83 @@
+// Tells who a caller is, from a token, a browser's session or a proxy's word.
+#pragma once
+
+#include <chrono>
+#include <mutex>
+
+#include "api/config.h"
+#include "api/request.h"
+#include "storage/access.h"
+#include "storage/archive.h"
+
+namespace framescope::api {
+
+/// What a connection knows of whoever sent a request.
+struct Credentials {
+  /// The value of the header with this name, in any letter case. It throws a 400 if there are two.
+  std::function<std::optional<std::string>(std::string_view name)> header;
+  /// The socket's own peer is one of ProxyConfig::addresses.
+  bool from_proxy = false;
+};
+
+struct NewToken {
+  storage::TokenRow row;
+  /// Only its hash is kept.
+  std::string secret;
+};
+
+/// Safe from any thread. Tokens and sessions are held in memory, so checking never waits.
+class Access {
+ public:
+  static constexpr std::chrono::seconds kSessionLife = std::chrono::days(30);
+
+  Access(storage::Archive& archive, const Config& config);
+
+  /// A stranger if nothing says who it is. Throws a 403 for another site's page, and a 401 for a
+  /// token that is unknown or revoked.
+  Caller identify(const Credentials& credentials);
+  /// False once the caller's token is revoked, or their session is over.
+  bool still_admits(const Caller& caller);
+  /// An admin's secret that lasts for this run, for the commands that join through the archive.
+  [[nodiscard]] const std::string& local_secret() const { return local_secret_; }
+
+  // The rest wait for the disk.
+
+  /// If tokens are required and no admin token is left, makes one and gives its secret.
+  std::optional<std::string> make_first_admin();
+  NewToken create_token(const Caller& by, std::string name, unsigned roles,
+                        std::vector<std::string> apps);
+  storage::TokenRow revoke_token(const Caller& by, const std::string& id);
+  std::vector<storage::TokenRow> tokens();
+  /// Gives the caller and the session's secret. Throws a 401 for a token that is no good.
+  std::pair<Caller, std::string> sign_in(std::string_view token);
+  void sign_out(const Caller& caller);
+
+  /// Two servers on one host share the browser's cookies, so each archive names its own.
+  [[nodiscard]] const std::string& cookie_name() const { return cookie_name_; }
+
+ private:
+  Caller by_token(std::string_view secret);
+  Caller by_session(std::string_view secret);
+  Caller by_proxy(const Credentials& credentials) const;
+  Caller use(storage::TokenRow& token);
+  void check_site(const Credentials& credentials) const;
+
+  storage::Archive& archive_;
+  const Config& config_;
+  const std::string local_secret_;
+  const std::string cookie_name_;
+  std::mutex mutex_;
+  /// By id, and those ids by hash.
+  std::map<std::string, storage::TokenRow, std::less<>> tokens_;
+  std::map<std::string, std::string, std::less<>> ids_;
+  /// By hash.
+  std::map<std::string, storage::SessionRow, std::less<>> sessions_;
+};
+
+/// The bits with those that they imply.
+unsigned with_implied(unsigned roles);
+std::string_view name_of(Role role);
+/// In any letter case.
+std::optional<Role> role_named(std::string_view name);
+
+}  // namespace framescope::api

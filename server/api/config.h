@@ -1,0 +1,83 @@
+// What a team sets for its server. docs/team-server.md explains each setting.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/caller.h"
+
+namespace framescope::api {
+
+struct TlsConfig {
+  /// PEM files. With neither, and `generate`, the server makes a pair and keeps it in the archive.
+  std::filesystem::path certificate;
+  std::filesystem::path key;
+  bool generate = false;
+};
+
+/// A proxy that signs users in, and names them in a header.
+struct ProxyConfig {
+  /// Only these peers' word is taken, on users and on X-Forwarded-For and X-Forwarded-Proto.
+  std::vector<std::string> addresses;
+  /// Empty if the proxy vouches for nobody.
+  std::string user_header;
+  /// If it is set, the proxy must send it as Framescope-Proxy-Secret.
+  std::string secret;
+  Role role = Role::kRead;
+  /// The users who have another role.
+  std::map<std::string, Role, std::less<>> users;
+};
+
+struct Limits {
+  std::size_t connections = 900;
+  /// These two are for each caller's address; 0 is no limit.
+  std::size_t connections_per_address = 0;
+  double requests_per_second = 0;
+  std::size_t message_bytes = 16U << 20;
+};
+
+/// How long each tier is kept, in days. One that is not given is kept for good.
+struct RetentionRule {
+  /// Patterns in which * is any text.
+  std::string app = "*";
+  std::string branch = "*";
+  std::optional<double> draws_days;
+  std::optional<double> captures_days;
+  std::optional<double> frames_days;
+};
+
+struct RetentionConfig {
+  /// The first that matches a recording applies.
+  std::vector<RetentionRule> rules;
+  std::optional<std::uint64_t> max_bytes;
+  std::optional<double> trash_days;
+};
+
+struct Webhook {
+  std::string url;
+  /// Signs each call's body, unless it is empty.
+  std::string secret;
+  /// Patterns in which * is any text.
+  std::string app = "*";
+  std::string branch = "*";
+};
+
+struct Config {
+  /// The server sets this itself beyond loopback, and behind a proxy.
+  bool require_tokens = false;
+  /// Where users reach the server, with any prefix and no slash at its end; or empty.
+  std::string public_url;
+  /// Such as "/framescope", or empty.
+  std::string prefix;
+  TlsConfig tls;
+  ProxyConfig proxy;
+  Limits limits;
+  RetentionConfig retention;
+  std::vector<Webhook> webhooks;
+};
+
+}  // namespace framescope::api

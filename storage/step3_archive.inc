@@ -1,0 +1,4 @@
+R"sql(
+ALTER TABLE recordings ADD COLUMN baseline INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE recordings ADD COLUMN trashed_unix_ns INTEGER NOT NULL DEFAULT 0;
+)sql"
