@@ -41,6 +41,11 @@ void tell_agent(const char* name, Arguments... arguments) {
   if (shared != nullptr && function != nullptr) function(shared(), arguments...);
 }
 
+void mark(const std::string& text) {
+  glDebugMessageInsert(GL_DEBUG_SOURCE_APPLICATION, GL_DEBUG_TYPE_MARKER, 0,
+                       GL_DEBUG_SEVERITY_NOTIFICATION, -1, text.c_str());
+}
+
 /// Takes the first of `resizes` that is due, if any is.
 std::optional<Size> take_resize(std::vector<Resize>& resizes, std::uint64_t frame, bool poke) {
   const auto due = std::find_if(resizes.begin(), resizes.end(), [&](const Resize& resize) {
@@ -84,6 +89,7 @@ void play(const Options& options) {
   tell_agent("framescope_quality", "high", 1.0);
   Renderer renderer(options);
   Scene scene = make_scene(options.draws, options.faults);
+  if (options.marble) scene.floor.colour = {0.42F, 0.62F, 0.52F, 0.2F};
   std::vector<Resize> resizes = options.resizes;
 
   const auto period = std::chrono::duration_cast<Clock::duration>(
@@ -94,6 +100,10 @@ void play(const Options& options) {
     const bool poke = poked.exchange(false);
     const bool press = pressed.exchange(false);
     if (press) tell_agent("framescope_input");
+    if (const auto region = options.regions.find(frame); region != options.regions.end()) {
+      mark("region " + region->second);
+      renderer.weigh(heaviness_in(options, region->second));
+    }
     const auto size = take_resize(resizes, frame, poke);
     if (size) renderer.resize(*size);
     if (!options.on_demand || frame == 1 || poke || press || size) {
@@ -126,8 +136,7 @@ void play(const Options& options) {
     if (last) break;
     std::this_thread::sleep_until(due);
     // Tells Framescope that the sleep was not CPU work.
-    glDebugMessageInsert(GL_DEBUG_SOURCE_APPLICATION, GL_DEBUG_TYPE_MARKER, 0,
-                         GL_DEBUG_SEVERITY_NOTIFICATION, -1, "frame begin");
+    mark("frame begin");
   }
 }
 

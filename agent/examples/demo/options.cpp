@@ -2,6 +2,7 @@
 #include "options.h"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <string_view>
@@ -77,7 +78,19 @@ void plant(std::string_view name, std::set<Fault>& faults) {
   if (!known) throw CLI::ValidationError("--fault", "no such fault; choose from " + fault_names());
 }
 
-void make_heavy(std::string_view text, Heaviness& heaviness) {
+void add_region(std::string_view text, Options& options) {
+  const auto at = text.rfind('@');
+  std::uint64_t frame = 0;
+  if (at == std::string_view::npos || !read_number(text.substr(at + 1), frame) || frame == 0) {
+    throw CLI::ValidationError("--region", "expected NAME@FRAME, with a frame's number from 1");
+  }
+  options.regions[frame] = text.substr(0, at);
+}
+
+Heavy read_heavy(std::string_view text) {
+  const auto at = text.find('@');
+  const std::string region(at == std::string_view::npos ? "" : text.substr(at + 1));
+  text = text.substr(0, at);
   const auto equals = text.find('=');
   float factor = 0;
   if (equals == std::string_view::npos || !read_number(text.substr(equals + 1), factor) ||
@@ -87,14 +100,33 @@ void make_heavy(std::string_view text, Heaviness& heaviness) {
   const std::string wanted = letters_and_digits(text.substr(0, equals));
   for (std::size_t pass = 0; pass < kPasses.size(); ++pass) {
     if (letters_and_digits(kPasses[pass].name) == wanted) {
-      heaviness[pass] = factor;
-      return;
+      return {static_cast<Pass>(pass), factor, region};
     }
   }
   throw CLI::ValidationError("--heavy", "no such pass; choose from " + pass_names());
 }
 
+void check_regions(const Options& options) {
+  for (const Heavy& heavy : options.heavy) {
+    const auto is_its = [&](const auto& region) { return region.second == heavy.region; };
+    if (!heavy.region.empty() &&
+        std::none_of(options.regions.begin(), options.regions.end(), is_its)) {
+      throw CLI::ValidationError("--heavy", "no --region is named " + heavy.region);
+    }
+  }
+}
+
 }  // namespace
+
+Heaviness heaviness_in(const Options& options, const std::string& region) {
+  Heaviness factors = ordinary_heaviness();
+  for (const Heavy& heavy : options.heavy) {
+    if (heavy.region.empty() || heavy.region == region) {
+      factors[static_cast<std::size_t>(heavy.pass)] = heavy.factor;
+    }
+  }
+  return factors;
+}
 
 std::variant<Options, int> parse_options(int argc, char** argv) {
   Options options;
@@ -109,10 +141,19 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
   app.add_option_function<std::vector<std::string>>(
          "--heavy",
          [&](const std::vector<std::string>& texts) {
-           for (const std::string& text : texts) make_heavy(text, options.heaviness);
+           for (const std::string& text : texts) options.heavy.push_back(read_heavy(text));
          },
          "Make a pass FACTOR times as dear: " + pass_names())
-      ->type_name("PASS=FACTOR");
+      ->type_name("PASS=FACTOR[@REGION]");
+  app.add_flag("--marble", options.marble,
+               "Give the floor another colour and a dear shader, as a later build might");
+  app.add_option_function<std::vector<std::string>>(
+         "--region",
+         [&](const std::vector<std::string>& texts) {
+           for (const std::string& text : texts) add_region(text, options);
+         },
+         "Name the frames from that one on; no name ends a region")
+      ->type_name("NAME@FRAME");
   app.add_option_function<std::string>(
          "--size", [&](const std::string& text) { options.size = read_size("--size", text); },
          "The picture's size (default: 480x270)")
@@ -143,6 +184,7 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
       ->type_name("FILE");
   try {
     app.parse(argc, argv);
+    check_regions(options);
     if (options.fps != 0 && !(options.fps >= 0.1 && options.fps <= 10'000)) {
       throw CLI::ValidationError("--fps", "expected 0, or a number from 0.1 to 10000");
     }

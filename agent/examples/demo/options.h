@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <string>
 #include <variant>
@@ -23,6 +24,13 @@ struct Resize {
   std::uint64_t frame = 0;
 };
 
+struct Heavy {
+  Pass pass;
+  float factor;
+  /// Empty for every frame.
+  std::string region;
+};
+
 struct Options {
   /// 0 is endless.
   std::uint64_t frames = 0;
@@ -30,7 +38,10 @@ struct Options {
   Size size{480, 270};
   /// 0 is no cap.
   double fps = 30;
-  Heaviness heaviness = ordinary_heaviness();
+  std::vector<Heavy> heavy;
+  /// Each by its first frame. An empty name ends the one before.
+  std::map<std::uint64_t, std::string> regions;
+  bool marble = false;
   std::set<Fault> faults;
   std::vector<Resize> resizes;
   bool still = false;
@@ -40,6 +51,8 @@ struct Options {
   bool end_with_parent = false;
   std::string screenshot;
 };
+
+Heaviness heaviness_in(const Options& options, const std::string& region);
 
 /// The options, or the status to exit with once help or a usage error has been printed.
 std::variant<Options, int> parse_options(int argc, char** argv);

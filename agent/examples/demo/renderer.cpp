@@ -85,7 +85,7 @@ std::string fragment(const char* body, const char* definitions = "") {
 Renderer::Renderer(const Options& options)
     : screen_size_(options.size),
       size_(options.size),
-      heaviness_(options.heaviness),
+      heaviness_(heaviness_in(options, "")),
       meshes_(options.faults),
       tiles_(make_tiles()) {
   make_targets();
@@ -93,7 +93,7 @@ Renderer::Renderer(const Options& options)
   previous_exposure_ = make_canvas("Previous exposure", GL_R32F, {1, 1}, GL_NEAREST);
   const float first_exposure = 1.25F;
   glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 1, 1, GL_RED, GL_FLOAT, &first_exposure);
-  make_programs(options.still);
+  make_programs(options);
   GLuint view = 0;
   glGenBuffers(1, &view);
   glBindBufferBase(GL_UNIFORM_BUFFER, 0, view);
@@ -133,7 +133,7 @@ void Renderer::make_targets() {
             make_canvas("Bloom B", GL_RGBA16F, quarter, GL_LINEAR)};
 }
 
-void Renderer::make_programs(bool still) {
+void Renderer::make_programs(const Options& options) {
   const char* per_instance = "layout(location = 2) in";
   const std::string single = mesh_vertex("uniform", "world_to_clip");
   const std::string plain = fragment(glsl::kSurface, "#define PATTERN 1.0");
@@ -145,12 +145,12 @@ void Renderer::make_programs(bool still) {
       make_program("Instanced surface", mesh_vertex(per_instance, "world_to_clip"), plain);
   tiled_program_ =
       make_program("Tiled surface", single,
-                   fragment(glsl::kSurface, "#define PATTERN texture(tiles, ground / 3.0)"));
+                   fragment(glsl::kSurface, options.marble ? glsl::kMarble : glsl::kTiles));
   lighting_program_ = make_program("Deferred lights", cover, fragment(glsl::kLighting));
   glow_program_ = make_program("Emissive", single, fragment(glsl::kGlow));
-  exposure_program_ =
-      make_program("Light meter", cover,
-                   fragment(glsl::kExposure, still ? "#define RATE 0.0" : "#define RATE 0.04"));
+  exposure_program_ = make_program(
+      "Light meter", cover,
+      fragment(glsl::kExposure, options.still ? "#define RATE 0.0" : "#define RATE 0.04"));
   bright_program_ = make_program("Threshold", cover, fragment(glsl::kBright));
   blur_program_ = make_program("Blur", cover, fragment(glsl::kBlur));
   tone_map_program_ = make_program("Filmic", cover, fragment(glsl::kToneMap));

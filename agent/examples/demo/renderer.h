@@ -23,10 +23,11 @@ class Renderer {
   void tone_map();
   /// Replaces the targets that follow the picture's size. The screen keeps its own.
   void resize(Size size);
+  void weigh(const Heaviness& heaviness) { heaviness_ = heaviness; }
 
  private:
   void make_targets();
-  void make_programs(bool still);
+  void make_programs(const Options& options);
 
   void draw_shadow_map(const Scene& scene);
   void draw_g_buffer(const Scene& scene);

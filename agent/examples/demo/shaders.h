@@ -55,6 +55,17 @@ void main() {
 }
 )";
 
+inline constexpr const char* kTiles = "#define PATTERN texture(tiles, ground / 3.0)";
+
+/// The tiles with veins, worked out for each pixel in far more steps than show.
+inline constexpr const char* kMarble = R"(float veins(vec2 point) {
+  for (int i = 1; i <= 40; ++i) {
+    point += 0.7 / float(i) * sin(float(i) * point.yx + float(i * i));
+  }
+  return 0.45 + 0.55 * sqrt(abs(sin(point.x + point.y)));
+}
+#define PATTERN texture(tiles, ground / 3.0) * veins(ground))";
+
 /// Follows a definition of PATTERN.
 inline constexpr const char* kSurface = R"(
 layout(binding = 0) uniform sampler2D tiles;
