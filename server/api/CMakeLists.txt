@@ -1,3 +1,5 @@
+find_package(Boost 1.81 REQUIRED COMPONENTS json)
+find_package(OpenSSL 3 REQUIRED)
 find_package(spdlog REQUIRED)
 
 set(dist ${PROJECT_BINARY_DIR}/dashboard/dist)
@@ -14,11 +16,12 @@ add_library(framescope_dashboard_files STATIC ${embedded})
 target_include_directories(framescope_dashboard_files PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/..)
 
 framescope_library(framescope_api
+  access.cpp access_routes.cpp body.cpp recording_routes.cpp
   capture_content.cpp capture_json.cpp capture_requests.cpp
   dashboard.cpp frame_document.cpp json.cpp log.cpp network.cpp recording_document.cpp request.cpp
   routes.cpp series_documents.cpp server.cpp service.cpp viewer.cpp)
 target_link_libraries(framescope_api
-  PRIVATE framescope_ingest framescope_live spdlog::spdlog Boost::headers
+  PRIVATE framescope_ingest framescope_live spdlog::spdlog Boost::json OpenSSL::Crypto Boost::headers
   INTERFACE framescope_dashboard_files)
 
 # It only moves bytes, and takes the longest of all files to compile.

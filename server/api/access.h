@@ -42,10 +42,13 @@ class Access {
 
   // The rest wait for the disk.
 
+  /// Stores when tokens were last used, which `identify` cannot wait to do.
+  void store_uses();
   /// If tokens are required and no admin token is left, makes one and gives its secret.
   std::optional<std::string> make_first_admin();
   NewToken create_token(const Caller& by, std::string name, unsigned roles,
                         std::vector<std::string> apps);
+  /// By its id or its name.
   storage::TokenRow revoke_token(const Caller& by, const std::string& id);
   std::vector<storage::TokenRow> tokens();
   /// Gives the caller and the session's secret. Throws a 401 for a token that is no good.
@@ -59,14 +62,21 @@ class Access {
   Caller by_token(std::string_view secret);
   Caller by_session(std::string_view secret);
   Caller by_proxy(const Credentials& credentials) const;
+  std::vector<std::string> sessions_to_end(const std::string& token);
+  /// These two need `mutex_`.
   Caller use(storage::TokenRow& token);
+  [[nodiscard]] bool is_current(std::string_view session) const;
   void check_site(const Credentials& credentials) const;
 
   storage::Archive& archive_;
   const Config& config_;
   const std::string local_secret_;
+  const std::string local_hash_;
   const std::string cookie_name_;
+  /// Held across a change's commit, which `mutex_` never is.
+  std::mutex change_mutex_;
   std::mutex mutex_;
+  std::map<std::string, std::int64_t> unstored_uses_;
   /// By id, and those ids by hash.
   std::map<std::string, storage::TokenRow, std::less<>> tokens_;
   std::map<std::string, std::string, std::less<>> ids_;
@@ -76,6 +86,7 @@ class Access {
 
 /// The bits with those that they imply.
 unsigned with_implied(unsigned roles);
+std::vector<std::string_view> role_names(unsigned roles);
 std::string_view name_of(Role role);
 /// In any letter case.
 std::optional<Role> role_named(std::string_view name);

@@ -36,7 +36,7 @@ Response as_json(Service& service, const Request& request) {
 }
 
 std::span<const Route> recording_routes();
-std::span<const Route> capture_routes();
+
 std::span<const Route> access_routes();
 std::span<const Route> archive_routes();
 std::span<const Route> compare_routes();

@@ -13,16 +13,24 @@ Service::Service(const std::filesystem::path& data, Config given)
       captures(archive),
       ingest(archive, *this, std::bind_front(&Service::recall, this)) {}
 
-storage::RecordingRow Service::find_recording(const std::string& id) {
+storage::RecordingRow Service::find_recording(const std::string& id, const Caller& caller) {
   const auto database = archive.reader();
   if (id == "latest") {
-    auto newest = storage::list_recordings(*database, {std::nullopt, std::nullopt, 1, 0});
+    storage::RecordingFilter filter;
+    filter.limit = 1;
+    filter.apps = caller.apps;
+    auto newest = storage::list_recordings(*database, filter);
     if (newest.empty()) throw live::NotFound("there are no recordings yet");
     return std::move(newest[0]);
   }
   std::optional<storage::RecordingRow> row = storage::find_recording(*database, id);
-  if (!row) throw live::NotFound("there is no recording " + quote(id));
+  if (!row || !caller.sees(row->labels.app))
+    throw live::NotFound("there is no recording " + quote(id));
   return std::move(*row);
+}
+
+std::string Service::find_capture_id(const std::string& id, const Caller&) {
+  throw live::NotFound("there is no capture " + quote(id));
 }
 
 live::StreamRef Service::find_stream(const std::string& id, const std::string& stream) {
@@ -60,6 +68,7 @@ void Service::remove_viewer(const std::string& id) {
 
 void Service::connected(const storage::RecordingRow& recording) {
   feed.set_connected(recording.labels.id, true);
+  access.store_uses();
   log(Level::kInfo, "recording " + recording.labels.id + " of " + quote(recording.labels.app) +
                         (recording.position.acknowledged == 0 ? " connected" : " reconnected"));
 }

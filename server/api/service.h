@@ -3,6 +3,7 @@
 
 #include "api/access.h"
 #include "api/documents.h"
+#include "api/traffic.h"
 #include "ingest/ingest.h"
 #include "live/capture_cache.h"
 
@@ -16,7 +17,9 @@ class Service : private ingest::Observer {
   ~Service() override { ingest.captures().stop(); }
 
   /// These read the disk, and throw live::NotFound. The id "latest" is the newest recording.
-  storage::RecordingRow find_recording(const std::string& id);
+  storage::RecordingRow find_recording(const std::string& id, const Caller& caller = {});
+  /// Of a capture that is stored or under way.
+  std::string find_capture_id(const std::string& id, const Caller& caller);
   live::StreamRef find_stream(const std::string& id, const std::string& stream);
   RecordingView view(storage::RecordingRow row);
 
@@ -25,6 +28,7 @@ class Service : private ingest::Observer {
   void remove_viewer(const std::string& id);
 
   const Config config;
+  Traffic traffic;
   storage::Archive archive;
   Access access;
   live::Feed feed;

@@ -92,8 +92,8 @@ void Ingest::age(Clock::time_point now) {
   }
 }
 
-Session::Session(Ingest& ingest, std::shared_ptr<Link> link)
-    : ingest_(ingest), link_(std::move(link)) {}
+Session::Session(Ingest& ingest, std::shared_ptr<Link> link, Sender sender)
+    : ingest_(ingest), link_(std::move(link)), sender_(std::move(sender)) {}
 
 Session::~Session() { close(); }
 
@@ -116,14 +116,22 @@ void Session::release() {
 }
 
 void Session::greet(const HelloMessage& hello) {
-  const storage::Labels& labels = hello.labels;
+  storage::Labels labels = hello.labels;
+  labels.owner = sender_.identity;
   if (slot_) throw analysis::Malformed("a second Hello came on one connection");
+  const std::vector<std::string>& apps = sender_.apps;
+  if (!apps.empty() && std::find(apps.begin(), apps.end(), labels.app) == apps.end()) {
+    throw analysis::Malformed("the token may not record the app \"" + labels.app + "\"");
+  }
   id_ = labels.id;
   slot_ = ingest_.slot(id_);
   const std::lock_guard lock(slot_->mutex);
   storage::Archive& archive = ingest_.archive_;
 
   const auto known = storage::find_recording(*archive.reader(), id_);
+  if (known && known->labels.owner != sender_.identity && !sender_.admin) {
+    throw analysis::Malformed("recording " + id_ + " was begun with another token");
+  }
   if (known && known->labels.started_unix_ns != labels.started_unix_ns) {
     throw analysis::Malformed("another recording already has the id " + id_);
   }

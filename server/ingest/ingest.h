@@ -47,10 +47,19 @@ class Ingest {
   Captures captures_;
 };
 
+/// Who is at the other end of an agent's connection.
+struct Sender {
+  std::string identity;
+  /// The only apps that they may record; empty for all.
+  std::vector<std::string> apps;
+  /// Whether they may add to a recording that another began.
+  bool admin = true;
+};
+
 /// One agent's connection, for one thread at a time. Its functions may wait for the disk.
 class Session {
  public:
-  Session(Ingest& ingest, std::shared_ptr<Link> link);
+  Session(Ingest& ingest, std::shared_ptr<Link> link, Sender sender = {});
   ~Session();
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
@@ -72,6 +81,7 @@ class Session {
 
   Ingest& ingest_;
   std::shared_ptr<Link> link_;
+  Sender sender_;
   std::string id_;
   std::shared_ptr<Slot> slot_;
 };
