@@ -78,7 +78,8 @@ std::uint64_t Names::code(framescope_name_id id) const {
 }
 
 void Names::set_code(framescope_name_id id, std::uint64_t code) {
-  if (id < kIdLimit) codes_[id].store(code, std::memory_order_relaxed);
+  // Reading first keeps the cache line shared between the threads that draw with one program.
+  if (id < kIdLimit && this->code(id) != code) codes_[id].store(code, std::memory_order_relaxed);
 }
 
 std::string_view Names::text(framescope_name_id id) const {

@@ -13,10 +13,14 @@ namespace {
 /// A little more than a name can hold, so that the core is the one to cut it, between characters.
 constexpr std::size_t kMostTextBytes = 1031;
 
+std::array<char, kMostTextBytes + 1> with_nul(std::string_view text) {
+  std::array<char, kMostTextBytes + 1> copy;
+  copy[text.copy(copy.data(), kMostTextBytes)] = '\0';
+  return copy;
+}
+
 framescope_name_id intern(const Context& c, std::string_view text) {
-  std::array<char, kMostTextBytes + 1> terminated;
-  terminated[text.copy(terminated.data(), terminated.size() - 1)] = '\0';
-  return framescope_name(c.recording, terminated.data());
+  return framescope_name(c.recording, with_nul(text).data());
 }
 
 /// For the objects that captures name.
@@ -99,6 +103,12 @@ void insert_marker(Context& c, std::string_view text) {
   if (!c.frame_has_work &&
       std::equal(text.begin(), text.end(), kFrameBegin.begin(), kFrameBegin.end(), same)) {
     framescope_frame_begin(c.out);
+  }
+  constexpr std::string_view kRegion = "region ";
+  const std::string_view start = text.substr(0, kRegion.size());
+  if (start.size() + 1 >= kRegion.size() &&
+      std::equal(start.begin(), start.end(), kRegion.begin(), same)) {
+    framescope_region(c.out, with_nul(text.substr(start.size())).data());
   }
 }
 

@@ -116,6 +116,11 @@ struct Program : Object {
   /// What it was last linked from; empty if it was loaded as a binary.
   std::vector<ShaderCode> linked;
 
+  /// A hash of `linked`, and 0 if that is empty.
+  std::uint64_t code = 0;
+  /// The name under which the core was told of `code`.
+  framescope_name_id code_told_for = 0;
+
   framescope_name_id default_name = 0;
   /// GL keeps a deleted program for as long as it is in use.
   bool deleted = false;

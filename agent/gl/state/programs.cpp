@@ -12,12 +12,28 @@ namespace {
 
 constexpr std::size_t kComputeStage = 5;
 
+/// FNV-1a of each stage, summed, so that the order of attachment does not matter. Archives hold
+/// these hashes, so they must never change.
+std::uint64_t code_of(const Program& program) {
+  std::uint64_t sum = 0;
+  for (const ShaderCode& shader : program.linked) {
+    std::uint64_t hash = 0xCBF29CE484222325 ^ shader.stage;
+    for (const unsigned char byte : *shader.bytes) hash = (hash ^ byte) * 0x100000001B3;
+    sum += hash;
+  }
+  return sum;
+}
+
 /// A program is inspected at its first draw. Straight after its link, that would wait for a
 /// compiler thread that the program means to leave running.
 const Program& inspected(Context& c, Program& program) {
   if (!program.inspected) [[unlikely]] {
     const std::lock_guard lock(c.shared->first_use);
-    if (!program.inspected && !c.lost) inspect(c.gl, program);
+    if (!program.inspected && !c.lost) {
+      inspect(c.gl, program);
+      program.code = code_of(program);
+      program.code_told_for = 0;
+    }
     program.inspected = true;
   }
   return program;
@@ -31,6 +47,15 @@ framescope_name_id name_of(Context& c, T& object, const char* kind) {
         framescope_name(c.recording, (kind + std::to_string(object.name)).c_str());
   }
   return object.default_name;
+}
+
+framescope_name_id name_with_code(Context& c, Program& program) {
+  const framescope_name_id name = name_of(c, program, "program ");
+  if (program.code_told_for != name) [[unlikely]] {
+    framescope_program(c.recording, name, program.code);
+    program.code_told_for = name;
+  }
+  return name;
 }
 
 /// Only a dispatch has a `destination`: a draw's pass writes its framebuffer.
@@ -155,14 +180,19 @@ void set_uniform(Context& c, Program* program, GLint location, std::span<const G
 framescope_name_id describe_draw_program(Context& c, Reads& reads) {
   if (Program* program = c.program.get()) {
     add_uses(c, inspected(c, *program), reads, nullptr);
-    return name_of(c, *program, "program ");
+    return name_with_code(c, *program);
   }
   if (Pipeline* pipeline = c.pipeline.get()) {
+    std::uint64_t code = 0;
     for (std::size_t stage = 0; stage < kComputeStage; ++stage) {
-      if (Program* program = pipeline->stages[stage].get())
+      if (Program* program = pipeline->stages[stage].get()) {
         add_uses(c, inspected(c, *program), reads, nullptr);
+        code += program->code;
+      }
     }
-    return name_of(c, *pipeline, "pipeline ");
+    const framescope_name_id name = name_of(c, *pipeline, "pipeline ");
+    framescope_program(c.recording, name, code);
+    return name;
   }
   add_fixed_function_reads(c, reads);
   if (c.legacy.program_name == 0)
@@ -176,7 +206,7 @@ framescope_name_id describe_dispatch(Context& c, Destination& destination, Reads
   if (program == nullptr && pipeline != nullptr) program = pipeline->stages[kComputeStage].get();
   if (program == nullptr) return 0;
   add_uses(c, inspected(c, *program), reads, &destination);
-  return name_of(c, *program, "program ");
+  return name_with_code(c, *program);
 }
 
 }  // namespace framescope::gl

@@ -115,6 +115,26 @@ TEST_F(Passes, TheFrameBeginMarkerCountsOnlyBeforeTheFirst) {
   EXPECT_EQ(begins_after(GL_DEBUG_TYPE_MARKER, "frame begin"), 1);
 }
 
+TEST_F(Passes, AMarkerStartsOrEndsARegion) {
+  for (const char* text : {"Region boss fight", "regional", "reg", "region"}) {
+    glDebugMessageInsert(GL_DEBUG_SOURCE_APPLICATION, GL_DEBUG_TYPE_MARKER, 0,
+                         GL_DEBUG_SEVERITY_NOTIFICATION, -1, text);
+  }
+  EXPECT_THAT(reported().events, ElementsAre("Region: boss fight", "Region: "));
+}
+
+TEST_F(Passes, AProgramsCodeFollowsItsSourceAndNotItsHandle) {
+  const auto code_of = [](const char* fragment) {
+    const GLuint program = use_program(fragment);
+    draw();
+    return reported().program_codes.at("program " + std::to_string(program));
+  };
+  const std::uint64_t dark = code_of("void main() { color = vec4(0.25); }");
+  EXPECT_NE(dark, 0U);
+  EXPECT_NE(code_of("void main() { color = vec4(0.75); }"), dark);
+  EXPECT_EQ(code_of("void main() { color = vec4(0.25); }"), dark);
+}
+
 TEST_F(Passes, ABlitFromSamplesIsAResolve) {
   GLuint samples = 0;
   glCreateRenderbuffers(1, &samples);

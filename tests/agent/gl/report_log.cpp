@@ -197,6 +197,16 @@ int framescope_retime_requested(framescope_context*) {
   return std::exchange(reported().retime, false);
 }
 
+void framescope_region(framescope_context*, const char* name) {
+  const Lock lock(mutex);
+  reported().events.push_back(std::string("Region: ") + name);
+}
+
+void framescope_program(framescope_recording*, framescope_name_id program, uint64_t code) {
+  const Lock lock(mutex);
+  reported().program_codes[names[program]] = code;
+}
+
 void framescope_event(framescope_context*, framescope_severity, framescope_name_id name,
                       const char* text) {
   const Lock lock(mutex);

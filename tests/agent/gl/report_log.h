@@ -64,6 +64,7 @@ struct ReportLog {
   std::map<framescope_tally_kind, std::uint64_t> tallies;
   std::map<std::string, std::string> properties;
   Names events;
+  std::map<std::string, std::uint64_t> program_codes;
   TimerStatus timer;
   std::uint32_t clock_bits = 0;
   std::vector<std::uint64_t> calibrations;
