@@ -1,5 +1,19 @@
 // Everything that a view shows, as a value, and that value's URL.
+import {
+  formatArchiveAddress,
+  isArchiveAddress,
+  parseArchiveAddress,
+  type ArchiveAddress,
+} from './archive-address';
 import { formatCaptureState, parseCaptureState, type CaptureAddress } from './capture-address';
+import {
+  formatCompareState,
+  formatTrendsState,
+  parseCompareState,
+  parseTrendsState,
+  type CompareAddress,
+  type TrendsAddress,
+} from './compare-address';
 import {
   AXES,
   formatInterval,
@@ -26,6 +40,7 @@ export const TABS = [
   'events',
   'statistics',
   'captures',
+  'notes',
   'recording',
 ] as const;
 export type Tab = (typeof TABS)[number];
@@ -69,12 +84,6 @@ export const DEFAULT_STATE: StreamState = {
   inspector: DEFAULT_INSPECTOR,
 };
 
-export interface ListAddress {
-  page: 'list';
-  filter: string;
-  liveOnly: boolean;
-}
-
 export interface RecordingAddress {
   page: 'recording';
   recording: string;
@@ -84,14 +93,7 @@ export interface RecordingAddress {
   state: StreamState;
 }
 
-export interface CaptureListAddress {
-  page: 'captures';
-  filter: string;
-}
-
-export type Address = ListAddress | RecordingAddress | CaptureListAddress | CaptureAddress;
-
-export const LIST: ListAddress = { page: 'list', filter: '', liveOnly: false };
+export type Address = ArchiveAddress | RecordingAddress | CaptureAddress | CompareAddress | TrendsAddress;
 
 export function recordingAddress(recording: string, stream: string | null = null): RecordingAddress {
   return { page: 'recording', recording, stream, scopeOnly: false, state: DEFAULT_STATE };
@@ -122,10 +124,10 @@ function parseState(query: URLSearchParams): StreamState {
 /** Null when the path names no view. A parameter that makes no sense takes its default. */
 export function parseAddress(path: string, search: string): Address | null {
   const query = new URLSearchParams(search);
-  if (/^\/(recordings\/?)?$/.test(path)) {
-    return { page: 'list', filter: query.get('filter') ?? '', liveOnly: query.has('live') };
-  }
-  if (/^\/captures\/?$/.test(path)) return { page: 'captures', filter: query.get('filter') ?? '' };
+  const archive = parseArchiveAddress(path, query);
+  if (archive) return archive;
+  if (/^\/compare\/?$/.test(path)) return { page: 'compare', state: parseCompareState(query) };
+  if (/^\/trends\/?$/.test(path)) return { page: 'trends', state: parseTrendsState(query) };
   const capture = /^\/captures\/([\w-]+)\/?$/.exec(path)?.[1];
   if (capture) return { page: 'capture', capture, state: parseCaptureState(query) };
   const [, recording, stream, scope] =
@@ -142,13 +144,9 @@ export function parseAddress(path: string, search: string): Address | null {
 
 /** Leaves out whatever has its default value. */
 export function formatAddress(address: Address): string {
-  if (address.page === 'list') {
-    return withQuery('/', [
-      ['filter', address.filter || null],
-      ['live', address.liveOnly ? 1 : null],
-    ]);
-  }
-  if (address.page === 'captures') return withQuery('/captures', [['filter', address.filter || null]]);
+  if (isArchiveAddress(address)) return formatArchiveAddress(address);
+  if (address.page === 'compare') return withQuery('/compare', formatCompareState(address.state));
+  if (address.page === 'trends') return withQuery('/trends', formatTrendsState(address.state));
   if (address.page === 'capture')
     return withQuery(`/captures/${address.capture}`, formatCaptureState(address.state));
   const { recording, stream, scopeOnly, state } = address;

@@ -1,6 +1,8 @@
 // The server's routes as typed functions.
 import type { Interval } from './address';
+import { withBase } from './base';
 import { checkConnection } from './connection';
+import { Signal } from './signal';
 import type { ApiError, Frame, Metrics, Plot, Recording, Statistics } from './types';
 
 export interface StreamKey {
@@ -11,13 +13,16 @@ export interface StreamKey {
 /** The server answered, and said no. Asking again will not help. */
 export class Refusal extends Error {}
 
+/** The server no longer knows the user, or ended a socket as it does when a token is revoked. */
+export const sessionDoubted = new Signal();
+
 type Query = Record<string, string | number | null | undefined>;
 
 export function apiPath(route: string, query: Query = {}): string {
   const given = Object.entries(query).flatMap(([name, value]) =>
     value == null ? [] : `${name}=${encodeURIComponent(value)}`,
   );
-  return `/api/v1/${route}${given.length ? '?' : ''}${given.join('&')}`;
+  return withBase(`/api/v1/${route}${given.length ? '?' : ''}${given.join('&')}`);
 }
 
 export const streamRoute = (key: StreamKey): string => `recordings/${key.recording}/streams/${key.stream}`;
@@ -28,6 +33,7 @@ export async function request(path: string, options: RequestInit): Promise<Respo
     throw error;
   });
   if (response.ok) return response;
+  if (response.status === 401) sessionDoubted.emit();
   const body = (await response.json().catch(() => null)) as ApiError | null;
   const message = body?.error ?? `The server answered ${response.status} ${response.statusText}.`;
   // A proxy in front of a stopped server answers for it.
@@ -39,8 +45,16 @@ export async function get<Body>(route: string, query: Query, signal?: AbortSigna
   return (await request(apiPath(route, query), { signal })).json() as Promise<Body>;
 }
 
-export const getRecordings = (offset: number, limit: number, signal: AbortSignal): Promise<Recording[]> =>
-  get('recordings', { offset, limit }, signal);
+/** Sends a change, with any body as JSON. An answer with no body gives undefined. */
+export async function send<Answer = unknown>(
+  method: 'POST' | 'PUT' | 'PATCH' | 'DELETE',
+  route: string,
+  body?: object,
+): Promise<Answer> {
+  const json = body && { body: JSON.stringify(body), headers: { 'Content-Type': 'application/json' } };
+  const text = await (await request(apiPath(route), { method, ...json })).text();
+  return (text ? JSON.parse(text) : undefined) as Answer;
+}
 
 export const getRecording = (id: string, signal: AbortSignal): Promise<Recording> =>
   get(`recordings/${id}`, {}, signal);
@@ -69,5 +83,5 @@ export const getStatistics = (
 ): Promise<Statistics> => get(`${streamRoute(key)}/statistics`, { ...range }, signal);
 
 export async function retime(recording: string): Promise<void> {
-  await request(apiPath(`recordings/${recording}/retime`), { method: 'POST' });
+  await send('POST', `recordings/${recording}/retime`);
 }

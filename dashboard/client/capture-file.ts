@@ -1,5 +1,5 @@
 // Capture files on their way to or from the archive, the user's disk, or an address on this server's origin.
-import { apiPath, Refusal } from './api';
+import { apiPath, Refusal, sessionDoubted } from './api';
 import type { CaptureSummary } from './capture-types';
 import { formatBytes } from './format';
 import type { ApiError } from './types';
@@ -43,6 +43,7 @@ export async function download(url: URL, onProgress: OnProgress, signal: AbortSi
   ) {
     throw new Refusal('There is no file at that address.');
   }
+  if (response.status === 401) sessionDoubted.emit();
   if (!response.ok || !response.body) {
     const { error } = (await response.json().catch(() => ({}))) as Partial<ApiError>;
     throw new Refusal(error ?? `Its address answered ${response.status} ${response.statusText}.`);
@@ -82,6 +83,7 @@ export async function importFile(
     upload.responseType = 'json';
     upload.upload.onprogress = ({ loaded }) => onProgress(loaded, file.size);
     upload.onload = () => {
+      if (upload.status === 401) sessionDoubted.emit();
       if (upload.status < 300) resolve(upload.response as CaptureSummary);
       else
         reject(

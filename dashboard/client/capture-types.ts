@@ -414,6 +414,9 @@ export interface CaptureSummary {
   pause_ms: number | null;
   usual_ms: number | null;
   notes: string[];
+  pinned: boolean;
+  /** When it went to the trash. ISO 8601, UTC. */
+  trashed: string | null;
 }
 
 /** GET recordings/{id}/capture-settings. */

@@ -1,4 +1,5 @@
 // Whether the server can be reached. Once it cannot, this asks every second until it can.
+import { withBase } from './base';
 import { Signal } from './signal';
 
 const RETRY_MS = 1000;
@@ -15,7 +16,9 @@ export async function checkConnection(): Promise<void> {
   if (probing) return;
   probing = true;
   for (;;) {
-    const answered = await fetch('/healthz', { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) }).then(
+    const answered = await fetch(withBase('/healthz'), {
+      signal: AbortSignal.timeout(PROBE_TIMEOUT_MS),
+    }).then(
       (response) => response.ok,
       () => false,
     );

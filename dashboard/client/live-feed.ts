@@ -1,5 +1,5 @@
 // A stream's live WebSocket. It reconnects by itself, and takes frames no faster than they are painted.
-import { apiPath, streamRoute, type StreamKey } from './api';
+import { apiPath, sessionDoubted, streamRoute, type StreamKey } from './api';
 import { checkConnection } from './connection';
 import { Signal } from './signal';
 import type { Frame, LiveMessage, Metrics, Recording, Skipped } from './types';
@@ -42,6 +42,7 @@ export class LiveFeed {
     };
     socket.onclose = () => {
       void checkConnection();
+      sessionDoubted.emit();
       this.reconnect = window.setTimeout(() => this.open(smooth), RECONNECT_MS);
     };
   }

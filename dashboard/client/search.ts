@@ -1,4 +1,4 @@
-// The one rule by which the recordings list and the command palette are filtered.
+// The one rule by which the command palette is filtered.
 
 /** Whether every word of the query is somewhere in the texts, in any case. */
 export function matches(query: string, texts: (string | null | undefined)[]): boolean {

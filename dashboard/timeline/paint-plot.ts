@@ -25,6 +25,7 @@ export interface PlotPicture {
   /** The time of the frame that the scope has open. */
   cursor: Interval | null;
   captures: CaptureMark[];
+  notesAtMs: number[];
   hoveredBucket: number | null;
 }
 
@@ -169,7 +170,7 @@ function paintRulers(surface: Surface, view: Interval, space: Space): void {
 
 export function paintPlot(
   surface: Surface,
-  { plot, view: target, ceiling, range, cursor, captures, hoveredBucket }: PlotPicture,
+  { plot, view: target, ceiling, range, cursor, captures, notesAtMs, hoveredBucket }: PlotPicture,
 ): void {
   const { context, motion, theme } = surface;
   const { left, width } = plotPixels(surface.width);
@@ -200,6 +201,12 @@ export function paintPlot(
     paintSeries(surface, plot, buckets, space);
     paintGaps(surface, plot, space);
     paintOverruns(surface, plot, buckets, space);
+    for (const atMs of notesAtMs) {
+      const x = Math.round(space.x(atMs));
+      surface.fill(theme.good, x, TOP_PX + 8, 1, bottom - TOP_PX - 8, 0.6);
+      context.fillStyle = theme.good;
+      context.fill(new Path2D(`M${x - 5} ${TOP_PX}h11v8h-3l-2.5 4l-2.5 -4h-3Z`));
+    }
     paintCaptures(surface, plot, captures, space);
     for (const { at_ms, severity } of plot.events) {
       context.fillStyle = { note: theme.text, warning: theme.trouble, error: theme.error }[severity];

@@ -112,3 +112,23 @@ export function placeCaptures(
     return slowed ? { id, frame, atMs: (slowed.begin_at_ms + slowed.end_at_ms) / 2 } : [];
   });
 }
+
+export interface NoteMark {
+  frame: number;
+  by: string;
+  text: string;
+}
+
+/** Where each note's frame is, to within a bucket. One whose frame is outside the plot is left out. */
+export function placeNotes(notes: NoteMark[], plot: Plot): (NoteMark & { atMs: number })[] {
+  return notes.flatMap((note) => {
+    const distance = (bucket: number) => Math.abs((plot.frame_ms.max_frame[bucket] ?? Infinity) - note.frame);
+    const nearest = plot.at_ms.reduce(
+      (best, _, bucket) => (distance(bucket) < distance(best) ? bucket : best),
+      0,
+    );
+    if (!(distance(nearest) <= plot.frames[nearest]!)) return [];
+    const { from, to } = bucketInterval(plot, nearest);
+    return { ...note, atMs: (from + to) / 2 };
+  });
+}

@@ -8,6 +8,7 @@ const TOKENS = [
   'text',
   'muted',
   'accent',
+  'good',
   'trouble',
   'error',
   'link',

@@ -3,7 +3,15 @@ import type { Interval } from '../client/address';
 import type { CapturedFrames, Gap, Plot, RecordedEvent } from '../client/types';
 import { attachGestures, type Point } from './gestures';
 import { FLAG_BOTTOM_PX, paintPlot, plotPixels } from './paint-plot';
-import { bucketNear, bucketsIn, plotCeiling, worstOf, type CaptureMark } from './plot-reading';
+import {
+  bucketNear,
+  bucketsIn,
+  placeNotes,
+  plotCeiling,
+  worstOf,
+  type CaptureMark,
+  type NoteMark,
+} from './plot-reading';
 import { Surface } from './surface';
 import { clamp, lengthOf, Viewport } from './viewport';
 
@@ -17,6 +25,7 @@ export interface PlotContent {
   range: Interval | null;
   cursor: Interval | null;
   captures: CaptureMark[];
+  notes: NoteMark[];
 }
 
 export interface PlotHover {
@@ -29,12 +38,15 @@ export interface PlotHover {
   /** Frames there that a capture or a live picture slowed, and the capture whose flag is pointed at. */
   slowed: CapturedFrames | null;
   capture: CaptureMark | null;
+  /** The notes whose marks are pointed at. */
+  notes: NoteMark[];
 }
 
 export interface PlotListener {
   hover(hover: PlotHover | null): void;
   openFrame(frame: number): void;
   openCapture(id: string): void;
+  openNote(note: NoteMark): void;
   selectRange(range: Interval): void;
 }
 
@@ -42,7 +54,14 @@ export class TimePlot {
   readonly viewport = new Viewport(DEEPEST_ZOOM_MS);
   private readonly surface: Surface;
   private readonly lifetime = new AbortController();
-  private content: PlotContent = { whole: null, detail: null, range: null, cursor: null, captures: [] };
+  private content: PlotContent = {
+    whole: null,
+    detail: null,
+    range: null,
+    cursor: null,
+    captures: [],
+    notes: [],
+  };
   private pointer: Point | null = null;
   /** The scale of the whole stream, which holds still as that grows. */
   private wholeCeiling: number | null = null;
@@ -63,9 +82,10 @@ export class TimePlot {
         axisPixels: () => plotPixels(this.surface.width),
         hover: (point) => this.point(point),
         tap: (point) => {
-          const { plot, bucket = null, slowed, capture } = this.read(point) ?? {};
+          const { plot, bucket = null, slowed, capture, notes } = this.read(point) ?? {};
           const worst = plot && bucket !== null ? worstOf(plot, bucket).frame : (slowed?.first_frame ?? null);
           if (capture) listener.openCapture(capture.id);
+          else if (notes?.[0]) listener.openNote(notes[0]);
           else if (worst !== null) listener.openFrame(worst);
         },
         select: (start, end, finished) => {
@@ -136,6 +156,9 @@ export class TimePlot {
         (point.y < FLAG_BOTTOM_PX &&
           this.content.captures.findLast((mark) => Math.abs(mark.atMs - atMs) <= 3 * reachMs)) ||
         null,
+      notes: placeNotes(point.y < FLAG_BOTTOM_PX ? this.content.notes : [], plot).filter(
+        (mark) => Math.abs(mark.atMs - atMs) <= 3 * reachMs,
+      ),
     };
   }
 
@@ -151,6 +174,7 @@ export class TimePlot {
       range: this.drag?.range ?? this.content.range,
       cursor: this.content.cursor,
       captures: this.content.captures,
+      notesAtMs: placeNotes(this.content.notes, plot).map(({ atMs }) => atMs),
       hoveredBucket: hover?.bucket ?? null,
     });
     if (hover) this.listener.hover(hover);

@@ -1,16 +1,21 @@
 // Starts the dashboard.
 import { onlineManager, QueryClient, QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
+import { Router } from 'wouter';
 import { Refusal } from '../client/api';
+import { BASE } from '../client/base';
 import { reachabilityChanged } from '../client/connection';
+import { SignedIn } from './access/SignIn';
 import { App } from './shell/App';
 import { followTheme } from './shell/theme';
+import { Toast } from './shell/Toast';
 import './styles/tokens.css';
 import './styles/controls.css';
 import './styles/shell.css';
 import './styles/stream.css';
 import './styles/details.css';
 import './styles/taking.css';
+import './styles/archive.css';
 
 // Queries wait while the server is away, and all are asked again when it returns.
 onlineManager.setEventListener((setOnline) => reachabilityChanged.subscribe(setOnline));
@@ -30,6 +35,11 @@ const queries = new QueryClient({
 followTheme();
 createRoot(document.getElementById('root')!).render(
   <QueryClientProvider client={queries}>
-    <App />
+    <Router base={BASE}>
+      <SignedIn>
+        <App />
+      </SignedIn>
+      <Toast />
+    </Router>
   </QueryClientProvider>,
 );

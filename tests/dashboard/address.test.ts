@@ -45,10 +45,9 @@ test('any choices, with any names in them, come back from their URL', () => {
     folded: fc.array(text),
     tab: fc.constantFrom(...TABS),
   });
-  const list = fc.record({ page: fc.constant('list'), filter: text, liveOnly: fc.boolean() });
   fc.assert(
     fc.property(
-      fc.oneof(state.map(withState), list),
+      state.map(withState),
       (address) => void expect(open(formatAddress(address))).toEqual(address),
     ),
   );

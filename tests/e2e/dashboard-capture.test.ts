@@ -327,7 +327,7 @@ describe('a stored capture', () => {
     expect(await captureOnView(there)).toBe(id);
     await there.goto(other.url);
     await there.getByRole('link', { name: 'Captures' }).click();
-    await eventually(async () => (await rowsOf(there, 'Captures')).map(([name]) => name)).toEqual([
+    await eventually(async () => (await rowsOf(there, 'Captures')).map(([, name]) => name)).toEqual([
       'framescope-demo, frame 12 Imported',
     ]);
   });

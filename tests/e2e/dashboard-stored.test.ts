@@ -53,7 +53,7 @@ test('an empty archive shows the command to copy, and then the recording that it
 
 test('the list is filtered and opened by keys alone, and markup in names stays text', async () => {
   const page = await openPage(server.url);
-  await eventually(async () => (await rowsOf(page, 'Recordings')).map(([app]) => app)).toEqual([
+  await eventually(async () => (await rowsOf(page, 'Recordings')).map(([, app]) => app)).toEqual([
     'two windows',
     MARKUP,
   ]);

@@ -14,6 +14,7 @@ import {
 } from '../../client/capture-request';
 import { WHENS, type CaptureSettings, type When } from '../../client/capture-types';
 import { sentence } from '../../client/format';
+import { useDenial } from '../access/session';
 import { Choice } from '../controls/Choice';
 import { Dialog } from '../controls/Dialog';
 import { Icon } from '../controls/Icon';
@@ -148,8 +149,9 @@ interface CaptureButtonProps {
 export function CaptureButton({ text, stream, settings, taking }: CaptureButtonProps): ReactNode {
   const [choices, setChoices] = useState(recallChoices);
   const [open, setOpen] = useState(false);
+  const denial = useDenial('write');
   const unavailable = useReachable()
-    ? settings.unavailable && sentence(settings.unavailable)
+    ? (denial ?? (settings.unavailable && sentence(settings.unavailable)))
     : 'The server does not answer.';
   const { brief } = TRIGGERS[choices.when];
 

@@ -6,9 +6,11 @@ import { formatAddress, recordingAddress } from '../../client/address';
 import { getRecording } from '../../client/api';
 import { captureAddress } from '../../client/capture-address';
 import type { CaptureModel } from '../../client/capture-model';
-import type { CaptureSettings } from '../../client/capture-types';
+import type { CaptureSettings, CaptureSummary } from '../../client/capture-types';
 import { formatDate } from '../../client/format';
 import type { Recording } from '../../client/types';
+import { Marks } from '../archive/curation';
+import { CaptureActions } from '../archive/ItemActions';
 import { IconButton } from '../controls/Icon';
 import { MODIFIER, useActions } from '../shell/actions';
 import { go } from '../shell/navigation';
@@ -36,9 +38,10 @@ interface CaptureHeadingProps {
   recording: Recording | undefined;
   settings: CaptureSettings | undefined;
   taking: Taking;
+  summary: CaptureSummary;
 }
 
-export function CaptureHeading({ recording, settings, taking }: CaptureHeadingProps): ReactNode {
+export function CaptureHeading({ recording, settings, taking, summary }: CaptureHeadingProps): ReactNode {
   const viewer = useViewer();
   const { model } = viewer;
   const { app = 'Capture', stream, frame_number, taken, build, device } = model.capture;
@@ -79,6 +82,7 @@ export function CaptureHeading({ recording, settings, taking }: CaptureHeadingPr
         )}
       </h1>
       <strong className="capture-frame-number">Frame {frame_number}</strong>
+      <Marks item={summary} />
       {place >= 0 && siblings.length > 1 && (
         <div className="cluster muted">
           <IconButton
@@ -118,6 +122,7 @@ export function CaptureHeading({ recording, settings, taking }: CaptureHeadingPr
             onClick={chooseFile}
           />
         </span>
+        <CaptureActions capture={summary} />
       </div>
     </TopBar>
   );

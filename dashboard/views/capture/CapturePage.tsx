@@ -2,11 +2,16 @@
 import { useQuery } from '@tanstack/react-query';
 import { memo, useEffect, useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
-import { parseCaptureState } from '../../client/capture-address';
+import { currentPath } from '../../client/base';
+import { parseCaptureState, type CaptureState } from '../../client/capture-address';
 import { getCapture, getCaptureDocument } from '../../client/capture-api';
 import { CaptureModel } from '../../client/capture-model';
 import { isPending, recallChoices, requestFor, stageOf } from '../../client/capture-request';
+import type { CaptureSummary } from '../../client/capture-types';
 import { sentence } from '../../client/format';
+import { useMay } from '../access/session';
+import { CaptureNotes } from '../archive/CaptureNotes';
+import { TrashedNotice } from '../archive/ItemActions';
 import { Message, Meter, Progress } from '../controls/Message';
 import { Splitter } from '../controls/Splitter';
 import { DrawDetails } from '../draw/DrawDetails';
@@ -26,7 +31,13 @@ import './capture.css';
 
 const PENDING_POLL_MS = 500;
 
-const stateInAddress = () => parseCaptureState(new URLSearchParams(location.search));
+/** A link from a note names its draw as `in=PASS_DRAW`, since only the capture knows which step that is. */
+function stateInAddress(model: CaptureModel): CaptureState {
+  const query = new URLSearchParams(location.search);
+  const [, pass, draw] = /^(\d{1,9})_(\d{1,9})$/.exec(query.get('in') ?? '') ?? [];
+  if (draw) query.set('draw', String(model.firstDraw(Number(pass)) + Number(draw)));
+  return parseCaptureState(query);
+}
 
 function Side({ overview }: { overview: ReactNode }): ReactNode {
   const { details } = useViewer();
@@ -48,6 +59,9 @@ function Side({ overview }: { overview: ReactNode }): ReactNode {
           <DrawDetails />
         </FollowerContext>
       )}
+      <FollowerContext value={details}>
+        <CaptureNotes />
+      </FollowerContext>
     </div>
   );
 }
@@ -69,16 +83,25 @@ const Panels = memo(function Panels() {
   );
 });
 
-const CaptureViewer = memo(function CaptureViewer({ model }: { model: CaptureModel }) {
-  const [viewer] = useState(() => new Viewer(model, stateInAddress()));
+const CaptureViewer = memo(function CaptureViewer({
+  model,
+  summary,
+}: {
+  model: CaptureModel;
+  summary: CaptureSummary;
+}) {
+  const [viewer] = useState(() => new Viewer(model, stateInAddress(model)));
   const recording = useRecordingOf(model);
   const open = !!recording && recording.state !== 'ended';
   const settings = useCaptureSettings(open ? recording.id : undefined, recording?.state);
+  const mayCapture = useMay('write');
   const taking = useTaking(recording?.id);
   const start: Again['start'] = (choices) =>
     taking.start(requestFor({ ...recallChoices(), ...choices }, String(model.capture.stream)));
   const overview = (
-    <FrameOverview again={settings?.unavailable === null && !taking.busy ? { settings, start } : undefined} />
+    <FrameOverview
+      again={settings?.unavailable === null && mayCapture && !taking.busy ? { settings, start } : undefined}
+    />
   );
 
   useTitle(`${model.capture.app ?? 'Capture'}, frame ${model.capture.frame_number}`);
@@ -86,8 +109,9 @@ const CaptureViewer = memo(function CaptureViewer({ model }: { model: CaptureMod
     const listening = new AbortController();
     const { signal } = listening;
     const follow = () => {
-      const here = location.pathname === `/captures/${viewer.model.id}`;
-      if (here && location.pathname + location.search !== viewer.href({})) viewer.restore(stateInAddress());
+      const here = currentPath() === `/captures/${viewer.model.id}`;
+      if (here && location.pathname + location.search !== viewer.href({}))
+        viewer.restore(stateInAddress(viewer.model));
     };
     // The second is the router's, for a move from outside the viewer such as opening this capture's own file.
     for (const name of ['popstate', 'pushState']) window.addEventListener(name, follow, { signal });
@@ -106,7 +130,8 @@ const CaptureViewer = memo(function CaptureViewer({ model }: { model: CaptureMod
 
   return (
     <ViewerContext value={viewer}>
-      <CaptureHeading recording={recording} settings={settings} taking={taking} />
+      <CaptureHeading recording={recording} settings={settings} taking={taking} summary={summary} />
+      <TrashedNotice kind="capture" item={summary} />
       {model.frame.draws.length > 0 ? (
         <main className="capture">
           <Panels />
@@ -141,7 +166,7 @@ export default function CapturePage({ id }: { id: string }): ReactNode {
     staleTime: Infinity,
     structuralSharing: false,
   });
-  if (model) return <CaptureViewer model={model} />;
+  if (model && summary) return <CaptureViewer model={model} summary={summary} />;
 
   const failure = unknown ?? error;
   const stage = summary && summary.state !== 'stored' && stageOf(summary);

@@ -9,6 +9,8 @@ import { isPending, stageOf } from '../../client/capture-request';
 import type { CaptureSummary } from '../../client/capture-types';
 import { formatBytes, formatCount, formatDate, formatMs, sentence, UNKNOWN } from '../../client/format';
 import type { Recording } from '../../client/types';
+import { useMay } from '../access/session';
+import { Marks } from '../archive/curation';
 import { Icon } from '../controls/Icon';
 import { Table, type Column } from '../controls/Table';
 import { go } from '../shell/navigation';
@@ -34,6 +36,7 @@ export function useRecordingCaptures({ id, state, captures }: Recording): {
 
 function Outcome({ capture }: { capture: CaptureSummary }): ReactNode {
   const { id, state, notes } = capture;
+  const mayCancel = useMay('write');
   if (state === 'stored') {
     return (
       notes.length > 0 && (
@@ -46,7 +49,7 @@ function Outcome({ capture }: { capture: CaptureSummary }): ReactNode {
   const { title, detail } = stageOf(capture);
   return (
     <span className="capture-outcome clip" title={detail}>
-      {isPending(capture) && (
+      {isPending(capture) && mayCancel && (
         <button className="button small" onClick={() => cancel(id)}>
           Cancel
         </button>
@@ -62,7 +65,7 @@ function nameColumn(withApp: boolean): Column<CaptureSummary> {
     title: 'Capture',
     width: withApp ? 220 : 130,
     grow: withApp ? 2 : 0,
-    cell: ({ id, app, frame, state, when }) => {
+    cell: ({ id, app, frame, state, when, pinned }) => {
       const name = [withApp && app, frame !== null && `${withApp && app ? 'frame' : 'Frame'} ${frame}`]
         .filter(Boolean)
         .join(', ');
@@ -72,7 +75,7 @@ function nameColumn(withApp: boolean): Column<CaptureSummary> {
           <Link href={formatAddress(captureAddress(id))} className="row-link" tabIndex={-1}>
             <Icon name="camera" /> {name || id}
           </Link>{' '}
-          {when === null && <span className="badge">Imported</span>}
+          {when === null && <span className="badge">Imported</span>} <Marks item={{ pinned }} />
         </>
       );
     },
@@ -122,25 +125,28 @@ const onceStored = (column: Column<CaptureSummary>): Column<CaptureSummary> =>
     ? { ...column, cell: (capture, index) => capture.state === 'stored' && column.cell(capture, index) }
     : column;
 
-interface CaptureTableProps {
-  captures: CaptureSummary[];
-  /** They are of many recordings. */
-  mixed?: boolean;
-  onEndReached?(): void;
+/** `mixed` is for captures of many recordings. */
+export const captureColumns = (mixed: boolean): Column<CaptureSummary>[] => [
+  nameColumn(mixed),
+  ...(mixed ? LABELS : []),
+  ...FIGURES.map(onceStored),
+];
+
+export function openCapture({ id, state }: CaptureSummary): void {
+  if (state === 'stored') go(captureAddress(id));
 }
 
-export function CaptureTable({ captures, mixed = false, onEndReached }: CaptureTableProps): ReactNode {
+function CaptureTable({ captures }: { captures: CaptureSummary[] }): ReactNode {
   const [selectedId, setSelectedId] = useState<string | null>(null);
   return (
     <Table
       label="Captures"
       rows={captures}
-      columns={[nameColumn(mixed), ...(mixed ? LABELS : []), ...FIGURES.map(onceStored)]}
-      rowHeight={mixed ? 34 : 26}
+      columns={captureColumns(false)}
+      rowHeight={26}
       selected={captures.findIndex(({ id }) => id === selectedId)}
       onSelect={({ id }) => setSelectedId(id)}
-      onOpen={({ id, state }) => state === 'stored' && go(captureAddress(id))}
-      onEndReached={onEndReached}
+      onOpen={openCapture}
     />
   );
 }
@@ -151,7 +157,9 @@ export function RecordingCaptures({ recording }: { recording: Recording }): Reac
   if (captures.length > 0) return <CaptureTable captures={captures} />;
   return (
     <p className="note muted">
-      {recording.state === 'ended' ? (
+      {recording.expired.includes('captures') ? (
+        'Any captures that it had have expired. Pin a capture to keep it.'
+      ) : recording.state === 'ended' ? (
         <>
           No frame of it was captured. Press Capture while a program runs, or give <code>framescope run</code>{' '}
           a <code>--capture-frame N</code>.

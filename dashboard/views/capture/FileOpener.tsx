@@ -6,6 +6,7 @@ import { captureAddress } from '../../client/capture-address';
 import { CAPTURE_EXTENSION, download, importFile, sameOriginAddress } from '../../client/capture-file';
 import { formatBytes, sentence } from '../../client/format';
 import { Signal } from '../../client/signal';
+import { useDenial } from '../access/session';
 import { Dialog } from '../controls/Dialog';
 import { Icon } from '../controls/Icon';
 import { Meter } from '../controls/Message';
@@ -17,9 +18,16 @@ const chooserWanted = new Signal();
 export const chooseFile = (): void => chooserWanted.emit();
 
 export function OpenButton(): ReactNode {
+  const denial = useDenial('write');
   return (
-    <button className="button" title={`Open a capture file (${MODIFIER}+O)`} onClick={chooseFile}>
-      <Icon name="open" /> Open a capture
+    <button
+      className="button"
+      aria-label="Open a capture"
+      title={denial ?? `Open a capture file (${MODIFIER}+O)`}
+      disabled={!!denial}
+      onClick={chooseFile}
+    >
+      <Icon name="open" /> <span className="wide-only">Open a capture</span>
     </button>
   );
 }
@@ -60,6 +68,7 @@ function useDrop(onDrop: (files: File[]) => void): boolean {
 
 export function FileOpener(): ReactNode {
   const queries = useQueryClient();
+  const denial = useDenial('write');
   const chooser = useRef<HTMLInputElement>(null);
   const work = useRef<AbortController>(null);
   const [opening, setOpening] = useState<Opening | null>(null);
@@ -83,10 +92,11 @@ export function FileOpener(): ReactNode {
                 total && done / total,
               );
         try {
+          if (denial) throw new Error(`Opening a file adds it to the archive. ${denial}`);
           show('Reading it', null);
           const file =
             typeof source === 'string'
-              ? await download(sameOriginAddress(source, location.href), moving('Fetched'), signal)
+              ? await download(sameOriginAddress(source, document.baseURI), moving('Fetched'), signal)
               : source;
           ({ id } = await importFile(file, moving('Sent'), signal));
         } catch (error) {
@@ -102,7 +112,7 @@ export function FileOpener(): ReactNode {
       );
       go(captureAddress(id), typeof sources[0] === 'string');
     },
-    [queries],
+    [queries, denial],
   );
   const close = () => {
     work.current?.abort();
@@ -110,7 +120,10 @@ export function FileOpener(): ReactNode {
   };
   const dragging = useDrop(open);
 
-  useEffect(() => chooserWanted.subscribe(() => chooser.current?.click()), []);
+  useEffect(
+    () => chooserWanted.subscribe(() => (denial ? announce(denial) : chooser.current?.click())),
+    [denial],
+  );
   useEffect(() => {
     const url = new URL(location.href);
     const file = url.searchParams.get('file');

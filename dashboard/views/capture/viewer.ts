@@ -1,6 +1,7 @@
 // What every part of the capture viewer shares: the capture, what is on view, and the ways to change that.
 import { createContext, useContext, useSyncExternalStore } from 'react';
 import { formatAddress } from '../../client/address';
+import { currentPath, withBase } from '../../client/base';
 import type { CaptureState } from '../../client/capture-address';
 import type { CaptureModel } from '../../client/capture-model';
 import { findDraws } from '../../client/capture-search';
@@ -120,7 +121,7 @@ export class Viewer {
     if (!this.settling) return;
     clearTimeout(this.settling);
     this.settling = 0;
-    if (location.pathname === `/captures/${this.model.id}`)
+    if (currentPath() === `/captures/${this.model.id}`)
       go({ page: 'capture', capture: this.model.id, state: this.state }, true);
   };
 
@@ -148,7 +149,7 @@ export class Viewer {
   }
 
   private hrefOf(state: CaptureState): string {
-    return formatAddress({ page: 'capture', capture: this.model.id, state });
+    return withBase(formatAddress({ page: 'capture', capture: this.model.id, state }));
   }
 }
 

@@ -4,11 +4,13 @@ import { useLayoutEffect, useRef, type ReactNode } from 'react';
 interface DialogProps {
   label: string;
   className: string;
+  /** A click outside it does not close it. */
+  insistent?: boolean;
   onClose(): void;
   children: ReactNode;
 }
 
-export function Dialog({ label, className, onClose, children }: DialogProps): ReactNode {
+export function Dialog({ label, className, insistent, onClose, children }: DialogProps): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const element = dialog.current!;
@@ -22,7 +24,7 @@ export function Dialog({ label, className, onClose, children }: DialogProps): Re
       aria-label={label}
       className={className}
       onCancel={onClose}
-      onClick={(event) => event.target === event.currentTarget && onClose()}
+      onClick={(event) => !insistent && event.target === event.currentTarget && onClose()}
     >
       {children}
     </dialog>

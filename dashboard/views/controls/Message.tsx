@@ -21,6 +21,16 @@ export function Command({ text }: { text: string }): ReactNode {
   );
 }
 
+/** Lines to copy as they stand. `what` names them, with a capital. */
+export function Snippet({ what, text }: { what: string; text: string }): ReactNode {
+  return (
+    <div className="snippet">
+      <code aria-label={what}>{text}</code>
+      <IconButton icon="copy" label={`Copy the ${what.toLowerCase()}`} onClick={() => copy(text, what)} />
+    </div>
+  );
+}
+
 /** A thin bar along the top of a panel. It shows only if the wait is long enough to notice. */
 export function Progress({ label }: { label: string }): ReactNode {
   return <div className="progress" role="progressbar" aria-label={label} />;

@@ -5,6 +5,8 @@ import { clamp } from '../../timeline/viewport';
 
 export interface Column<Row> {
   title: string;
+  /** Stands in the header in place of the title. */
+  head?: ReactNode;
   /** What the column means, shown on hover. */
   about?: string;
   /** In pixels: the least, if it also has a `grow` share of what is spare. */
@@ -24,14 +26,13 @@ interface TableProps<Row> {
   onSelect?(row: Row, index: number): void;
   /** Enter, or a double click. */
   onOpen?(row: Row, index: number): void;
-  onEndReached?(): void;
 }
 
 const HEADER_PX = 26;
 const PAGE_ROWS = 10;
 
 export function Table<Row>(props: TableProps<Row>): ReactNode {
-  const { label, rows, columns, rowHeight = 24, selected = -1, onSelect, onOpen, onEndReached } = props;
+  const { label, rows, columns, rowHeight = 24, selected = -1, onSelect, onOpen } = props;
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const virtual = useVirtualizer({
@@ -43,14 +44,10 @@ export function Table<Row>(props: TableProps<Row>): ReactNode {
     overscan: 4,
   });
   const items = virtual.getVirtualItems();
-  const atEnd = items.at(-1)?.index === rows.length - 1;
 
   useEffect(() => {
     if (selected >= 0) virtual.scrollToIndex(selected);
   }, [selected, virtual]);
-  useEffect(() => {
-    if (atEnd) onEndReached?.();
-  }, [atEnd, onEndReached]);
 
   const press = (event: KeyboardEvent) => {
     if (event.target !== event.currentTarget || event.altKey) return;
@@ -93,9 +90,9 @@ export function Table<Row>(props: TableProps<Row>): ReactNode {
           aria-rowindex={1}
           style={{ gridTemplateColumns, height: HEADER_PX }}
         >
-          {columns.map(({ title, about, numeric }) => (
+          {columns.map(({ title, head, about, numeric }) => (
             <div key={title} role="columnheader" title={about} className={numeric ? 'numeric' : undefined}>
-              {title}
+              {head ?? title}
             </div>
           ))}
         </div>

@@ -11,12 +11,8 @@ const PAN_STEP = 0.15;
 /** A zoom reaches the URL once it has rested this long. */
 const SETTLE_MS = 150;
 
-/** The scope and the timeline have the plain keys. The plot has them with Shift, or plain while it is pointed at or focused. */
-export function zoomActions(
-  graph: 'Scope' | 'Timeline' | 'Time plot',
-  viewport: Viewport | undefined,
-  fit: () => void,
-): Action[] {
+/** A graph has the plain keys. The time plot has them with Shift, or plain while it is pointed at or focused. */
+export function zoomActions(graph: string, viewport: Viewport | undefined, fit: () => void): Action[] {
   const action = (label: string, keys: string[], run: () => void): Action => ({
     group: graph,
     label,
@@ -30,7 +26,15 @@ export function zoomActions(
     action('Zoom out', ['S', '-'], () => viewport?.zoomBy(1 / ZOOM_STEP)),
     action('Pan left', ['A'], () => viewport?.panBy(-PAN_STEP)),
     action('Pan right', ['D'], () => viewport?.panBy(PAN_STEP)),
-    action(graph === 'Time plot' ? 'Fit the whole recording' : 'Fit the frame', ['F'], fit),
+    action(
+      graph === 'Time plot'
+        ? 'Fit the whole recording'
+        : graph === 'Trend'
+          ? 'Fit all the builds'
+          : 'Fit the frame',
+      ['F'],
+      fit,
+    ),
   ];
 }
 

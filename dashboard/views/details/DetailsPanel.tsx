@@ -1,9 +1,13 @@
 // The tabs beneath the scope, and the handle that sets their height.
 import { useEffect, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { flushSync } from 'react-dom';
 import { TABS, type StreamState, type Tab } from '../../client/address';
 import { recall, remember } from '../../client/preferences';
 import type { Recording, Stream } from '../../client/types';
 import { clamp } from '../../timeline/viewport';
+import { useMay } from '../access/session';
+import { useNotes } from '../archive/notes';
+import { RecordingNotes } from '../archive/RecordingNotes';
 import { RecordingCaptures } from '../capture/CaptureTable';
 import { IconButton } from '../controls/Icon';
 import { Splitter } from '../controls/Splitter';
@@ -23,6 +27,7 @@ const TAB_KEYS: Record<Tab, [title: string, key: string]> = {
   events: ['Events', '8'],
   statistics: ['Statistics', '9'],
   captures: ['Captures', 'J'],
+  notes: ['Notes', 'Shift+I'],
   recording: ['Recording', 'I'],
 };
 const LEAST_HEIGHT_PX = 80;
@@ -42,6 +47,8 @@ function TabContent({ recording, stream, state, playback }: DetailsPanelProps): 
     case 'passes':
       return frame && <PassTable frame={frame} smooth={playback.smooth} state={state} />;
     case 'draws':
+      if (recording.expired.includes('draws'))
+        return <p className="note muted">The draw detail has expired. Passes has each pass&apos;s counts.</p>;
       return frame && <DrawTable frame={frame} state={state} />;
     case 'targets':
       return frame && <TargetTable frame={frame} state={state} live={playback.open} />;
@@ -53,6 +60,10 @@ function TabContent({ recording, stream, state, playback }: DetailsPanelProps): 
       return <RangeStatistics playback={playback} range={state.range} />;
     case 'captures':
       return <RecordingCaptures recording={recording} />;
+    case 'notes': {
+      const open = state.frame === null ? undefined : { stream: stream.id, frame: state.frame };
+      return <RecordingNotes recording={recording} open={open} />;
+    }
     case 'recording':
       return <RecordingFacts recording={recording} stream={stream} timer={frame?.timer} />;
   }
@@ -61,12 +72,20 @@ function TabContent({ recording, stream, state, playback }: DetailsPanelProps): 
 export function DetailsPanel(props: DetailsPanelProps): ReactNode {
   const { tab, range } = props.state;
   const [height, setHeight] = useState(() => Number(recall('details-height')) || usualHeight());
-  const captures = props.recording.captures.length;
+  const counts: Partial<Record<Tab, number>> = {
+    captures: props.recording.captures.length,
+    notes: useNotes(`recordings/${props.recording.id}`).notes?.length,
+  };
+  const mayWrite = useMay('write');
   const [hidden, setHidden] = useState(false);
 
   const show = (chosen: Tab) => {
     setHidden(false);
     update({ tab: chosen });
+  };
+  const writeNote = () => {
+    flushSync(() => show('notes'));
+    document.getElementById('new-note')?.focus();
   };
   const resize = (wanted: number) => {
     const pixels = Math.round(clamp(wanted, LEAST_HEIGHT_PX, innerHeight * 0.6));
@@ -91,6 +110,7 @@ export function DetailsPanel(props: DetailsPanelProps): ReactNode {
       keys: [TAB_KEYS[name][1]],
       run: () => show(name),
     })),
+    { group: 'Archive', label: 'Leave a note', keys: ['Shift+L'], disabled: !mayWrite, run: writeNote },
     { group: 'Details', label: 'Hide or show the details', keys: ['Q'], run: () => setHidden(!hidden) },
   ]);
 
@@ -110,7 +130,7 @@ export function DetailsPanel(props: DetailsPanelProps): ReactNode {
               onClick={() => show(name)}
             >
               {TAB_KEYS[name][0]}
-              {name === 'captures' && captures > 0 && <span className="count">{captures}</span>}
+              {!!counts[name] && <span className="count">{counts[name]}</span>}
             </button>
           ))}
         </div>

@@ -28,9 +28,13 @@ export function RecordingFacts({ recording, stream, timer }: RecordingFactsProps
     <div className="recording-facts">
       <Facts
         rows={[
+          ['Name', recording.name],
           ['App', recording.app],
           ['Build', given(recording.build)],
           ['Branch', given(recording.branch)],
+          ['Commit', recording.commit && <code>{recording.commit}</code>],
+          ['Committed', recording.commit_time && formatDate(recording.commit_time)],
+          ['Tags', recording.tags.join(', ')],
           ['Scenario', given(recording.scenario)],
           ['Quality', given(recording.quality)],
           ['Render scale', given(recording.render_scale)],

@@ -6,6 +6,7 @@ import { formatClock, formatMs, plural, sentence } from '../../client/format';
 import type { Recording, Stream } from '../../client/types';
 import { bucketsIn, placeCaptures, SERIES, worstOf } from '../../timeline/plot-reading';
 import { TimePlot, type PlotHover } from '../../timeline/time-plot';
+import { useNotes } from '../archive/notes';
 import { useRecordingCaptures } from '../capture/CaptureTable';
 import { Icon } from '../controls/Icon';
 import { Progress } from '../controls/Message';
@@ -22,7 +23,7 @@ const EVENTS_SHOWN = 4;
 const selectRange = (range: Interval) => update({ range, tab: 'statistics' });
 
 function PlotTooltip({
-  hover: { at, plot, bucket, gap, events, slowed, capture },
+  hover: { at, plot, bucket, gap, events, slowed, capture, notes },
 }: {
   hover: PlotHover;
 }): ReactNode {
@@ -33,6 +34,20 @@ function PlotTooltip({
           <h3>Capture of frame {capture.frame}</h3>
           <p className="muted">Click to step through it.</p>
         </section>
+      </Tooltip>
+    );
+  }
+  if (notes.length > 0) {
+    return (
+      <Tooltip at={at}>
+        {notes.slice(0, EVENTS_SHOWN).map(({ frame, by, text }, index) => (
+          <section key={index}>
+            <h3>
+              Note on frame {frame} <small>by {by}</small>
+            </h3>
+            <p>{text}</p>
+          </section>
+        ))}
       </Tooltip>
     );
   }
@@ -110,6 +125,14 @@ export function PlotPanel({ recording, stream, state, playback }: PlotPanelProps
     );
     return whole ? placeCaptures(own, whole, detail) : [];
   }, [listed, stream.id, whole, detail]);
+  const written = useNotes(`recordings/${recording.id}`).notes;
+  const notes = useMemo(
+    () =>
+      (written ?? []).flatMap(({ frame, by, text, ...place }) =>
+        frame !== null && place.stream === stream.id && place.capture === null ? { frame, by, text } : [],
+      ),
+    [written, stream.id],
+  );
   // A live stream's count can be a second older than the frame on view.
   const framesSince = Math.max(0, (playback.frame?.number ?? 0) - (stream.last_frame ?? 0));
   const opened = playback.stored?.frame;
@@ -122,6 +145,7 @@ export function PlotPanel({ recording, stream, state, playback }: PlotPanelProps
       hover: setHover,
       openFrame,
       openCapture: (id) => go(captureAddress(id)),
+      openNote: (note) => update({ frame: note.frame, exact: true, draw: null, tab: 'notes' }),
       selectRange,
     });
     setPlot(created);
@@ -130,8 +154,8 @@ export function PlotPanel({ recording, stream, state, playback }: PlotPanelProps
   useEffect(() => {
     const cursor =
       openedFrom === undefined || openedTo === undefined ? null : { from: openedFrom, to: openedTo };
-    plot?.show({ whole, detail, range: state.range, cursor, captures });
-  }, [plot, whole, detail, state.range, captures, openedFrom, openedTo]);
+    plot?.show({ whole, detail, range: state.range, cursor, captures, notes });
+  }, [plot, whole, detail, state.range, captures, notes, openedFrom, openedTo]);
   useZoomInAddress(plot?.viewport, 'plot', state.plot);
 
   const fit = () => plot?.viewport.show(null);

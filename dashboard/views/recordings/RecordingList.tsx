@@ -1,75 +1,106 @@
-// The list of live and past recordings.
-import { useEffect, useRef, useState, type ReactNode } from 'react';
+// The archive's recordings, live and past, or those in its trash.
+import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { formatAddress, LIST, recordingAddress, type ListAddress } from '../../client/address';
-import { getRecordings } from '../../client/api';
-import { formatClock, formatCount, formatDate, plural, sentence, UNKNOWN } from '../../client/format';
+import { formatAddress, recordingAddress } from '../../client/address';
+import { CAPTURE_LIST, type ListAddress } from '../../client/archive-address';
+import { recordingQuery } from '../../client/archive-api';
+import { recordingOffers, titleOf } from '../../client/archive-comparisons';
+import { serverUrl } from '../../client/base';
+import { formatClock, formatCommand, formatCount, formatDate, plural, UNKNOWN } from '../../client/format';
 import { busiestStream } from '../../client/preferences';
-import { matches } from '../../client/search';
 import type { Recording } from '../../client/types';
-import { OpenButton } from '../capture/FileOpener';
-import { Choice } from '../controls/Choice';
-import { Filter } from '../controls/Filter';
+import { useSession } from '../access/session';
+import { Marks } from '../archive/curation';
+import { Filters } from '../archive/Filters';
+import { ListHeading, SelectionBar } from '../archive/ListBars';
+import { ListingTable, useListing } from '../archive/listing';
 import { Icon } from '../controls/Icon';
-import { Command, Message, Progress } from '../controls/Message';
-import { Table, type Column } from '../controls/Table';
-import { useActions } from '../shell/actions';
-import { go, useTitle } from '../shell/navigation';
+import { Command, Message } from '../controls/Message';
+import type { Column } from '../controls/Table';
+import { go } from '../shell/navigation';
 import { TopBar } from '../shell/TopBar';
-import { ListHeading } from './ListHeading';
-import { usePaged } from './paging';
 import { StateBadge } from './StateBadge';
-
-const LABELS = ['build', 'branch', 'scenario', 'device', 'gpu'] as const;
 
 const total = ({ streams }: Recording, count: 'frames' | 'lost_frames') =>
   streams.reduce((sum, stream) => sum + stream[count], 0);
 
-const labelColumn = (title: string, label: (typeof LABELS)[number], grow = 1): Column<Recording> => ({
+const labelColumn = (
+  title: string,
+  label: 'build' | 'branch' | 'scenario' | 'device' | 'gpu',
+  grow = 1,
+): Column<Recording> => ({
   title,
   width: 72,
   grow,
   cell: (recording) => recording[label] ?? <span className="dim">{UNKNOWN}</span>,
 });
 
-const COLUMNS: Column<Recording>[] = [
+const columns = (address: ListAddress): Column<Recording>[] => [
   {
-    title: 'App',
+    title: 'Recording',
     // With the next two, this fits a phone.
     width: 150,
-    grow: 2,
-    cell: ({ id, app }) => (
-      <Link href={formatAddress(recordingAddress(id))} className="row-link" tabIndex={-1}>
-        {app || id}
-      </Link>
+    grow: 3,
+    cell: (recording) => (
+      <span className="marked-row">
+        <Link href={formatAddress(recordingAddress(recording.id))} className="row-link clip" tabIndex={-1}>
+          {titleOf(recording)}
+        </Link>
+        {recording.name && <span className="muted clip">{recording.app}</span>}
+        <Marks item={recording} />
+        {recording.notes > 0 && (
+          <span className="muted" role="img" aria-label={plural(recording.notes, 'note')}>
+            <Icon name="note" /> {recording.notes}
+          </span>
+        )}
+      </span>
     ),
   },
-  { title: 'Started', width: 148, cell: ({ started }) => formatDate(started) },
-  { title: 'State', width: 110, cell: (recording) => <StateBadge recording={recording} /> },
   labelColumn('Build', 'build'),
+  { title: 'Started', width: 148, cell: ({ started }) => formatDate(started) },
+  address.trash
+    ? { title: 'Deleted', width: 148, cell: ({ trashed }) => trashed && formatDate(trashed) }
+    : { title: 'State', width: 116, cell: (recording) => <StateBadge recording={recording} /> },
   labelColumn('Branch', 'branch'),
   labelColumn('Scenario', 'scenario'),
   labelColumn('Device', 'device'),
-  labelColumn('GPU', 'gpu', 2),
-  { title: 'Length', width: 76, numeric: true, cell: ({ duration_ms }) => formatClock(duration_ms) },
+  {
+    title: 'Tags',
+    width: 80,
+    grow: 2,
+    cell: ({ tags }) =>
+      tags.map((tag) => (
+        <Link
+          key={tag}
+          href={formatAddress({ ...address, tag, pageNumber: 1 })}
+          className="tag"
+          title={`Tags: ${tags.join(', ')}`}
+          tabIndex={-1}
+        >
+          {tag}
+        </Link>
+      )),
+  },
+  labelColumn('GPU', 'gpu'),
+  { title: 'Length', width: 64, numeric: true, cell: ({ duration_ms }) => formatClock(duration_ms) },
   {
     title: 'Frames',
     about: 'Of all its streams',
-    width: 86,
+    width: 72,
     numeric: true,
     cell: (recording) => formatCount(total(recording, 'frames')),
   },
   {
     title: 'Lost',
     about: 'Frames that never reached the server',
-    width: 64,
+    width: 48,
     numeric: true,
     cell: (recording) => formatCount(total(recording, 'lost_frames')),
   },
   {
     title: 'Avg FPS',
     about: 'Frames over their time, in the stream with the most frames',
-    width: 84,
+    width: 68,
     numeric: true,
     cell: ({ streams }) => busiestStream(streams)?.average_fps?.toFixed(1) ?? UNKNOWN,
   },
@@ -82,7 +113,7 @@ const COLUMNS: Column<Recording>[] = [
         '0'
       ) : (
         <Link
-          href={formatAddress({ page: 'captures', filter: id })}
+          href={formatAddress({ ...CAPTURE_LIST, filter: id })}
           className="cell-link"
           title="List its captures"
         >
@@ -92,116 +123,45 @@ const COLUMNS: Column<Recording>[] = [
   },
 ];
 
-export function RecordingList({ address }: { address: ListAddress }): ReactNode {
-  const { rows: recordings, error, hasNextPage, loadMore } = usePaged('recordings', getRecordings);
-  const [selectedId, setSelectedId] = useState<string | null>(null);
-  const filter = useRef<HTMLInputElement>(null);
-  const rows = (recordings ?? []).filter(
-    (one) =>
-      (!address.liveOnly || one.state === 'live') &&
-      matches(address.filter, [one.id, one.app, ...LABELS.map((label) => one[label])]),
+const open = ({ id }: Recording) => go(recordingAddress(id));
+
+const describe = (recording: Recording) =>
+  [titleOf(recording), recording.build && `build ${recording.build}`, formatDate(recording.started)]
+    .filter(Boolean)
+    .join(', ');
+
+function NoRecordings(): ReactNode {
+  return (
+    <Message title="No recordings yet">
+      <p>Run any OpenGL or GLES program under Framescope, unmodified. It appears here as soon as it draws.</p>
+      {useSession().by === 'open' && (
+        <>
+          <Command text={formatCommand(['framescope', 'run', '--server', serverUrl(), '--', 'glxgears'])} />
+          <p>An engine that uses the C API needs only this in its environment:</p>
+          <Command text={`export FRAMESCOPE_SERVER=${formatCommand([serverUrl()])}`} />
+        </>
+      )}
+      <Link href="/connect">Get the command for a device</Link>
+    </Message>
   );
-  const selected = rows.findIndex(({ id }) => id === selectedId);
-  const move = (step: number) => setSelectedId(rows[Math.max(0, selected + step)]?.id ?? selectedId);
-  const open = (recording: Recording) => go(recordingAddress(recording.id));
-  const openSelected = () => rows.length > 0 && open(rows[Math.max(0, selected)]!);
+}
 
-  useTitle('Recordings');
-  useEffect(() => {
-    if (rows.length === 0) loadMore?.();
-  });
-  useActions([
-    { group: 'Recordings', label: 'Filter', keys: ['/'], run: () => filter.current?.select() },
-    {
-      group: 'Recordings',
-      label: 'Show only live ones, or all',
-      keys: ['L'],
-      run: () => go({ ...address, liveOnly: !address.liveOnly }),
-    },
-    { group: 'Recordings', label: 'Select the next', keys: ['↓'], repeats: true, run: () => move(1) },
-    { group: 'Recordings', label: 'Select the previous', keys: ['↑'], repeats: true, run: () => move(-1) },
-    { group: 'Recordings', label: 'Open the selected one', keys: ['Enter'], run: openSelected },
-  ]);
-
-  let content: ReactNode;
-  if (!recordings) {
-    content = error && (
-      <Message title="The recordings could not be listed">
-        <p>{sentence(error.message)}</p>
-      </Message>
-    );
-  } else if (recordings.length === 0) {
-    content = (
-      <Message title="No recordings yet">
-        <p>
-          Run any OpenGL or GLES program under Framescope, unmodified. It appears here as soon as it draws.
-        </p>
-        <Command text={`framescope run --server ${location.origin} -- glxgears`} />
-        <p>An engine that uses the C API needs only this in its environment:</p>
-        <Command text={`export FRAMESCOPE_SERVER=${location.origin}`} />
-      </Message>
-    );
-  } else if (rows.length === 0) {
-    content = (
-      <Message
-        title={
-          hasNextPage
-            ? 'Searching older recordings…'
-            : `No ${address.liveOnly ? 'live ' : ''}recording matches`
-        }
-      >
-        <Link href={formatAddress(LIST)}>Show them all</Link>
-      </Message>
-    );
-  } else {
-    content = (
-      <Table
-        label="Recordings"
-        rows={rows}
-        columns={COLUMNS}
-        rowHeight={34}
-        selected={selected}
-        onSelect={({ id }) => setSelectedId(id)}
-        onOpen={open}
-        onEndReached={loadMore}
-      />
-    );
-  }
-
+export function RecordingList({ address }: { address: ListAddress }): ReactNode {
+  const listing = useListing(address, recordingQuery(address), open);
   return (
     <>
       <TopBar />
       <main className="recordings panel">
-        <div className="toolbar">
-          <ListHeading current="Recordings" />
-          {recordings && (
-            <span className="muted">
-              {hasNextPage ? `${formatCount(rows.length)} so far` : plural(rows.length, 'recording')}
-            </span>
-          )}
-          <span className="spacer" />
-          <Filter
-            ref={filter}
-            label="Filter the recordings"
-            placeholder="Filter by app, build, branch, device…"
-            value={address.filter}
-            onChange={(text) => go({ ...address, filter: text }, address.filter !== '')}
-            onEnter={openSelected}
-            onMove={move}
-          />
-          <Choice
-            label="Which recordings"
-            value={address.liveOnly}
-            options={[
-              { value: false, text: 'All' },
-              { value: true, text: 'Live' },
-            ]}
-            onChange={(liveOnly) => go({ ...address, liveOnly })}
-          />
-          <OpenButton />
-        </div>
-        {!recordings && !error && <Progress label="Loading the recordings" />}
-        {content}
+        <ListHeading listing={listing} placeholder="Search names, builds, devices, tags…" />
+        <Filters address={address} />
+        <ListingTable listing={listing} columns={columns(address)} name={describe}>
+          <NoRecordings />
+        </ListingTable>
+        <SelectionBar
+          listing={listing}
+          offers={(rows) => recordingOffers(rows, address)}
+          hint="To compare, select two recordings, or some of two builds of an app."
+        />
       </main>
     </>
   );

@@ -10,6 +10,7 @@ import {
   type RecordingAddress,
   type Smoothing,
 } from '../../client/address';
+import { currentPath, withBase } from '../../client/base';
 import type { Frame } from '../../client/types';
 import { foldableKeys, findGroups } from '../../timeline/folding';
 import { axisInEffect } from '../../timeline/layout';
@@ -36,7 +37,7 @@ const smoothingTitle = (seconds: Smoothing) =>
   seconds === 0 ? "Size passes by this frame's readings" : `Smooth sizes over ${smoothingText(seconds)}`;
 
 export function toggleFold(key: string): void {
-  const address = parseAddress(location.pathname, location.search);
+  const address = parseAddress(currentPath(), location.search);
   const folded = address?.page === 'recording' ? address.state.folded : [];
   update({ folded: folded.includes(key) ? folded.filter((other) => other !== key) : [...folded, key] });
 }
@@ -44,7 +45,7 @@ export function toggleFold(key: string): void {
 function popOut(address: RecordingAddress): void {
   const name = `framescope-${address.recording}-${address.stream}`;
   const opened = window.open(
-    formatAddress({ ...address, scopeOnly: true }),
+    withBase(formatAddress({ ...address, scopeOnly: true })),
     name,
     'popup,width=1100,height=600',
   );

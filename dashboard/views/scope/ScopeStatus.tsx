@@ -5,6 +5,7 @@ import { retime } from '../../client/api';
 import { plural, sentence } from '../../client/format';
 import { CLEAR, DISPATCH } from '../../timeline/draw-strip';
 import type { Frame, Recording, Timer } from '../../client/types';
+import { useDenial } from '../access/session';
 import { Icon } from '../controls/Icon';
 import { useActions } from '../shell/actions';
 import { useReachable } from '../shell/reachability';
@@ -84,13 +85,14 @@ export function ScopeStatus({ recording, frame }: { recording: Recording; frame:
     onError: (error) => announce(`Could not re-time: ${error.message}`),
   });
   const reachable = useReachable();
+  const denial = useDenial('write');
   const canRetime = timer?.method === 'differenced' && recording.state === 'live';
   useActions([
     {
       group: 'Scope',
       label: 'Re-time the passes',
       keys: ['R'],
-      disabled: !canRetime || !reachable,
+      disabled: !canRetime || !reachable || !!denial,
       run: () => request.mutate(),
     },
   ]);
@@ -111,8 +113,8 @@ export function ScopeStatus({ recording, frame }: { recording: Recording; frame:
       {canRetime && (
         <button
           className="button small"
-          title="Time every pass again (R)"
-          disabled={request.isPending || !reachable}
+          title={denial ?? 'Time every pass again (R)'}
+          disabled={request.isPending || !reachable || !!denial}
           onClick={() => request.mutate()}
         >
           <Icon name="reset" /> Re-time

@@ -1,7 +1,9 @@
 // The frame around every view: the choice of page, the dialogs, and word of a lost connection.
 import { Component, lazy, Suspense, useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
-import { LIST } from '../../client/address';
+import { withBase } from '../../client/base';
+import { useMay, useSession } from '../access/session';
+import { signOut } from '../access/UserMenu';
 import { CaptureList } from '../capture/CaptureList';
 import { FileOpener } from '../capture/FileOpener';
 import { Message, Progress } from '../controls/Message';
@@ -9,14 +11,18 @@ import { RecordingList } from '../recordings/RecordingList';
 import { RecordingPage } from '../stream/RecordingPage';
 import { MODIFIER, useActions, useKeyboard } from './actions';
 import { KeySheet } from './KeySheet';
-import { go, useAddress } from './navigation';
+import { useAddress, visit } from './navigation';
 import { Palette } from './Palette';
 import { useReachable } from './reachability';
+import { SECTIONS } from './sections';
 import { switchTheme } from './theme';
-import { copy, Toast } from './Toast';
+import { copy } from './Toast';
 import { OpenDialog, TopBar, type DialogName } from './TopBar';
 
 const CapturePage = lazy(() => import('../capture/CapturePage'));
+const ConnectPage = lazy(() => import('../access/ConnectPage'));
+const StoragePage = lazy(() => import('../archive/StoragePage'));
+const TokensPage = lazy(() => import('../access/TokensPage'));
 
 class Failure extends Component<{ children: ReactNode }, { error: Error | null }> {
   state = { error: null as Error | null };
@@ -30,7 +36,7 @@ class Failure extends Component<{ children: ReactNode }, { error: Error | null }
     return (
       <Message title="The dashboard failed to draw this view">
         <p>{this.state.error.message}</p>
-        <a href="/">Back to the recordings</a>
+        <a href={withBase('/')}>Back to the recordings</a>
       </Message>
     );
   }
@@ -38,6 +44,7 @@ class Failure extends Component<{ children: ReactNode }, { error: Error | null }
 
 export function App(): ReactNode {
   const address = useAddress();
+  const [{ by }, admin] = [useSession(), useMay('admin')];
   const reachable = useReachable();
   const [dialog, setDialog] = useState<DialogName | null>(null);
   const close = () => setDialog(null);
@@ -58,13 +65,15 @@ export function App(): ReactNode {
       run: () => copy(location.href, 'Link'),
     },
     { group: 'General', label: 'Switch between dark and light', keys: ['T'], run: switchTheme },
-    { group: 'General', label: 'Go to the recordings', keys: ['H'], run: () => go(LIST) },
-    {
+    ...SECTIONS.map(({ action, keys, path }) => ({
       group: 'General',
-      label: 'Go to the captures',
-      keys: ['Shift+H'],
-      run: () => go({ page: 'captures', filter: '' }),
-    },
+      label: action,
+      keys,
+      run: () => visit(path),
+    })),
+    { group: 'General', label: 'Go to the trash', run: () => visit('/trash') },
+    { group: 'General', label: 'Manage the tokens', disabled: !admin, run: () => visit('/tokens') },
+    { group: 'General', label: 'Sign out', disabled: by !== 'cookie', run: signOut },
   ]);
 
   return (
@@ -75,14 +84,19 @@ export function App(): ReactNode {
         </div>
       )}
       <Failure>
-        {address?.page === 'list' && <RecordingList address={address} />}
+        {address?.page === 'list' && <RecordingList key={String(address.trash)} address={address} />}
         {address?.page === 'recording' && <RecordingPage key={address.recording} address={address} />}
-        {address?.page === 'captures' && <CaptureList address={address} />}
+        {address?.page === 'captures' && <CaptureList key={String(address.trash)} address={address} />}
         {address?.page === 'capture' && (
           <Suspense fallback={<Progress label="Loading the viewer" />}>
             <CapturePage key={address.capture} id={address.capture} />
           </Suspense>
         )}
+        <Suspense fallback={<Progress label="Loading the page" />}>
+          {address?.page === 'connect' && <ConnectPage address={address} />}
+          {address?.page === 'storage' && <StoragePage />}
+          {address?.page === 'tokens' && <TokensPage address={address} />}
+        </Suspense>
         {!address && (
           <>
             <TopBar />
@@ -95,7 +109,6 @@ export function App(): ReactNode {
       {dialog === 'palette' && <Palette onClose={close} />}
       {dialog === 'keys' && <KeySheet onClose={close} />}
       <FileOpener />
-      <Toast />
     </OpenDialog>
   );
 }

@@ -25,7 +25,13 @@ const GROUP_ORDER = [
   'Details',
   'Draw',
   'Geometry',
-  'Recordings',
+  'Compare',
+  'Scopes',
+  'Trends',
+  'Trend',
+  'Diff',
+  'Selection',
+  'Archive',
   'General',
 ];
 const KEY_NAMES: Record<string, string> = {
@@ -75,9 +81,9 @@ function keyName(event: KeyboardEvent): string {
 
 /** Whether the focused control has its own use for the key. */
 function controlTakes(target: Element, key: string): boolean {
-  if (key.startsWith(`${MODIFIER}+`)) return false;
-  if (target.closest('input, select, textarea, dialog')) return true;
-  return (key === 'Space' || key === 'Enter') && !!target.closest('button, a');
+  if (key.startsWith(`${MODIFIER}+`) && key !== `${MODIFIER}+Z`) return false;
+  if (target.closest('input:not([data-tick]), select, textarea, dialog, [popover]')) return true;
+  return (key === 'Space' || key === 'Enter') && !!target.closest('button, a, input');
 }
 
 export function useKeyboard(): void {

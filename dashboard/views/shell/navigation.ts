@@ -2,6 +2,7 @@
 import { useEffect, useMemo } from 'react';
 import { navigate, usePathname, useSearch } from 'wouter/use-browser-location';
 import { formatAddress, parseAddress, type Address, type StreamState } from '../../client/address';
+import { currentPath, withBase, withoutBase } from '../../client/base';
 import { DEFAULT_INSPECTOR } from '../../client/picture-address';
 
 /** A change made within this long of the last of its kind takes its place in the history. */
@@ -9,25 +10,32 @@ const BURST_MS = 700;
 
 export function useAddress(): Address | null {
   const [path, search] = [usePathname(), useSearch()];
-  return useMemo(() => parseAddress(path, search), [path, search]);
+  return useMemo(() => parseAddress(withoutBase(path), search), [path, search]);
 }
 
-export function go(address: Address, replace = false): void {
-  const url = formatAddress(address);
+export const go = (address: Address, replace = false): void => visit(formatAddress(address), replace);
+
+/** `path` has its query, and not the server's prefix. */
+export function visit(path: string, replace = false): void {
+  const url = withBase(path);
   if (url !== location.pathname + location.search) navigate(url, { replace });
 }
 
 let last = { burst: '', atMs: 0, url: '' };
 
-/** Changes the stream on view. Name a `burst` for a change that repeats, so that Back undoes the whole run. */
-export function update(change: Partial<StreamState>, burst = ''): void {
-  const address = parseAddress(location.pathname, location.search);
-  if (address?.page !== 'recording') return;
+/** Name a `burst` for a change that repeats, so that Back undoes the whole run. */
+export function goInBurst(address: Address, burst = ''): void {
   const atMs = performance.now();
   const continues =
     burst !== '' && burst === last.burst && atMs - last.atMs < BURST_MS && last.url === location.href;
-  go({ ...address, state: { ...address.state, ...change } }, continues);
+  go(address, continues);
   last = { burst, atMs, url: location.href };
+}
+
+/** Changes the stream on view. */
+export function update(change: Partial<StreamState>, burst = ''): void {
+  const address = parseAddress(currentPath(), location.search);
+  if (address?.page === 'recording') goInBurst({ ...address, state: { ...address.state, ...change } }, burst);
 }
 
 /** Opens a frame with its own times, as one that was picked for being slow needs. */

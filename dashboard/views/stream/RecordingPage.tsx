@@ -4,9 +4,13 @@ import { useEffect, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { DEFAULT_STATE, formatAddress, recordingAddress, type RecordingAddress } from '../../client/address';
 import { getRecording } from '../../client/api';
+import { titleOf } from '../../client/archive-comparisons';
 import { plural, sentence } from '../../client/format';
 import { preferredStream, rememberStream } from '../../client/preferences';
 import type { Recording, Stream } from '../../client/types';
+import { Marks } from '../archive/curation';
+import { ExpiredNotice, RecordingActions, TrashedNotice } from '../archive/ItemActions';
+import { Remains } from '../archive/Remains';
 import { CaptureButton } from '../capture/CaptureButton';
 import { useCaptureSettings, useTaking } from '../capture/taking';
 import { Icon } from '../controls/Icon';
@@ -28,13 +32,14 @@ interface HeadingProps {
 
 function Heading({ recording, stream, onChoose }: HeadingProps): ReactNode {
   const { streams } = recording;
-  const labels = (['build', 'branch', 'scenario', 'device', 'gpu'] as const).filter(
-    (label) => recording[label],
+  const labels = (['app', 'build', 'branch', 'scenario', 'device', 'gpu'] as const).filter(
+    (label) => recording[label] && (label !== 'app' || recording.name),
   );
   return (
     <>
-      <h1 className="clip">{recording.app || recording.id}</h1>
+      <h1 className="clip">{titleOf(recording)}</h1>
       <StateBadge recording={recording} />
+      <Marks item={recording} />
       {stream && streams.length > 1 && (
         <select
           aria-label="Stream"
@@ -58,6 +63,11 @@ function Heading({ recording, stream, onChoose }: HeadingProps): ReactNode {
         title="Show all about this recording (I)"
         onClick={() => update({ tab: 'recording' })}
       >
+        {recording.tags.map((tag) => (
+          <span key={tag} className="tag">
+            {tag}
+          </span>
+        ))}
         {labels.map((label) => (
           <span key={label}>
             <span className="muted">{label === 'gpu' ? 'GPU' : label}</span> {recording[label]}
@@ -93,7 +103,7 @@ export function RecordingPage({ address }: { address: RecordingAddress }): React
     go({ ...address, stream: chosen.id, state: { ...DEFAULT_STATE, axis, smooth, tab } });
   };
 
-  useTitle(recording?.app ?? 'Recording');
+  useTitle(recording ? titleOf(recording) : 'Recording');
   useEffect(() => {
     if (preferred) go({ ...address, stream: preferred.id }, true);
   }, [address, preferred]);
@@ -108,7 +118,9 @@ export function RecordingPage({ address }: { address: RecordingAddress }): React
   ]);
 
   let content: ReactNode = <Progress label="Loading the recording" />;
-  if (recording && stream) {
+  if (recording?.expired.includes('frames')) {
+    content = <Remains recording={recording} />;
+  } else if (recording && stream) {
     content = <StreamView key={stream.id} recording={recording} stream={stream} address={address} />;
   } else if (recording && streams.length === 0) {
     content = (
@@ -143,7 +155,14 @@ export function RecordingPage({ address }: { address: RecordingAddress }): React
           {stream && settings && (
             <CaptureButton text="Capture" stream={stream.id} settings={settings} taking={taking} />
           )}
+          {recording && <RecordingActions recording={recording} />}
         </TopBar>
+      )}
+      {recording && !address.scopeOnly && (
+        <>
+          <TrashedNotice kind="recording" item={recording} />
+          <ExpiredNotice recording={recording} />
+        </>
       )}
       {content}
       {taking.card}

@@ -1,0 +1,248 @@
+// "Connect a device": this server's settings as commands and a QR code, and word of the recording that follows.
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { useState, type ReactNode } from 'react';
+import { encode } from 'uqr';
+import { Link } from 'wouter';
+import { get, send } from '../../client/api';
+import type { ConnectAddress } from '../../client/archive-address';
+import { titleOf } from '../../client/archive-comparisons';
+import type { ConnectionInfo, Token } from '../../client/archive-types';
+import { phoneLink, plainText, type DeviceSettings } from '../../client/connect';
+import { formatDate, sentence } from '../../client/format';
+import type { Recording } from '../../client/types';
+import { useSearch } from '../archive/listing';
+import { Section } from '../archive/Section';
+import { Icon } from '../controls/Icon';
+import { Message, Progress, Snippet } from '../controls/Message';
+import { StateBadge } from '../recordings/StateBadge';
+import { useActions } from '../shell/actions';
+import { go, useTitle } from '../shell/navigation';
+import { copy } from '../shell/Toast';
+import { TopBar } from '../shell/TopBar';
+import { DeviceSnippets } from './DeviceSnippets';
+import { useDenial } from './session';
+
+const SERVE_A_TEAM = 'framescope serve --listen 0.0.0.0:7411 --tls';
+const NO_TOKEN = 'YOUR_TOKEN';
+/** A denser code than this many bytes make is hard to scan from a screen. */
+const MOST_QR_BYTES = 800;
+const NEWEST = 10;
+
+function QrCode({ text }: { text: string }): ReactNode {
+  if (text.length > MOST_QR_BYTES)
+    return <p className="trouble">These settings are too long for a QR code.</p>;
+  const { size, data } = encode(text, { ecc: 'M', border: 4 });
+  const dark = data.flatMap((row, y) => row.map((on, x) => (on ? `M${x} ${y}h1v1h-1z` : '')));
+  return (
+    <svg
+      className="qr-code"
+      viewBox={`0 0 ${size} ${size}`}
+      role="img"
+      aria-label="QR code"
+      shapeRendering="crispEdges"
+    >
+      <path d={dark.join('')} />
+    </svg>
+  );
+}
+
+/** They are told by their ids, since the device's clock, the server's and the browser's may all differ. */
+function Arrivals(): ReactNode {
+  const newest = useSearch<Recording>('recording', { limit: NEWEST }).page?.rows;
+  const [before, setBefore] = useState<Recording[]>();
+  if (newest && !before) setBefore(newest);
+  const oldest = before?.length === NEWEST ? Date.parse(before.at(-1)!.started) : -Infinity;
+  // One that was there before comes into view when a newer one is deleted.
+  const arrived = (before && newest ? newest : []).filter(
+    ({ id, started }) => Date.parse(started) > oldest && !before!.some((known) => known.id === id),
+  );
+  return (
+    <Section title="Recordings" about="since this page opened">
+      <div role="status" className="arrivals">
+        {arrived.length === 0 && (
+          <p className="muted">None yet. It appears here as soon as the program draws.</p>
+        )}
+        {arrived.map((recording) => (
+          <p key={recording.id}>
+            <StateBadge recording={recording} />{' '}
+            <Link href={`/recordings/${recording.id}`}>
+              {titleOf(recording)} from {recording.device ?? 'a device'}
+            </Link>
+          </p>
+        ))}
+      </div>
+    </Section>
+  );
+}
+
+function Connect({ address, info }: { address: ConnectAddress; info: ConnectionInfo }): ReactNode {
+  const [token, setToken] = useState('');
+  const denial = useDenial('admin');
+  const local = info.urls.length === 0;
+  const servers = local ? [info.local_url] : info.urls;
+  const server = servers.includes(address.server) ? address.server : servers[0]!;
+  const settings: DeviceSettings = {
+    server,
+    token: plainText(token).trim(),
+    fingerprint: (info.self_signed && server.startsWith('https:') && info.fingerprint) || '',
+    app: plainText(address.app).trim(),
+    device: plainText(address.device).trim(),
+  };
+  const shown = { ...settings, token: settings.token || (info.requires_tokens ? NO_TOKEN : '') };
+
+  const creation = useMutation({
+    mutationFn: () =>
+      send<Token>('POST', 'tokens', {
+        name: `${settings.device || 'Device'} ${formatDate(new Date().toISOString())}`,
+        roles: ['ingest'],
+        apps: settings.app ? [settings.app] : [],
+      }),
+    onSuccess: ({ secret }) => setToken(secret!),
+  });
+  const made = creation.data?.secret === token ? creation.data : undefined;
+  const cannotCreate = !!denial || creation.isPending || !!made;
+  useActions(
+    info.requires_tokens
+      ? [
+          {
+            group: 'Archive',
+            label: 'Make an ingest token',
+            keys: ['N'],
+            disabled: cannotCreate,
+            run: () => creation.mutate(),
+          },
+        ]
+      : [],
+  );
+
+  const field = (name: 'app' | 'device', title: string, placeholder: string) => (
+    <label>
+      {title}
+      <input
+        className="text-field"
+        placeholder={placeholder}
+        spellCheck={false}
+        value={address[name]}
+        onChange={({ target }) => go({ ...address, [name]: target.value }, true)}
+      />
+    </label>
+  );
+  return (
+    <main className="sheet">
+      <h1>Connect a device</h1>
+      {local && (
+        <Section title="Only this machine can connect">
+          <p>
+            This server listens only on loopback. To serve a team, stop it and start it like this, with the
+            same <code>--data</code> if you gave one. It then requires tokens, and gives you the first.
+          </p>
+          <Snippet what="Server's command" text={SERVE_A_TEAM} />
+        </Section>
+      )}
+      <div className="connect">
+        <div>
+          <Section title="Settings">
+            <div className="connect-fields">
+              <label>
+                Server
+                <select
+                  value={server}
+                  onChange={({ target }) => go({ ...address, server: target.value }, true)}
+                >
+                  {servers.map((url) => (
+                    <option key={url}>{url}</option>
+                  ))}
+                </select>
+              </label>
+              {field('app', 'App', "The program's name")}
+              {field('device', 'Device', "The host's name")}
+            </div>
+            {info.requires_tokens && (
+              <>
+                <div className="connect-token">
+                  <label>
+                    Token
+                    <input
+                      className="text-field"
+                      placeholder="Paste one with the ingest role"
+                      autoComplete="off"
+                      spellCheck={false}
+                      value={token}
+                      onChange={({ target }) => setToken(target.value)}
+                    />
+                  </label>
+                  <button
+                    className="button primary"
+                    title={denial ?? 'N'}
+                    disabled={cannotCreate}
+                    onClick={() => creation.mutate()}
+                  >
+                    <Icon name="plus" /> New ingest token
+                  </button>
+                </div>
+                {creation.error && (
+                  <p className="error" role="alert">
+                    {sentence(creation.error.message)}
+                  </p>
+                )}
+                <p className="muted">
+                  {made
+                    ? `“${made.name}” records ${made.apps[0] === undefined ? 'any app' : `only ${made.apps[0]}`} and reads nothing. It is shown only until you leave this page.`
+                    : denial
+                      ? 'Ask an admin for an ingest token, which records and reads nothing.'
+                      : 'An ingest token records and reads nothing. If an app is named, a new one records only that.'}
+                </p>
+                {!local && server.startsWith('http:') && (
+                  <p className="trouble">
+                    <Icon name="warning" /> This address is not encrypted: others on the network can read the
+                    token. Start the server with <code>--tls</code>.
+                  </p>
+                )}
+              </>
+            )}
+          </Section>
+          <DeviceSnippets settings={shown} />
+        </div>
+        <div>
+          <Arrivals />
+          {!local && (
+            <Section title="On a phone">
+              <QrCode text={phoneLink(settings)} />
+              <p className="muted">
+                It opens these settings on the phone.{' '}
+                {settings.token
+                  ? 'It holds the token: mind who sees it.'
+                  : 'Without a token, the phone must sign in.'}{' '}
+                <button className="link" onClick={() => copy(phoneLink(settings), 'Link')}>
+                  Copy its link
+                </button>
+              </p>
+            </Section>
+          )}
+        </div>
+      </div>
+    </main>
+  );
+}
+
+export default function ConnectPage({ address }: { address: ConnectAddress }): ReactNode {
+  const { data, error } = useQuery({
+    queryKey: ['connection'],
+    queryFn: ({ signal }) => get<ConnectionInfo>('connection', {}, signal),
+  });
+  useTitle('Connect a device');
+  return (
+    <>
+      <TopBar />
+      {data ? (
+        <Connect address={address} info={data} />
+      ) : error ? (
+        <Message title="The server would not say how to reach it">
+          <p>{sentence(error.message)}</p>
+        </Message>
+      ) : (
+        <Progress label="Asking how to reach the server" />
+      )}
+    </>
+  );
+}
