@@ -29,3 +29,8 @@ framescope_library(framescope_checked_capture capture_json.cpp capture_tables.cp
 target_link_libraries(framescope_checked_capture
   PUBLIC framescope_schema
   PRIVATE Boost::json PkgConfig::capture_hash)
+
+# Plain or TLS connections. Whoever links it chooses how OpenSSL is linked.
+find_package(OpenSSL 3 REQUIRED)
+framescope_library(framescope_carrier carrier.cpp)
+target_include_directories(framescope_carrier SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR})

@@ -62,7 +62,7 @@ std::optional<std::string> advertised_address(const std::filesystem::path& folde
   const int file = open((folder / kLockFile).c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) return std::nullopt;
   struct flock range = on_byte(kAdvertised, F_RDLCK);
-  std::array<char, 256> address{};
+  std::array<char, 1024> address{};
   const bool good = fcntl(file, F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
   const ssize_t size = good ? read(file, address.data(), address.size()) : 0;
   close(file);

@@ -13,7 +13,8 @@
 #include <vector>
 
 #include "core/link.h"
-#include "transport/address.h"
+#include "schema/address.h"
+#include "schema/channel.h"
 
 namespace framescope::transport {
 namespace {
@@ -24,27 +25,61 @@ using namespace std::chrono_literals;
 using asio::ip::tcp;
 using boost::system::error_code;
 using core::Link;
-using Socket = asio::basic_stream_socket<tcp, asio::io_context::executor_type>;
+using Clock = std::chrono::steady_clock;
+using Socket = wire::Channel::Socket;
 using Resolver = asio::ip::basic_resolver<tcp, asio::io_context::executor_type>;
 
 constexpr auto kConnectTimeout = 10s;
 constexpr std::size_t kMaxIncomingBytes = 64U << 10;
+/// Between attempts, when the server or its certificate has to change before one can succeed.
+constexpr auto kPauseAfterRefusal = 10s;
+
+/// Where to connect, and as whom.
+struct Destination {
+  wire::Address address;
+  std::string token;
+  std::string fingerprint;
+  std::string ca_file;
+  /// Made for the first attempt, on the background thread. Without it OpenSSL is never called.
+  std::optional<wire::Trust> trust = {};
+};
+
+/// The server's errors are {"error":"..."}. What a proxy answers is not shown.
+std::string reason_in(std::string_view body) {
+  constexpr std::string_view kStart = R"({"error":")";
+  constexpr std::string_view kEnd = "\"}";
+  constexpr std::size_t kMost = 400;
+  if (!body.starts_with(kStart) || !body.substr(kStart.size()).ends_with(kEnd)) return {};
+  body = body.substr(kStart.size(), body.size() - kStart.size() - kEnd.size());
+  std::string reason = ": " + std::string(body.substr(0, kMost));
+  std::erase(reason, '\\');
+  return reason;
+}
 
 /// One attempt to connect, and what follows. Its handlers keep it alive until they have all run.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(asio::io_context& io, const Address& address)
-      : address_(address), resolver_(io.get_executor()), stream_(io.get_executor()) {}
+  Connection(asio::io_context& io, Destination& to)
+      : to_(to), address_(to.address), resolver_(io.get_executor()), stream_(io) {}
 
   void start(std::size_t& lookups) {
+    if (!wire::is_fit_token(to_.token)) {
+      return give_up("the token is not one: it has a space or a character that is not ASCII");
+    }
+    try {
+      if (address_.tls && !to_.trust) to_.trust.emplace(to_.fingerprint, to_.ca_file);
+      if (address_.tls) stream_.next_layer().carrier().secure_as_client(*to_.trust, address_.host);
+    } catch (const std::runtime_error& error) {
+      return give_up(error.what());
+    }
     error_code not_numeric;
     const auto ip = asio::ip::make_address(address_.host, not_numeric);
     if (!not_numeric) {
-      endpoints_.emplace_back(ip, static_cast<std::uint16_t>(std::stoi(address_.port)));
+      endpoints_.emplace_back(ip, address_.port);
       return dial({});
     }
     ++lookups;
-    resolver_.async_resolve(address_.host, address_.port,
+    resolver_.async_resolve(address_.host, std::to_string(address_.port),
                             [self = shared_from_this(), &lookups](
                                 error_code error, const Resolver::results_type& found) {
                               --lookups;
@@ -65,22 +100,46 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void close(const std::string& cause) {
     if (state == Link::State::kDown) return;
     state = Link::State::kDown;
-    failure = address_.authority + ": " + cause;
+    failure = address_.authority() + ": " + cause;
     error_code ignored;
     // A forked child may hold the socket too, so closing it would not be enough.
-    stream_.next_layer().shutdown(Socket::shutdown_both, ignored);
-    stream_.next_layer().close(ignored);
+    socket().shutdown(Socket::shutdown_both, ignored);
+    socket().close(ignored);
   }
 
   Link::State state = Link::State::kConnecting;
   std::string failure;
+  /// Whether an attempt soon after would fail in the same way.
+  bool refused = false;
   bool sending = false;
   std::deque<std::vector<std::uint8_t>> received;
-  const std::chrono::steady_clock::time_point began = std::chrono::steady_clock::now();
+  const Clock::time_point began = Clock::now();
 
  private:
+  Socket& socket() { return stream_.next_layer().next_layer(); }
+
+  void give_up(const std::string& cause) {
+    refused = true;
+    close(cause);
+  }
+
+  void take_refusal() {
+    const unsigned status = response_.result_int();
+    const std::string reason = reason_in(response_.body());
+    if (status == 401 && to_.token.empty()) {
+      give_up("it requires a token, and FRAMESCOPE_TOKEN is not set");
+    } else if (status == 401 || status == 403) {
+      give_up("it refuses the token" + reason);
+    } else {
+      // A proxy's 502 passes as soon as the server is back.
+      refused = status / 100 == 4;
+      close("it answered with HTTP status " + std::to_string(status) + reason);
+    }
+  }
+
   bool ended(error_code error) {
-    if (error) close(error.message());
+    if (stream_.next_layer().carrier().is_untrusted()) refused = true;
+    if (error) close(stream_.next_layer().explain(error));
     return state == Link::State::kDown;
   }
 
@@ -89,13 +148,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (endpoints_.empty()) return close(last_error.message());
     const tcp::endpoint endpoint = endpoints_.front();
     endpoints_.pop_front();
-    Socket& socket = stream_.next_layer();
     error_code error;
-    socket.close(error);
+    socket().close(error);
     // Asio's own sockets would leak into the programs that ours starts.
     const int handle = ::socket(endpoint.protocol().family(), SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (handle < 0) return dial({errno, boost::system::system_category()});
-    socket.assign(endpoint.protocol(), handle);
+    socket().assign(endpoint.protocol(), handle);
     const auto set = [&](int level, int option, int value) {
       setsockopt(handle, level, option, &value, sizeof value);
     };
@@ -107,8 +165,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
     set(IPPROTO_TCP, TCP_KEEPIDLE, 10);
     set(IPPROTO_TCP, TCP_KEEPINTVL, 5);
     set(IPPROTO_TCP, TCP_USER_TIMEOUT, 30'000);
-    socket.async_connect(endpoint, [self = shared_from_this()](error_code refused) {
-      return refused ? self->dial(refused) : self->shake_hands();
+    socket().async_connect(endpoint, [self = shared_from_this()](error_code failed) {
+      return failed ? self->dial(failed) : self->shake_hands();
     });
   }
 
@@ -117,11 +175,16 @@ class Connection : public std::enable_shared_from_this<Connection> {
     stream_.auto_fragment(false);
     stream_.write_buffer_bytes(64U << 10);
     stream_.read_message_max(kMaxIncomingBytes);
-    stream_.async_handshake(response_, address_.authority, address_.path,
+    if (!to_.token.empty()) {
+      stream_.set_option(beast::websocket::stream_base::decorator(
+          [bearer = "Bearer " + to_.token](beast::websocket::request_type& request) {
+            request.set(beast::http::field::authorization, bearer);
+          }));
+    }
+    stream_.async_handshake(response_, address_.host_header(), address_.prefix + wire::kIngestPath,
                             [self = shared_from_this()](error_code error) {
                               if (error == beast::websocket::error::upgrade_declined) {
-                                self->close("it answered with HTTP status " +
-                                            std::to_string(self->response_.result_int()));
+                                self->take_refusal();
                               }
                               if (self->ended(error)) return;
                               self->state = Link::State::kUp;
@@ -139,9 +202,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
     });
   }
 
-  const Address& address_;
+  Destination& to_;
+  const wire::Address& address_;
   Resolver resolver_;
-  beast::websocket::stream<Socket, false> stream_;
+  beast::websocket::stream<wire::Channel, false> stream_;
   beast::websocket::response_type response_;
   beast::flat_buffer buffer_;
   std::deque<tcp::endpoint> endpoints_;
@@ -149,22 +213,27 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
 class WebSocketLink final : public Link {
  public:
-  explicit WebSocketLink(Address address) : address_(std::move(address)) {}
+  explicit WebSocketLink(Destination to) : to_(std::move(to)) {}
 
   State state() const override { return connection_ ? connection_->state : State::kDown; }
   std::string_view failure() const override {
-    return connection_ ? std::string_view(connection_->failure) : "out of memory or descriptors";
+    if (connection_) return connection_->failure;
+    return Clock::now() < paused_until_ ? std::string_view(refusal_)
+                                        : "out of memory or descriptors";
   }
 
   void connect() override {
+    if (Clock::now() < paused_until_) return;
     guarded([&] {
-      connection_ = std::make_shared<Connection>(io_, address_);
+      ++attempts_;
+      connection_ = std::make_shared<Connection>(io_, to_);
       connection_->start(lookups_);
     });
   }
 
   void disconnect() override {
     guarded([&] {
+      if (connection_ && connection_->refused) pause_after(connection_->failure);
       if (connection_) connection_->close("closed");
     });
     connection_.reset();
@@ -185,8 +254,7 @@ class WebSocketLink final : public Link {
   void wait(core::Nanoseconds most) override {
     const bool ran = guarded([&] {
       io_.run_one_for(most);
-      if (state() == State::kConnecting &&
-          std::chrono::steady_clock::now() - connection_->began > kConnectTimeout) {
+      if (state() == State::kConnecting && Clock::now() - connection_->began > kConnectTimeout) {
         connection_->close("timed out");
       }
     });
@@ -199,6 +267,13 @@ class WebSocketLink final : public Link {
   }
 
  private:
+  void pause_after(const std::string& refusal) {
+    // The core tells only of an outage's first failure, and this one needs the user to act.
+    if (attempts_ > 1 && refusal_.empty()) core::platform::tell({refusal, "."});
+    refusal_ = refusal;
+    paused_until_ = Clock::now() + kPauseAfterRefusal;
+  }
+
   template <class Work>
   bool guarded(Work work) {
     try {
@@ -210,7 +285,10 @@ class WebSocketLink final : public Link {
     }
   }
 
-  Address address_;
+  Destination to_;
+  std::uint64_t attempts_ = 0;
+  std::string refusal_;
+  Clock::time_point paused_until_;
   std::size_t lookups_ = 0;
   asio::io_context io_{1};
   asio::executor_work_guard<asio::io_context::executor_type> work_{io_.get_executor()};
@@ -226,9 +304,14 @@ namespace framescope::core {
 Link* open_link(const framescope_options& options) {
   const char* server = options.server;
   try {
-    auto parsed = transport::parse_address(server);
-    if (auto* address = std::get_if<transport::Address>(&parsed)) {
-      return new transport::WebSocketLink(std::move(*address));
+    auto parsed = wire::parse_address(server);
+    if (auto* address = std::get_if<wire::Address>(&parsed)) {
+      const auto given = [](const char* text) { return std::string(text != nullptr ? text : ""); };
+      // One that was read from a file may have its line's end.
+      std::string token = given(options.token);
+      token.erase(token.find_last_not_of(" \t\r\n") + 1);
+      return new transport::WebSocketLink({std::move(*address), std::move(token),
+                                           given(options.fingerprint), given(options.ca_file)});
     }
     platform::tell({"the server's address, ", server,
                     ", is wrong: ", std::get<std::string_view>(parsed), ". Nothing is recorded."});

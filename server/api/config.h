@@ -33,10 +33,11 @@ struct ProxyConfig {
 };
 
 struct Limits {
-  std::size_t connections = 900;
-  /// These two are for each caller's address; 0 is no limit.
-  std::size_t connections_per_address = 0;
-  double requests_per_second = 0;
+  std::size_t connections = 4096;
+  /// These three are for each caller's address; 0 is no limit.
+  std::size_t connections_per_address = 2048;
+  double requests_per_second = 1000;
+  double bad_tokens_per_minute = 20;
   std::size_t message_bytes = 16U << 20;
 };
 

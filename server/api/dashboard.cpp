@@ -1,6 +1,8 @@
 // Picks a built-in file for a path, with its type and how long it may be cached.
 #include "api/dashboard.h"
 
+#include "schema/address.h"
+
 namespace framescope::api {
 namespace {
 
@@ -30,7 +32,29 @@ const DashboardFile* find(std::string_view path) {
   return nullptr;
 }
 
+/// Every URL in the dashboard is relative to its page's base.
+void rebase(std::string& page, const std::string& base_url) {
+  constexpr std::string_view kBase = "<base href=\"";
+  const auto parsed = wire::parse_address(base_url);
+  const auto* address = std::get_if<wire::Address>(&parsed);
+  const std::size_t at = page.find(kBase);
+  if (address != nullptr && at != std::string::npos)
+    page.insert(at + kBase.size(), address->prefix);
+}
+
 }  // namespace
+
+std::string content_security_policy(const std::string& base_url) {
+  std::string policy =
+      "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+      "object-src 'none'; base-uri 'self'; frame-ancestors 'none'; connect-src 'self'";
+  // Some browsers do not count a WebSocket to the page's own host as 'self'. A policy cannot name
+  // an IPv6 address.
+  const auto parsed = wire::parse_address(base_url);
+  const auto* address = std::get_if<wire::Address>(&parsed);
+  if (address == nullptr || address->bracketed() != address->host) return policy;
+  return policy + (address->tls ? " wss://" : " ws://") + address->host_header();
+}
 
 Response serve_dashboard(const Request& request) {
   std::string path;
@@ -40,7 +64,9 @@ Response serve_dashboard(const Request& request) {
   if (!file) return error_response(404, "this program was built without the dashboard");
   // Vite puts a hash of their content in these files' names.
   const bool hashed = file->path.starts_with("/assets/");
-  return {200, std::string(file->bytes), content_type(file->path),
+  std::string bytes(file->bytes);
+  if (file->path == "/index.html") rebase(bytes, request.base_url);
+  return {200, std::move(bytes), content_type(file->path),
           hashed ? "public, max-age=31536000, immutable" : "no-cache"};
 }
 

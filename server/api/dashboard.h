@@ -19,4 +19,7 @@ std::span<const DashboardFile> dashboard_files();
 /// A path that is no file is one of the dashboard's own routes, and gets its page.
 Response serve_dashboard(const Request& request);
 
+/// What a page that was served from there may load.
+std::string content_security_policy(const std::string& base_url);
+
 }  // namespace framescope::api

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/server.h"
+#include "schema/carrier.h"
 
 namespace framescope::api {
 
@@ -9,8 +10,8 @@ class Service;
 
 class Network {
  public:
-  /// Listens. Throws as Server's constructor does.
-  Network(Service& service, const ServerOptions& options);
+  /// Listens, with TLS unless `tls` is null. Throws as Server's constructor does.
+  Network(Service& service, const ServerOptions& options, wire::TlsContext tls);
   ~Network();
   Network(const Network&) = delete;
   Network& operator=(const Network&) = delete;

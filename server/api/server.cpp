@@ -1,17 +1,154 @@
-// Puts the service and the network together, and takes them apart in order.
+// Settles what the options imply, puts the service and the network together, and takes them apart
+// in order.
 #include "api/server.h"
 
+#include <ifaddrs.h>
+#include <net/if.h>
+#include <netdb.h>
+#include <sys/utsname.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "api/admission.h"
+#include "api/certificate.h"
 #include "api/log.h"
 #include "api/network.h"
 #include "api/request.h"
 #include "api/service.h"
+#include "schema/address.h"
 
 namespace framescope::api {
+namespace {
+
+/// In the archive. The first is there while a server that requires tokens runs; the second, if the
+/// last server that someone configured required them.
+constexpr const char* kLocalSecretFile = "server.secret";
+constexpr const char* kPolicyFile = "requires-tokens";
+constexpr std::size_t kMaxPrefixBytes = 200;
+
+bool stays_on_this_machine(const std::string& host) {
+  return is_loopback(wire::Address{host}.bracketed());
+}
+
+void settle_urls(Config& config) {
+  const std::optional<std::string> prefix = wire::parse_prefix(config.prefix);
+  if (!prefix) {
+    throw std::invalid_argument("the prefix " + quote(config.prefix) +
+                                " may hold only letters, digits, slashes and - . _ ~");
+  }
+  config.prefix = *prefix;
+  if (!config.public_url.empty()) {
+    wire::Address address = parse_public_url(config.public_url);
+    if (address.prefix.empty()) address.prefix = config.prefix;
+    if (!config.prefix.empty() && config.prefix != address.prefix) {
+      throw std::invalid_argument("the prefix " + config.prefix + " is not the public URL's, " +
+                                  address.prefix);
+    }
+    config.prefix = address.prefix;
+    config.public_url = address.url();
+  }
+  if (config.prefix.size() > kMaxPrefixBytes) {
+    throw std::invalid_argument("the prefix is over 200 characters long");
+  }
+  // With one of these, nothing would tell whether a proxy had removed the prefix.
+  for (const std::string_view own : {"/api/", "/assets/", "/healthz/", "/metrics/"}) {
+    if (!(config.prefix + "/").starts_with(own)) continue;
+    throw std::invalid_argument("the prefix " + config.prefix +
+                                " starts with one of the server's own paths");
+  }
+}
+
+ServerOptions settled(ServerOptions options) {
+  Config& config = options.config;
+  settle_urls(config);
+  if (config.tls.certificate.empty() != config.tls.key.empty()) {
+    throw std::invalid_argument("TLS needs both a certificate and its key");
+  }
+  std::error_code unreadable;
+  config.require_tokens =
+      config.require_tokens || !stays_on_this_machine(options.host) || !config.public_url.empty() ||
+      !config.prefix.empty() || !config.proxy.addresses.empty() ||
+      (options.keep_last_policy && std::filesystem::exists(options.data / kPolicyFile, unreadable));
+  return options;
+}
+
+std::vector<std::string> interface_addresses(int family) {
+  std::vector<std::string> addresses;
+  ifaddrs* first = nullptr;
+  if (getifaddrs(&first) != 0) return addresses;
+  const std::unique_ptr<ifaddrs, decltype(&freeifaddrs)> held(first, freeifaddrs);
+  for (const ifaddrs* each = first; each != nullptr; each = each->ifa_next) {
+    std::array<char, NI_MAXHOST> text{};
+    // An address with a zone is of no use on another machine.
+    if (each->ifa_addr != nullptr && each->ifa_addr->sa_family == family &&
+        (each->ifa_flags & (IFF_UP | IFF_LOOPBACK)) == IFF_UP &&
+        getnameinfo(each->ifa_addr, family == AF_INET ? sizeof(sockaddr_in) : sizeof(sockaddr_in6),
+                    text.data(), text.size(), nullptr, 0, NI_NUMERICHOST) == 0 &&
+        parse_ip(text.data())) {
+      addresses.emplace_back(text.data());
+    }
+  }
+  return addresses;
+}
+
+/// The hosts by which a server that listens on `host` is reached.
+struct Reach {
+  std::string local;
+  std::vector<std::string> remote;
+};
+
+Reach reach_of(const std::string& host) {
+  if (stays_on_this_machine(host)) return {host, {}};
+  if (host == "0.0.0.0") return {"127.0.0.1", interface_addresses(AF_INET)};
+  if (parse_ip(host) != Ip{}) return {host, {host}};
+  Reach reach{"127.0.0.1", interface_addresses(AF_INET)};
+  for (std::string& each : interface_addresses(AF_INET6)) reach.remote.push_back(std::move(each));
+  return reach;
+}
+
+std::vector<std::string> names_to_certify(const Reach& reach, const Config& config) {
+  std::set<std::string> names{"localhost", "127.0.0.1", "::1", reach.local};
+  names.insert(reach.remote.begin(), reach.remote.end());
+  if (!config.public_url.empty()) names.insert(parse_public_url(config.public_url).host);
+  utsname system{};
+  if (uname(&system) == 0 && system.nodename[0] != 0 &&
+      wire::is_alphanumeric_or(".-", system.nodename)) {
+    names.insert(system.nodename);
+  }
+  return {names.begin(), names.end()};
+}
+
+void advertise(Service& service, bool configured) {
+  const std::filesystem::path folder = service.archive.folder();
+  const Listening& listening = service.traffic.listening;
+  std::string text = listening.local_url;
+  if (!listening.fingerprint.empty()) text += "\nfingerprint " + listening.fingerprint;
+  if (service.config.require_tokens) {
+    text += "\ntokens required";
+    write_privately(folder / kLocalSecretFile, service.access.local_secret());
+    write_privately(folder / kPolicyFile,
+                    "While this is here, a server that a command starts requires tokens.\n");
+  } else if (configured) {
+    std::filesystem::remove(folder / kPolicyFile);
+  }
+  service.archive.lock().advertise(text);
+}
+
+}  // namespace
+
+wire::Address parse_public_url(const std::string& text) {
+  auto parsed = wire::parse_address(text);
+  if (text.find("://") == std::string::npos) parsed = "it must start with http:// or https://";
+  if (auto* address = std::get_if<wire::Address>(&parsed)) return std::move(*address);
+  throw std::invalid_argument("the public URL " + quote(text) +
+                              " is wrong: " + std::string(std::get<std::string_view>(parsed)));
+}
 
 class Server::Parts {
  public:
-  std::string url;
-  std::filesystem::path data;
+  Listening listening;
+  ServerOptions options;
   /// Guards `network` against `stop`.
   std::mutex mutex;
   std::optional<Service> service;
@@ -19,37 +156,71 @@ class Server::Parts {
 };
 
 Server::Server(const ServerOptions& options) : parts_(std::make_unique<Parts>()) {
-  ServerOptions checked = options;
-  if (checked.host.find(':') != std::string::npos && !checked.host.starts_with('[')) {
-    checked.host = "[" + checked.host + "]";
-  }
-  if (!is_loopback(checked.host)) {
-    throw std::invalid_argument("cannot listen on " + quote(options.host) +
-                                ": the server has no authentication, so it listens only on "
-                                "loopback, such as 127.0.0.1");
-  }
+  parts_->options = settled(options);
+  const Config& config = parts_->options.config;
   try {
-    parts_->service.emplace(options.data, options.config);
+    parts_->service.emplace(options.data, config);
   } catch (const storage::Locked& error) {
     throw ArchiveHeld(error.what());
   }
-  parts_->network.emplace(*parts_->service, checked);
-  parts_->data = options.data;
-  parts_->url = "http://" + checked.host + ":" + std::to_string(parts_->network->port());
-  parts_->service->archive.lock().advertise(parts_->url);
+  const Reach reach = reach_of(options.host);
+  const Certificate certificate =
+      load_certificate(config.tls, options.data, names_to_certify(reach, config));
+  parts_->network.emplace(*parts_->service, parts_->options, certificate.context);
+
+  const auto url_by = [&](const std::string& host) {
+    return wire::Address{host, parts_->network->port(), certificate.context != nullptr,
+                         config.prefix}
+        .url();
+  };
+  Listening& listening = parts_->listening;
+  listening = {{}, url_by(reach.local), certificate.fingerprint, certificate.self_signed};
+  if (!config.public_url.empty()) listening.urls.push_back(config.public_url);
+  for (const std::string& host : reach.remote) {
+    if (url_by(host) != config.public_url) listening.urls.push_back(url_by(host));
+  }
+  parts_->service->traffic.listening = listening;
+  advertise(*parts_->service, !options.keep_last_policy);
 }
 
 Server::~Server() = default;
 
-std::string Server::url() const { return parts_->url; }
+const Listening& Server::listening() const { return parts_->listening; }
+bool Server::requires_tokens() const { return parts_->options.config.require_tokens; }
+
+std::optional<std::string> Server::make_first_admin() {
+  return parts_->service->access.make_first_admin();
+}
+
+std::vector<std::string> Server::risks() const {
+  const Config& config = parts_->options.config;
+  std::vector<std::string> risks;
+  if (parts_->listening.fingerprint.empty() && !stays_on_this_machine(parts_->options.host)) {
+    risks.emplace_back(
+        "tokens and recordings will cross the network unencrypted; add --tls, or give the team's "
+        "certificate with --tls-cert and --tls-key");
+  } else if (config.public_url.starts_with("http://") &&
+             !stays_on_this_machine(parse_public_url(config.public_url).host)) {
+    risks.emplace_back(
+        "tokens and recordings will cross the network unencrypted, since the public URL is http");
+  }
+  if (!config.proxy.user_header.empty() && config.proxy.secret.empty()) {
+    risks.emplace_back(
+        "any program at the proxy's address can claim to be any user; set proxy.secret");
+  }
+  return risks;
+}
 
 void Server::run() {
-  log(Level::kInfo, "serving " + quote(parts_->data.string()) + " at " + parts_->url);
+  const std::filesystem::path& data = parts_->options.data;
+  log(Level::kInfo, "serving " + quote(data.string()) + " at " + parts_->listening.local_url);
   parts_->network->run();
   {
     const std::lock_guard lock(parts_->mutex);
     parts_->network.reset();
   }
+  std::error_code absent;
+  std::filesystem::remove(data / kLocalSecretFile, absent);
   parts_->service.reset();
   log(Level::kInfo, "stopped");
 }
@@ -59,8 +230,18 @@ void Server::stop() {
   if (parts_->network) parts_->network->stop();
 }
 
-std::optional<std::string> find_server(const std::filesystem::path& data) {
-  return storage::advertised_address(data);
+std::optional<Advertised> find_server(const std::filesystem::path& data) {
+  const std::optional<std::string> text = storage::advertised_address(data);
+  if (!text) return std::nullopt;
+  Advertised found;
+  std::istringstream words(*text);
+  words >> found.url;
+  for (std::string name, value; words >> name >> value;) {
+    if (name == "fingerprint") found.fingerprint = value;
+    if (name == "tokens") found.requires_tokens = true;
+  }
+  if (found.requires_tokens) std::ifstream(data / kLocalSecretFile) >> found.secret;
+  return found;
 }
 
 }  // namespace framescope::api

@@ -14,8 +14,10 @@
 #include <deque>
 #include <fstream>
 #include <limits>
+#include <mutex>
 
-#include "schema/protocol.h"
+#include "cli/views.h"
+#include "schema/channel.h"
 
 namespace framescope::cli {
 namespace {
@@ -30,18 +32,42 @@ constexpr std::uint64_t kMaxResponseBytes = 256U << 20;
 constexpr std::size_t kPieceBytes = 64U << 10;
 constexpr std::chrono::milliseconds kTick{100};
 
+/// Kept for the process's life, since reading the system's CAs takes longer than a request.
+const wire::Trust& trust_in(const Endpoint& server) {
+  static std::mutex mutex;
+  static std::map<std::pair<std::string, std::string>, wire::Trust> made;
+  const std::lock_guard lock(mutex);
+  try {
+    return made
+        .try_emplace({server.fingerprint, server.ca_file}, server.fingerprint, server.ca_file)
+        .first->second;
+  } catch (const std::runtime_error& error) {
+    throw Untrusted(error.what());
+  }
+}
+
+http::verb verb_of(Request::Method method) {
+  constexpr std::array kVerbs = {http::verb::get, http::verb::post, http::verb::patch,
+                                 http::verb::delete_};
+  return kVerbs.at(method);
+}
+
 /// Runs one connection's operations. After a failure it runs no more of them, since the one that
 /// timed out still points into its caller's stack.
 class Driver {
  public:
-  Driver(const Address& address, Clock::duration patience)
-      : address_(address), patience_(patience) {}
+  Driver(Endpoint server, Clock::duration patience)
+      : server_(std::move(server)), patience_(patience) {}
 
   asio::io_context& io() { return io_; }
 
-  void connect(Tcp::socket& socket) {
+  void connect(wire::Channel& channel) {
+    channel_ = &channel;
+    wire::Channel::Socket& socket = channel.next_layer();
+    const Address& address = server_.address;
+    if (address.tls) channel.carrier().secure_as_client(trust_in(server_), address.host);
     error_code error;
-    const auto found = Tcp::resolver(io_).resolve(address_.host, std::to_string(address_.port),
+    const auto found = Tcp::resolver(io_).resolve(address.host, std::to_string(address.port),
                                                   Tcp::resolver::numeric_service, error);
     if (error) fail(error);
     complete([&](auto done) { asio::async_connect(socket, found, done); });
@@ -86,14 +112,18 @@ class Driver {
 
   [[noreturn]] void fail(error_code error) {
     failure_ = error;
-    throw Unreachable("cannot reach the server at " + address_.url() + ": " + error.message());
+    const std::string what =
+        "the server at " + server_.address.url() + ": " + channel_->explain(error);
+    if (channel_->carrier().is_untrusted()) throw Untrusted("cannot trust " + what);
+    throw Unreachable("cannot reach " + what);
   }
 
   /// Called while waiting. If it throws, the driver is of no more use.
   std::function<void()> tick;
 
  private:
-  Address address_;
+  Endpoint server_;
+  wire::Channel* channel_ = nullptr;
   Clock::duration patience_;
   asio::io_context io_{1};
   error_code failure_;
@@ -108,17 +138,21 @@ void identify(http::fields& fields, const std::string& token) {
 class Exchange {
  public:
   Exchange(const Endpoint& server, const Request& request)
-      : request_(request), driver_(server.address, request.patience), socket_(driver_.io()) {
-    head_.method(request.method == Request::kPost ? http::verb::post : http::verb::get);
-    head_.target(request.path);
-    head_.set(http::field::host, server.address.authority());
+      : request_(request), driver_(server, request.patience), socket_(driver_.io()) {
+    head_.method(verb_of(request.method));
+    head_.target(server.address.prefix + request.path);
+    head_.set(http::field::host, server.address.host_header());
     head_.keep_alive(false);
     identify(head_, server.token);
     if (!request.upload.empty()) {
       total_ = std::filesystem::file_size(request.upload);
       head_.set(http::field::content_type, "application/octet-stream");
+    } else if (!request.json.empty()) {
+      head_.set(http::field::content_type, "application/json");
     }
-    if (request.method == Request::kPost) head_.content_length(total_);
+    if (request.method != Request::kGet) {
+      head_.content_length(request.upload.empty() ? request.json.size() : total_);
+    }
     parser_.body_limit(std::numeric_limits<std::uint64_t>::max());
     // Beast reads no more at a time than the buffer has room for.
     buffer_.reserve(kPieceBytes);
@@ -128,19 +162,17 @@ class Exchange {
   void send() {
     driver_.connect(socket_);
     driver_.complete([&](auto done) { http::async_write(socket_, head_, done); });
-    if (total_ == 0) return;
+    if (request_.upload.empty()) {
+      send_piece(request_.json);
+      return;
+    }
     std::ifstream file(request_.upload, std::ios::binary);
     while (moved_ < total_) {
       const std::size_t size = std::min<std::uint64_t>(piece_.size(), total_ - moved_);
       if (!file.read(piece_.data(), static_cast<std::streamsize>(size))) {
         throw std::runtime_error("it could not be read to its end");
       }
-      // A server that stops reading may have said why.
-      if (driver_.attempt([&](auto done) {
-            asio::async_write(socket_, asio::buffer(piece_.data(), size), done);
-          })) {
-        return;
-      }
+      if (!send_piece({piece_.data(), size})) return;
       moved_ += size;
     }
   }
@@ -150,6 +182,11 @@ class Exchange {
       read_piece();
     } while (!parser_.is_header_done());
     Response response{parser_.get().result_int(), {}};
+    for (const auto& header : parser_.get()) {
+      std::string name(header.name_string());
+      for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+      response.headers[name] = header.value();
+    }
     const bool streamed = response.status == 200 && request_.download;
     if (streamed) total_ = parser_.content_length().value_or(0);
     while (!parser_.is_done()) {
@@ -165,6 +202,13 @@ class Exchange {
   }
 
  private:
+  /// A failure is no error yet: a server that stops reading may have said why.
+  bool send_piece(std::string_view bytes) {
+    return !driver_.attempt([&](auto done) {
+      asio::async_write(socket_, asio::buffer(bytes.data(), bytes.size()), done);
+    });
+  }
+
   /// The header alone, and after it some of the body.
   std::string_view read_piece() {
     auto& body = parser_.get().body();
@@ -184,10 +228,30 @@ class Exchange {
   std::uint64_t moved_ = 0;
   std::uint64_t total_ = 0;
   Driver driver_;
-  Tcp::socket socket_;
+  wire::Channel socket_;
 };
 
 }  // namespace
+
+std::map<std::string, std::string> Endpoint::agent_environment() const {
+  return {{"FRAMESCOPE_SERVER", address.url()},
+          {"FRAMESCOPE_TOKEN", token},
+          {"FRAMESCOPE_FINGERPRINT", fingerprint},
+          {"FRAMESCOPE_CA_FILE", ca_file}};
+}
+
+Declined declined(const Endpoint& server, const Response& response) {
+  const std::string url = server.address.url();
+  const std::optional<std::string> reason = error_reason(response.body);
+  if (!reason) {
+    return {response.status, url + " answered with status " + std::to_string(response.status) +
+                                 "; is it a Framescope server?"};
+  }
+  if (response.status != 401) return {response.status, *reason};
+  return {401, server.token.empty()
+                   ? url + " requires a token: give --token, or set FRAMESCOPE_TOKEN"
+                   : url + " refuses the token: " + *reason};
+}
 
 Response http_call(const Endpoint& server, const Request& request) {
   Exchange exchange(server, request);
@@ -196,8 +260,8 @@ Response http_call(const Endpoint& server, const Request& request) {
 }
 
 struct Socket::Parts {
-  Parts(const Address& address, Clock::duration patience)
-      : driver(address, patience), stream(driver.io()) {}
+  Parts(const Endpoint& server, Clock::duration patience)
+      : driver(server, patience), stream(driver.io()) {}
 
   /// A read is always pending, so a long upload never stalls on the acknowledgements it causes.
   void keep_reading() {
@@ -213,13 +277,13 @@ struct Socket::Parts {
 
   boost::beast::flat_buffer buffer;
   Driver driver;
-  websocket::stream<Tcp::socket, false> stream;
+  websocket::stream<wire::Channel, false> stream;
   std::deque<Bytes> inbox;
   error_code read_error;
 };
 
 Socket::Socket(const Endpoint& server, const std::string& path, Clock::duration patience)
-    : parts_(std::make_unique<Parts>(server.address, patience)) {
+    : parts_(std::make_unique<Parts>(server, patience)) {
   auto& stream = parts_->stream;
   stream.binary(true);
   stream.auto_fragment(false);
@@ -227,8 +291,19 @@ Socket::Socket(const Endpoint& server, const std::string& path, Clock::duration 
   stream.set_option(websocket::stream_base::decorator(
       [token = server.token](websocket::request_type& request) { identify(request, token); }));
   parts_->driver.connect(stream.next_layer());
-  const std::string host = server.address.authority();
-  parts_->driver.complete([&](auto done) { stream.async_handshake(host, path, done); });
+  websocket::response_type answer;
+  const error_code error = parts_->driver.attempt([&](auto done) {
+    stream.async_handshake(answer, server.address.host_header(), server.address.prefix + path,
+                           done);
+  });
+  if (error == websocket::error::upgrade_declined) {
+    const unsigned status = answer.result_int();
+    const Response response{status, answer.body()};
+    // These pass: the server is busy, or is restarting behind a proxy.
+    if (status == 429 || status >= 500) throw Unreachable(declined(server, response).what());
+    throw declined(server, response);
+  }
+  if (error) parts_->driver.fail(error);
   parts_->keep_reading();
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -24,27 +25,59 @@ class Unreachable : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The server's certificate could not be verified, so nothing was sent. Trying again cannot help.
+class Untrusted : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The server answered, and said no.
+class Declined : public std::runtime_error {
+ public:
+  Declined(unsigned status, const std::string& reason)
+      : std::runtime_error(reason), status_(status) {}
+  [[nodiscard]] unsigned status() const { return status_; }
+
+ private:
+  unsigned status_;
+};
+
 struct Endpoint {
   Address address;
   /// Sent as a Bearer token, unless empty.
   std::string token;
+  /// An https server must have this fingerprint, unless it is empty. Else a CA in this file, or
+  /// with none one of the system's, must vouch for it.
+  std::string fingerprint = {};
+  std::filesystem::path ca_file = {};
+
+  /// The variables that send an agent here. An empty one overrides what the program would inherit.
+  [[nodiscard]] std::map<std::string, std::string> agent_environment() const;
 };
 
 struct Response {
   unsigned status = 0;
   std::string body;
+  /// By name in lower case.
+  std::map<std::string, std::string> headers = {};
 };
 
+/// The error for an answer that is not a success, with the server's reason.
+Declined declined(const Endpoint& server, const Response& response);
+
 struct Request {
-  enum Method { kGet, kPost };
+  enum Method { kGet, kPost, kPatch, kDelete };
 
   Request(Method how, std::string where, Clock::duration wait)
       : method(how), path(std::move(where)), patience(wait) {}
 
   Method method;
+  /// Without the server's prefix.
   std::string path;
   /// For each step, so a long transfer that keeps moving never runs out of it.
   Clock::duration patience;
+  /// The body, unless it is empty.
+  std::string json;
   /// A file to send as the body.
   std::filesystem::path upload;
   /// Takes the body of a 200 answer piece by piece, and leaves the Response's empty.
@@ -54,7 +87,7 @@ struct Request {
   std::function<void(std::uint64_t, std::uint64_t)> on_progress;
 };
 
-/// Throws Unreachable, or std::runtime_error if the upload cannot be read.
+/// Throws Unreachable, Untrusted, or std::runtime_error if the upload cannot be read.
 Response http_call(const Endpoint& server, const Request& request);
 
 inline Response http_get(const Endpoint& server, const std::string& path,
@@ -62,7 +95,8 @@ inline Response http_get(const Endpoint& server, const std::string& path,
   return http_call(server, {Request::kGet, path, patience});
 }
 
-/// A WebSocket of binary messages. All but `is_open` and `received` throw Unreachable.
+/// A WebSocket of binary messages. All but `is_open` and `received` throw Unreachable, and
+/// the constructor also Untrusted and Declined.
 class Socket {
  public:
   using Bytes = std::vector<std::uint8_t>;

@@ -6,7 +6,6 @@
 #include "api/server.h"
 #include "cli/background.h"
 #include "cli/terminal.h"
-#include "cli/views.h"
 
 namespace framescope::cli {
 namespace {
@@ -22,8 +21,11 @@ constexpr auto kAnswerPatience = 60s;
 }  // namespace
 
 std::string Location::as_flag() const {
-  return server ? "--server " + shell_quoted(server->url())
-                : "--data " + shell_quoted(data.string());
+  if (!server) return "--data " + shell_quoted(data.string());
+  std::string flags = "--server " + shell_quoted(server->url());
+  if (!server->tls) return flags;
+  if (!fingerprint.empty()) return flags + " --fingerprint " + fingerprint;
+  return ca_file.empty() ? flags : flags + " --ca-file " + shell_quoted(ca_file.string());
 }
 
 std::optional<std::string> missing_archive(const Location& location) {
@@ -38,7 +40,8 @@ std::optional<std::string> missing_archive(const Location& location) {
 
 Connection::Connection(Location location)
     : location_(std::move(location)),
-      endpoint_{location_.server.value_or(Address{}), location_.token} {
+      endpoint_{location_.server.value_or(Address{}), location_.token, location_.fingerprint,
+                location_.ca_file} {
   if (!location_.server) join(std::nullopt, kJoinPatience);
 }
 
@@ -48,9 +51,12 @@ void Connection::join(const std::optional<Address>& address, Clock::duration pat
   std::optional<BackgroundStart> start;
   do {
     // A server that is found may be ending, and one that we start may lose a race to another's.
-    if (const auto url = api::find_server(location_.data)) {
+    if (const auto server = api::find_server(location_.data)) {
       try {
-        const Endpoint found{parse_server(*url), location_.token};
+        // The user's own token may be meant for another server, so it is the last resort.
+        const bool own_token = server->requires_tokens && server->secret.empty();
+        const Endpoint found{parse_server(server->url),
+                             own_token ? location_.token : server->secret, server->fingerprint};
         hold_.emplace(found, "/api/v1/hold", kHoldPatience);
         endpoint_ = found;
         background_ = has_background_server(location_.data);
@@ -94,14 +100,19 @@ std::string Connection::get(const std::string& route) {
   return call({Request::kGet, route, kAnswerPatience});
 }
 
-std::string Connection::call(Request request) {
+std::string Connection::send(Request::Method method, const std::string& route, std::string json) {
+  Request request(method, route, kAnswerPatience);
+  request.json = std::move(json);
+  return call(std::move(request));
+}
+
+std::string Connection::call(Request request) { return exchange(std::move(request)).body; }
+
+Response Connection::exchange(Request request) {
   request.path.insert(0, "/api/v1/");
   Response response = http_call(endpoint_, request);
-  if (response.status / 100 == 2) return std::move(response.body);
-  throw Declined(response.status,
-                 error_reason(response.body)
-                     .value_or(endpoint_.address.url() + " answered with status " +
-                               std::to_string(response.status) + "; is it a Framescope server?"));
+  if (response.status / 100 != 2) throw declined(endpoint_, response);
+  return response;
 }
 
 }  // namespace framescope::cli

@@ -12,26 +12,19 @@
 
 namespace framescope::cli {
 
-/// What --server, --data and --token say.
+/// What --server, --data, --token, --fingerprint and --ca-file say.
 struct Location {
   std::optional<Address> server;
   /// Absolute. Not used when there is a server.
   std::filesystem::path data;
   std::string token;
+  /// From `parse_fingerprint`, or empty.
+  std::string fingerprint = {};
+  /// Absolute, or empty.
+  std::filesystem::path ca_file = {};
 
-  /// The flag that names the same place, quoted for a shell.
+  /// The flags that name the same place, but for the token, quoted for a shell.
   [[nodiscard]] std::string as_flag() const;
-};
-
-/// The server answered, and said no.
-class Declined : public std::runtime_error {
- public:
-  Declined(unsigned status, const std::string& reason)
-      : std::runtime_error(reason), status_(status) {}
-  [[nodiscard]] unsigned status() const { return status_; }
-
- private:
-  unsigned status_;
 };
 
 /// Why a command should not start a server there: that would make an archive, and a mistyped path
@@ -48,10 +41,14 @@ class Connection {
   /// Whether the server ends when its last client leaves.
   [[nodiscard]] bool is_background() const { return background_; }
 
-  /// The body of a route under /api/v1. Throws Unreachable or Declined.
+  /// The body of a route under /api/v1. Throws Unreachable, Untrusted or Declined.
   std::string get(const std::string& route);
   /// The same for any request, whose path is such a route.
   std::string call(Request request);
+  /// The same with a JSON body, which may be empty.
+  std::string send(Request::Method method, const std::string& route, std::string json = {});
+  /// As `call`, with the status and headers too.
+  Response exchange(Request request);
 
   /// Starts a background server that has died again at the same address, where agents expect it.
   /// Call it often; it does not throw.

@@ -1,4 +1,6 @@
 // The commands that hold an archive: `serve` and `demo`.
+#include "cli/serve.h"
+
 #include <unistd.h>
 
 #include <future>
@@ -8,6 +10,7 @@
 #include "api/server.h"
 #include "cli/background.h"
 #include "cli/commands.h"
+#include "cli/config_file.h"
 #include "cli/recorder.h"
 #include "cli/terminal.h"
 #include "cli/views.h"
@@ -29,12 +32,19 @@ struct Hosting {
   bool any_port_will_do = false;
   bool end_with_last_client = false;
   bool outwait_background_server = false;
+  /// Only a `serve` that someone typed has one. Any other server expires nothing, and is no more
+  /// open than the last that had one.
+  std::optional<api::Config> config = {};
 };
 
 /// Throws api::ArchiveHeld if another server has the archive and means to stay.
 std::unique_ptr<api::Server> open_server(const Hosting& hosting, const Signals& signals) {
-  api::ServerOptions options{hosting.data, hosting.address.host, hosting.address.port,
-                             hosting.end_with_last_client};
+  api::ServerOptions options{hosting.data,
+                             hosting.address.host,
+                             hosting.address.port,
+                             hosting.end_with_last_client,
+                             hosting.config.value_or(api::Config()),
+                             !hosting.config};
   const auto deadline = Clock::now() + kHeldPatience;
   bool told = false;
   for (;;) {
@@ -84,14 +94,56 @@ void print_address(const Shared& shared, const std::string& url) {
   print(shared.json ? "{\"url\":" + json_string(url) + "}\n" : "Dashboard: " + url + "\n");
 }
 
+/// Says how to reach the server, and with what.
+void introduce_server(const Shared& shared, api::Server& server) {
+  for (const std::string& risk : server.risks()) tell("warning: " + risk);
+  const api::Listening& listening = server.listening();
+  std::vector<std::string> urls = listening.urls;
+  if (urls.empty()) urls.push_back(listening.local_url);
+  std::string json = "{\"url\":" + json_string(urls[0]);
+  std::string text = "Dashboard: " + urls[0] + "\n";
+  for (std::size_t at = 1; at < urls.size(); ++at) text += "       or: " + urls[at] + "\n";
+  if (urls[0] != listening.local_url) json += ",\"local_url\":" + json_string(listening.local_url);
+  if (!listening.fingerprint.empty()) {
+    json += ",\"fingerprint\":" + json_string(listening.fingerprint);
+    text += "Certificate's SHA-256 fingerprint: " + listening.fingerprint + "\n";
+  }
+  if (const std::optional<std::string> secret = server.make_first_admin()) {
+    json += ",\"admin_token\":" + json_string(*secret);
+    text += "Admin token (shown only this once): " + *secret + "\n";
+  } else if (server.requires_tokens()) {
+    text += "Sign in with a token. To make one: framescope token create --help\n";
+  }
+  print(shared.json ? json + "}\n" : text);
+}
+
+/// The config file, with the flags over it.
+ConfigFile serve_settings(const Shared& shared, const ServeOptions& flags) {
+  ConfigFile settings = flags.config ? read_config_file(*flags.config) : ConfigFile();
+  if (flags.listen) settings.listen = flags.listen;
+  if (flags.data_given || settings.data.empty()) settings.data = shared.location.data;
+  if (settings.data.empty()) throw std::invalid_argument("name the archive's folder with --data");
+  api::Config& config = settings.config;
+  if (flags.tls_cert) config.tls.certificate = std::filesystem::absolute(*flags.tls_cert);
+  if (flags.tls_key) config.tls.key = std::filesystem::absolute(*flags.tls_key);
+  config.tls.generate = config.tls.generate || flags.tls;
+  config.require_tokens = config.require_tokens || flags.require_tokens;
+  config.public_url = flags.public_url.value_or(config.public_url);
+  config.prefix = flags.prefix.value_or(config.prefix);
+  return settings;
+}
+
 }  // namespace
 
-int serve(const Shared& shared, const std::optional<Address>& listen, bool background) {
+int serve(const Shared& shared, const ServeOptions& options) {
+  const ConfigFile settings = serve_settings(shared, options);
+  const bool background = options.background;
   const Signals signals({SIGINT, SIGTERM});
   // A closed terminal or pipe must not stop the archive from being closed in good order.
   std::signal(SIGPIPE, SIG_IGN);
-  Hosting hosting{shared.location.data, listen.value_or(kDefaultAddress), background && !listen,
-                  background, !background};
+  Hosting hosting{settings.data, settings.listen.value_or(kDefaultAddress),
+                  background && !settings.listen, background, !background};
+  if (!background) hosting.config = settings.config;
   // Agents that are told nothing send to the default port, and must find the default archive there.
   if (hosting.any_port_will_do && hosting.data != default_archive()) hosting.address.port = 0;
 
@@ -105,7 +157,7 @@ int serve(const Shared& shared, const std::optional<Address>& listen, bool backg
   if (background) {
     announce_background_server();
   } else {
-    print_address(shared, server->url());
+    introduce_server(shared, *server);
   }
   Serving serving(std::move(server));
   while (serving.is_running() && !signals.take(100ms)) {
@@ -120,9 +172,14 @@ int demo(const Shared& shared, const std::optional<Address>& listen,
   std::optional<Serving> serving;
   if (!shared.location.server) {
     try {
-      serving.emplace(open_server({shared.location.data, listen.value_or(kDefaultAddress), !listen,
-                                   false, listen.has_value()},
-                                  signals));
+      auto server = open_server({shared.location.data, listen.value_or(kDefaultAddress), !listen,
+                                 false, listen.has_value()},
+                                signals);
+      for (const std::string& risk : server->risks()) tell("warning: " + risk);
+      if (const auto secret = server->make_first_admin()) {
+        tell("admin token (shown only this once): " + *secret);
+      }
+      serving.emplace(std::move(server));
     } catch (const api::ArchiveHeld&) {
       if (!api::find_server(shared.location.data)) throw;
       tell(std::string("joining the server that has this archive") +

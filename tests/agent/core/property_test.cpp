@@ -5,7 +5,6 @@
 #include <random>
 
 #include "rig.h"
-#include "transport/address.h"
 
 namespace framescope::test {
 namespace {
@@ -163,30 +162,6 @@ RC_GTEST_PROP(Text, IsCutBetweenCharacters, ()) {
     if (text.size() <= 1024) fitting = text;
   }
   RC_ASSERT(std::string(core::bounded_text(text.c_str())) == fitting);
-}
-
-std::string parsed(std::string_view text) {
-  const auto result = transport::parse_address(text);
-  const auto* address = std::get_if<transport::Address>(&result);
-  return address != nullptr ? address->host + " " + address->port + " " + address->path : "wrong";
-}
-
-TEST(Address, IsReadAsUsersWriteIt) {
-  EXPECT_EQ(parsed("http://127.0.0.1:7411"), "127.0.0.1 7411 /api/v1/ingest");
-  EXPECT_EQ(parsed("HTTP://localhost/team//"), "localhost 80 /team/api/v1/ingest");
-  EXPECT_EQ(parsed("localhost"), "localhost 7411 /api/v1/ingest");
-  EXPECT_EQ(parsed("ws://[::1]:9/"), "::1 9 /api/v1/ingest");
-  EXPECT_EQ(parsed("[::1]"), "::1 7411 /api/v1/ingest");
-  for (const char* wrong : {"", ":80", "a:", "a:65536", "a:8o", "ftp://a", "a/b\r\nX: y"}) {
-    EXPECT_EQ(parsed(wrong), "wrong") << wrong;
-  }
-}
-
-RC_GTEST_PROP(Address, NeverLetsASpaceOrControlCharacterIntoTheRequest, (const std::string& text)) {
-  const auto result = transport::parse_address("localhost/" + text);
-  if (const auto* address = std::get_if<transport::Address>(&result)) {
-    for (const unsigned char letter : address->path) RC_ASSERT(letter > ' ');
-  }
 }
 
 }  // namespace

@@ -1,0 +1,24 @@
+// The server's own files of secrets: its certificate and key, the team's or generated.
+#pragma once
+
+#include "api/config.h"
+#include "schema/carrier.h"
+
+namespace framescope::api {
+
+struct Certificate {
+  /// Null without TLS.
+  wire::TlsContext context;
+  std::string fingerprint;
+  bool self_signed = false;
+};
+
+/// One that is generated is for `hosts`, which are names and addresses, and is kept in the
+/// archive's `tls` folder. Throws std::runtime_error.
+Certificate load_certificate(const TlsConfig& config, const std::filesystem::path& archive,
+                             const std::vector<std::string>& hosts);
+
+/// Replaces the file, whole or not at all, with one that only its owner can read.
+void write_privately(const std::filesystem::path& file, std::string_view bytes);
+
+}  // namespace framescope::api
