@@ -16,7 +16,11 @@ void get_health(Service&, const Request&, Json& json) {
   json.object([&] { json.field("status", "ok").field("version", FRAMESCOPE_VERSION); });
 }
 
+/// The dashboard's build writes it, at the route's own path.
+Response get_openapi(Service&, const Request& request) { return serve_dashboard(request); }
+
 constexpr Route kBasicRoutes[] = {
+    {Method::kGet, "/api/v1/openapi.json", Role::kAnyone, get_openapi, Effort::kInstant},
     {Method::kGet, "/healthz", Role::kAnyone, as_json<get_health>, Effort::kInstant},
     {Method::kGet, kIngestSocket, Role::kIngest, nullptr, Effort::kInstant},
     {Method::kGet, kHoldSocket, Role::kIngest, nullptr, Effort::kInstant},
@@ -74,7 +78,7 @@ Response wrong_method(const std::string& allowed) {
   return response;
 }
 
-Response answer_without_route(Service& service, const Request& request) {
+Response answer_without_route(const Request& request) {
   std::string allowed;
   for (const Route& each : all_routes()) {
     if (!fits_pattern(request, each.pattern)) continue;
@@ -85,7 +89,6 @@ Response answer_without_route(Service& service, const Request& request) {
   if (!request.path.empty() && request.path[0] == "api") {
     throw HttpError(404, "there is no such route");
   }
-  static_cast<void>(service);
   return takes_method(Method::kGet, request) ? serve_dashboard(request) : wrong_method("GET, HEAD");
 }
 
@@ -94,10 +97,8 @@ Response answer_without_route(Service& service, const Request& request) {
 std::span<const Route> all_routes() {
   static const std::vector<Route> all = [] {
     const std::span<const Route> kAreas[] = {
-        kBasicRoutes,
-        kCaptureRoutes,
-        recording_routes(),
-        access_routes(),
+        kBasicRoutes,    kCaptureRoutes,        recording_routes(),
+        access_routes(), capture_diff_routes(), operation_routes(),
     };
     std::vector<Route> joined;
     for (const auto area : kAreas) joined.insert(joined.end(), area.begin(), area.end());
@@ -171,7 +172,7 @@ Response answer(Service& service, const Request& request) {
   try {
     authorize(request);
     const Route* found = route_of(request);
-    if (!found) return answer_without_route(service, request);
+    if (!found) return answer_without_route(request);
     if (!found->respond) throw HttpError(400, "this route is a WebSocket");
     if (found->effort != Effort::kInstant) service.access.store_uses();
     const Request own = scoped(service, request);

@@ -92,6 +92,8 @@ Rig::~Rig() {
 api::Response Rig::call(const std::string& route, const std::string& method,
                         const std::string& upload) {
   api::Request request = api::parse_request(method, "/api/v1/" + route);
+  request.caller = {
+      "local", "tester", api::with_implied(static_cast<unsigned>(api::Role::kAdmin)), {}, {}};
   std::optional<storage::TemporaryFile> file;
   if (api::is_upload(request)) {
     file.emplace(service->archive).append(upload);
