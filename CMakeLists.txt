@@ -18,6 +18,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 add_compile_options(-Wall -Wextra -Wshadow)
+# Most of a file's time goes on templates that its neighbours use too, so compiling a target's files
+# together is several times faster, for the linter as well. File-local names must differ in a target.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+# GCC takes each of those files for a header.
+add_compile_options($<$<AND:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<BOOL:$<TARGET_PROPERTY:UNITY_BUILD>>>:-Wno-subobject-linkage>)
 
 find_package(Threads REQUIRED)
 find_package(Boost 1.81 REQUIRED)
@@ -49,5 +54,10 @@ if(FRAMESCOPE_BUILD_TESTS)
   list(APPEND parts tests/agent/core tests/agent/gl tests/storage tests/server tests/server/cli tests/bench)
 endif()
 foreach(part ${parts})
+  if(NOT part MATCHES "^(tests/)?agent/(core|gl)$")
+    set(CMAKE_UNITY_BUILD ${FRAMESCOPE_ALL_UNITY})
+  else()
+    set(CMAKE_UNITY_BUILD ON)
+  endif()
   add_subdirectory(${part})
 endforeach()

@@ -37,6 +37,9 @@ target_compile_options(framescope_gl PRIVATE -ffunction-sections)
 # Ten thousand functions of one jump each gain nothing from -O2, and take twice as long.
 set_source_files_properties(${generated}/hook_entries.cpp PROPERTIES
   COMPILE_OPTIONS "-O1;-foptimize-sibling-calls;-fno-function-sections")
+# GLX has EGL's names for other numbers, and the linter has no business in generated code.
+set_source_files_properties(window_system/glx.cpp ${generated}/call_table.cpp ${generated}/hook_bodies.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # -Bsymbolic makes a hook's address our own even where the program defines the same name.
 target_link_options(framescope_gl PRIVATE -static-libstdc++
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hooks/exports.map,-Bsymbolic,--gc-sections,--as-needed,-z,defs)

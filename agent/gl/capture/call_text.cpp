@@ -18,7 +18,7 @@ namespace {
 
 /// Four matrices. With the longest floats they still fit the 1,024 bytes of a text.
 constexpr std::int64_t kMostValues = 64;
-constexpr std::size_t kMostTextBytes = 256;
+constexpr std::size_t kMostQuotedBytes = 256;
 
 template <typename Number, typename... Format>
 void append_number(std::string& text, Number number, Format... format) {
@@ -190,13 +190,13 @@ class CallWriter {
     const bool terminated =
         given < 0 || (given == 0 && std::string_view(kHookNames[k_.call.hook()]).ends_with("EXT"));
     const std::size_t length = strnlen(
-        start, std::min(kMostTextBytes + 1, terminated ? SIZE_MAX : static_cast<size_t>(given)));
+        start, std::min(kMostQuotedBytes + 1, terminated ? SIZE_MAX : static_cast<size_t>(given)));
     text_ += '"';
-    for (const char each : std::string_view(start, std::min(length, kMostTextBytes))) {
+    for (const char each : std::string_view(start, std::min(length, kMostQuotedBytes))) {
       if (each == '"' || each == '\\' || each == '\n') text_ += '\\';
       text_ += each == '\n' ? 'n' : each;
     }
-    text_ += length > kMostTextBytes ? "\"..." : "\"";
+    text_ += length > kMostQuotedBytes ? "\"..." : "\"";
   }
 
   Capture& k_;

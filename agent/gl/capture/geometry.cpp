@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <cstring>
 #include <optional>
+#include <utility>
 
 #include "gl/capture/capture.h"
 
@@ -97,10 +98,10 @@ class GeometryReader {
   }
 
   void use(IndexSpan span, std::int64_t base) {
-    if (!vertices_) vertices_.emplace();
+    vertices_known_ = true;
     if (span.empty() || span.last + base < 0) return;
-    vertices_->first = std::min(vertices_->first, std::max<std::int64_t>(span.first + base, 0));
-    vertices_->last = std::max(vertices_->last, span.last + base);
+    vertices_.first = std::min(vertices_.first, std::max<std::int64_t>(span.first + base, 0));
+    vertices_.last = std::max(vertices_.last, span.last + base);
   }
 
   framescope_buffer_id keep_indices() {
@@ -144,8 +145,7 @@ class GeometryReader {
   }
 
   IndexSpan vertices() {
-    if (vertices_) return *vertices_;
-    vertices_.emplace();
+    if (std::exchange(vertices_known_, true)) return vertices_;
     for (const framescope_range& range : geometry_.ranges) {
       if (index_size_ != 0) {
         use(indices_in_buffer(range), range.base_vertex);
@@ -153,7 +153,7 @@ class GeometryReader {
         use({0, std::int64_t{range.count} - 1}, static_cast<std::int64_t>(range.first));
       }
     }
-    return *vertices_;
+    return vertices_;
   }
 
   IndexSpan instances(std::uint32_t divisor) const {
@@ -224,7 +224,8 @@ class GeometryReader {
   Geometry& geometry_;
   std::uint32_t index_size_;
   std::int64_t restart_;
-  std::optional<IndexSpan> vertices_;
+  IndexSpan vertices_;
+  bool vertices_known_ = false;
   bool whole_ = true;
 };
 

@@ -10,7 +10,7 @@
 namespace framescope::gl::readback {
 namespace {
 
-constexpr Problem kRefused = "the driver refused to sample it";
+constexpr Problem kNotSampled = "the driver refused to sample it";
 constexpr GLsizei kGroupWidth = 64;
 constexpr std::size_t kBandBytes = 16U << 20;
 constexpr std::size_t kWideBytes = 16;
@@ -345,7 +345,7 @@ Problem run(Access& gl, const Plane& plane, Canvas& canvas, bool measures) {
       gl.glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
       const void* rows = gl.glMapBufferRange(
           GL_SHADER_STORAGE_BUFFER, 0, static_cast<GLsizeiptr>(pitch * count), GL_MAP_READ_BIT);
-      if (rows == nullptr) return kRefused;
+      if (rows == nullptr) return kNotSampled;
       canvas.take(packing, static_cast<const std::byte*>(rows), first, count);
       gl.glUnmapBuffer(GL_SHADER_STORAGE_BUFFER);
       continue;
@@ -372,7 +372,7 @@ Problem sample(Access& gl, const Plane& plane, Canvas& canvas) {
       canvas.texels.component != FRAMESCOPE_UNORM8)
     return "OpenGL ES 2 cannot read this format exactly";
   const Problem problem = run(gl, plane, canvas, false);
-  return gl.failed() && problem == nullptr ? kRefused : problem;
+  return gl.failed() && problem == nullptr ? kNotSampled : problem;
 }
 
 Problem measure(Access& gl, Plane& plane) {
