@@ -114,6 +114,8 @@ export interface Sweep {
   purged: number;
   blobs: number;
   freed_bytes: number;
+  /** How far above its size limit pins, baselines and summaries keep the archive; 0 if they do not. */
+  over_bytes: number;
 }
 
 export type Role = 'ingest' | 'read' | 'write' | 'admin';

@@ -4,12 +4,17 @@ import { chromium } from 'playwright-core';
 import { afterAll, afterEach, expect } from 'vitest';
 import { DEMO, FRAMESCOPE, start, until } from './harness';
 
+export const PLAIN_HOST = 'studio.test';
+
 const FLAGS = [
   '--disable-quic',
   '--no-first-run',
   '--disable-background-networking',
   '--disable-component-update',
   '--disable-sync',
+  // A name for this machine that the browser does not trust as it does localhost.
+  `--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1`,
+  '--no-proxy-server',
   // Chromium would load these pages of its own for every profile, at a third of a test's cost.
   '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup',
 ];

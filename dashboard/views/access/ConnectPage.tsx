@@ -6,7 +6,7 @@ import { Link } from 'wouter';
 import { get, send } from '../../client/api';
 import type { ConnectAddress } from '../../client/archive-address';
 import { titleOf } from '../../client/archive-comparisons';
-import type { ConnectionInfo, Token } from '../../client/archive-types';
+import type { ConnectionInfo, RecordingQuery, Token } from '../../client/archive-types';
 import { phoneLink, plainText, type DeviceSettings } from '../../client/connect';
 import { formatDate, sentence } from '../../client/format';
 import type { Recording } from '../../client/types';
@@ -47,15 +47,22 @@ function QrCode({ text }: { text: string }): ReactNode {
 }
 
 /** They are told by their ids, since the device's clock, the server's and the browser's may all differ. */
-function Arrivals(): ReactNode {
-  const newest = useSearch<Recording>('recording', { limit: NEWEST }).page?.rows;
+function useArrivals(query: RecordingQuery): Recording[] {
+  const newest = useSearch<Recording>('recording', { ...query, limit: NEWEST }).page?.rows;
   const [before, setBefore] = useState<Recording[]>();
   if (newest && !before) setBefore(newest);
-  const oldest = before?.length === NEWEST ? Date.parse(before.at(-1)!.started) : -Infinity;
-  // One that was there before comes into view when a newer one is deleted.
-  const arrived = (before && newest ? newest : []).filter(
-    ({ id, started }) => Date.parse(started) > oldest && !before!.some((known) => known.id === id),
+  if (!newest || !before) return [];
+  // One that was there all along comes into view when a newer one is deleted.
+  const oldest = before.length === NEWEST ? Date.parse(before.at(-1)!.started) : -Infinity;
+  return newest.filter(
+    ({ id, started }) => Date.parse(started) > oldest && !before.some((known) => known.id === id),
   );
+}
+
+function Arrivals(): ReactNode {
+  // A device whose clock is behind is not among the newest, but it is live.
+  const found = [...useArrivals({}), ...useArrivals({ live: 1 })];
+  const arrived = [...new Map(found.map((recording) => [recording.id, recording])).values()];
   return (
     <Section title="Recordings" about="since this page opened">
       <div role="status" className="arrivals">

@@ -112,7 +112,7 @@ export function ExpiredNotice({ recording }: { recording: Recording }): ReactNod
       <span>
         <strong>{describeExpiry(recording)}</strong>{' '}
         {expired.includes('frames')
-          ? 'Its summary remains, and counts in comparisons and trends.'
+          ? 'Its plot and summary remain, and it still counts in comparisons and trends.'
           : 'Its frames, passes and times remain.'}{' '}
         <Link href="/storage">See the retention rules</Link>
       </span>

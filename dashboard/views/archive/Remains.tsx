@@ -1,13 +1,16 @@
-// What is left of a recording whose frames expired: its summary, its facts, its pinned captures and its notes.
+// What is left of a recording whose frames expired: its plot, summary, pinned captures, notes and facts.
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import type { StreamState } from '../../client/address';
 import { get } from '../../client/api';
-import { formatCount, formatMs, formatSize, plural, sentence } from '../../client/format';
-import type { Distribution, Recording } from '../../client/types';
+import { formatCount, formatMs, formatSize, sentence } from '../../client/format';
+import type { Recording, Stream } from '../../client/types';
 import { RecordingCaptures } from '../capture/CaptureTable';
 import { Table, type Column } from '../controls/Table';
+import { RangeStatistics } from '../details/RangeStatistics';
 import { RecordingFacts } from '../details/RecordingFacts';
-import { SeriesFigures, type SeriesName } from '../plot/series';
+import { PlotPanel } from '../plot/PlotPanel';
+import { usePlayback } from '../stream/playback';
 import { RecordingNotes } from './RecordingNotes';
 import { rowsHeight, Section } from './Section';
 
@@ -20,13 +23,9 @@ interface SummaryPass extends Record<
 }
 
 /** Of GET recordings/{id}/summary. */
-interface StreamSummary extends Record<SeriesName, Partial<Distribution> | null> {
-  api: string;
-  frames: number;
-  passes: SummaryPass[];
+interface Summary {
+  streams: { passes: SummaryPass[] }[];
 }
-
-const FIGURES = { Mean: 'mean', Median: 'p50', '95th': 'p95', '99th': 'p99', Longest: 'max' } as const;
 
 const COLUMNS: Column<SummaryPass>[] = [
   { title: 'Pass', width: 140, grow: 2, cell: ({ name }) => name },
@@ -38,36 +37,33 @@ const COLUMNS: Column<SummaryPass>[] = [
   { title: 'Size', width: 100, cell: formatSize },
 ];
 
-export function Remains({ recording }: { recording: Recording }): ReactNode {
+interface RemainsProps {
+  recording: Recording;
+  stream: Stream;
+  state: StreamState;
+}
+
+export function Remains({ recording, stream, state }: RemainsProps): ReactNode {
+  const playback = usePlayback(recording, stream, state);
   const { data, error } = useQuery({
     queryKey: ['summary', recording.id],
-    queryFn: ({ signal }) =>
-      get<{ streams: StreamSummary[] }>(`recordings/${recording.id}/summary`, {}, signal),
+    queryFn: ({ signal }) => get<Summary>(`recordings/${recording.id}/summary`, {}, signal),
   });
+  const passes = data?.streams[recording.streams.indexOf(stream)]?.passes ?? [];
   return (
     <main className="sheet">
-      {error && <p className="trouble">{sentence(error.message)}</p>}
-      {data?.streams.map((stream, index) => (
-        <Section
-          key={index}
-          title={recording.streams[index]?.name ?? stream.api}
-          about={plural(stream.frames, 'frame')}
-        >
-          <div className="remains-figures">
-            <SeriesFigures
-              columns={Object.fromEntries(
-                Object.entries(FIGURES).map(([title, figure]) => [
-                  title,
-                  (name) => formatMs(stream[name]?.[figure] ?? null),
-                ]),
-              )}
-            />
-          </div>
-          <div className="sheet-table" style={rowsHeight(stream.passes.length)}>
-            <Table label="Passes" rows={stream.passes} columns={COLUMNS} />
-          </div>
-        </Section>
-      ))}
+      <div className="remains-plot">
+        <PlotPanel recording={recording} stream={stream} state={state} playback={playback} />
+      </div>
+      <Section title="Statistics">
+        <RangeStatistics playback={playback} range={state.range} />
+      </Section>
+      <Section title="Passes" about="Of the most common frame">
+        {error && <p className="trouble">{sentence(error.message)}</p>}
+        <div className="sheet-table" style={rowsHeight(passes.length)}>
+          <Table label="Passes" rows={passes} columns={COLUMNS} />
+        </div>
+      </Section>
       {recording.captures.length > 0 && (
         <Section title="Captures">
           <div className="sheet-table" style={rowsHeight(recording.captures.length + 1)}>

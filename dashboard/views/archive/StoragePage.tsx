@@ -35,14 +35,14 @@ const TIERS: { id: keyof TierBytes; name: string; about: string }[] = [
 ];
 
 const EXAMPLE_RULES = `[retention]
-max_size = "200 GiB"
-trash_days = 30
+max_size = "200 GB"
+trash = "30d"
 
-[[retention.rule]]
+[[retention.rules]]
 branch = "*"
-draws_days = 7
-captures_days = 30
-frames_days = 90`;
+draws = "7d"
+captures = "30d"
+frames = "90d"`;
 
 const sumOf = (bytes: TierBytes) => TIERS.reduce((sum, { id }) => sum + bytes[id], 0);
 
@@ -149,6 +149,12 @@ function Retention({ usage: { retention, last_sweep } }: { usage: Usage }): Reac
           </p>
           <Snippet what="Rules" text={EXAMPLE_RULES} />
         </>
+      )}
+      {!!last_sweep?.over_bytes && (
+        <p className="trouble">
+          <Icon name="warning" /> What never expires keeps the archive {formatBytes(last_sweep.over_bytes)}{' '}
+          over its size limit. Unpin something, or raise the limit.
+        </p>
       )}
       {last_sweep && (
         <p className="muted">

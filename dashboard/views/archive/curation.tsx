@@ -201,7 +201,12 @@ export function Marks({ item }: { item: { pinned: boolean; baseline?: boolean } 
   return (
     <>
       {item.baseline && (
-        <span className="badge marked" title="Other builds are compared with it">
+        <span
+          className="badge marked"
+          role="img"
+          aria-label="Baseline"
+          title="Baseline: other builds are compared with it"
+        >
           <Icon name="flag" /> <span className="wide-only">Baseline</span>
         </span>
       )}

@@ -142,7 +142,10 @@ export function useListing<Row extends { id: string }>(
     kind,
     address,
     selected,
-    subjects: address.selected.length > 0 || cursor < 0 ? selected : [rows[cursor]!],
+    subjects:
+      selected.length > 0 || fetched.some(({ isPending }) => isPending) || cursor < 0
+        ? selected
+        : [rows[cursor]!],
     cursor,
     setCursor: ({ id }) => setCursorId(id),
     move,

@@ -68,7 +68,7 @@ export function RangeStatistics({
             [
               'Slowest',
               slowest_frame !== null && (
-                <button className="link" onClick={() => openFrame(slowest_frame)}>
+                <button className="link" disabled={playback.expired} onClick={() => openFrame(slowest_frame)}>
                   Frame {slowest_frame}
                 </button>
               ),

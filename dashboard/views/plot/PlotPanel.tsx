@@ -24,8 +24,10 @@ const selectRange = (range: Interval) => update({ range, tab: 'statistics' });
 
 function PlotTooltip({
   hover: { at, plot, bucket, gap, events, slowed, capture, notes },
+  expired,
 }: {
   hover: PlotHover;
+  expired: boolean;
 }): ReactNode {
   if (capture) {
     return (
@@ -72,7 +74,7 @@ function PlotTooltip({
                 : { Time: figure('max') }
             }
           />
-          <p className="muted">Click to open it. Drag for statistics.</p>
+          <p className="muted">{!expired && 'Click to open it.'} Drag for statistics.</p>
         </section>
       )}
       {slowed && (
@@ -228,7 +230,7 @@ export function PlotPanel({ recording, stream, state, playback }: PlotPanelProps
         <canvas ref={canvas} />
       </div>
       {plot && <PositionBar label="Position in the recording" viewport={plot.viewport} />}
-      {hover && <PlotTooltip hover={hover} />}
+      {hover && <PlotTooltip hover={hover} expired={playback.expired} />}
     </section>
   );
 }

@@ -38,9 +38,8 @@ const labelColumn = (
 const columns = (address: ListAddress): Column<Recording>[] => [
   {
     title: 'Recording',
-    // With the next two, this fits a phone.
     width: 150,
-    grow: 3,
+    grow: 5,
     cell: (recording) => (
       <span className="marked-row">
         <Link href={formatAddress(recordingAddress(recording.id))} className="row-link clip" tabIndex={-1}>

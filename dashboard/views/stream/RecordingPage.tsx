@@ -118,8 +118,8 @@ export function RecordingPage({ address }: { address: RecordingAddress }): React
   ]);
 
   let content: ReactNode = <Progress label="Loading the recording" />;
-  if (recording?.expired.includes('frames')) {
-    content = <Remains recording={recording} />;
+  if (stream && recording?.expired.includes('frames')) {
+    content = <Remains key={stream.id} recording={recording} stream={stream} state={address.state} />;
   } else if (recording && stream) {
     content = <StreamView key={stream.id} recording={recording} stream={stream} address={address} />;
   } else if (recording && streams.length === 0) {

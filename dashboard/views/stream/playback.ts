@@ -20,6 +20,8 @@ export interface Playback {
   growing: boolean;
   open: boolean;
   following: boolean;
+  /** Retention has taken its frames, so none can be opened. */
+  expired: boolean;
   /** The frame that was asked for, when not following. */
   stored: ShownFrame | null;
   /** For text: while following, this lags the canvas by up to a quarter second. */
@@ -64,6 +66,7 @@ export function usePlayback(recording: Recording, stream: Stream, state: StreamS
   const growing = recording.state === 'live';
   const open = recording.state !== 'ended';
   const following = open && state.frame === null;
+  const expired = recording.expired.includes('frames');
   const smooth = smoothingInEffect(state);
 
   useEffect(
@@ -83,7 +86,7 @@ export function usePlayback(recording: Recording, stream: Stream, state: StreamS
       frame: await getFrame(key, state.frame, smooth, signal),
       smooth,
     }),
-    enabled: !following,
+    enabled: !following && !expired,
     placeholderData: keepPreviousData,
     structuralSharing: false,
     staleTime: Infinity,
@@ -103,6 +106,7 @@ export function usePlayback(recording: Recording, stream: Stream, state: StreamS
     growing,
     open,
     following,
+    expired,
     stored,
     frame: error ? null : ((stored ?? live)?.frame ?? null),
     smooth: (stored ?? live)?.smooth ?? smooth,
