@@ -1,6 +1,6 @@
 // The JSON of comparisons and trends. docs/comparing.md has the method, and docs/api.md the routes.
 // Times are milliseconds, a `change` is a fraction of the base (0.12 is 12% slower), and null is unknown.
-import type { TimerMethod } from './types';
+import type { Pass, TimerMethod } from './types';
 
 export type Verdict = 'regression' | 'improvement' | 'no-change' | 'inconclusive';
 export type Bounds = [low: number, high: number];
@@ -32,18 +32,18 @@ export interface CompareRequest {
   threshold?: number;
   floor_ms?: number;
   rules?: Rules;
-  /** Adds `distribution` and `offset_ms`, which the dashboard draws. */
+  /** Adds `distribution`, which the dashboard draws. */
   detail?: boolean;
 }
 
 /** What a rules file says. In `pass`, `scenario` and `device`, * is any text; one not given matches all. */
 export interface Rules {
-  /** The smallest change that matters: both this fraction, 0.05 by default, and this time. */
+  /** The smallest change that matters: both this fraction, 0.05 by default, and this time, 0.05 ms. */
   threshold?: number;
   floor_ms?: number;
-  /** The same for exact counts, as a fraction. */
+  /** The same for exact counts. Without it they are gated, at 0.05, only where times cannot be. */
   count_threshold?: number;
-  /** Of the frames, the most that may be lost. */
+  /** Of the frames, the most that may be lost: 0.1 by default. */
   max_lost?: number;
   /** The first that matches a pass applies. */
   passes?: {
@@ -82,11 +82,11 @@ export interface Comparison {
   head: Side;
   threshold: number;
   floor_ms: number;
-  /** Of each interval, after the correction for the number of passes. */
+  /** Of each interval. The correction for the number of passes is in the verdicts. */
   confidence: number;
   /** Those that concern no one case, such as a scenario that only one side has. */
   warnings: Warning[];
-  /** Every case's passes, the largest slowdown first. */
+  /** Every case's passes: the regressions, and then the rest, each with the largest slowdown first. */
   passes: PassChange[];
   /** The worst first. */
   cases: Case[];
@@ -155,11 +155,13 @@ export interface TimeChange {
   accepted: Acceptance | null;
   base_ms: number | null;
   head_ms: number | null;
-  /** For an added or removed pass, both are fractions of the base's frame. */
+  /** For an added or removed pass, both are fractions of the base's frame, on the pass's clock. */
   change: number | null;
   interval: Bounds | null;
   change_ms: number | null;
   interval_ms: Bounds | null;
+  /** The fraction that it was held to: its rule's threshold, or the floor if that is more. */
+  threshold: number | null;
   /** For an inconclusive one, an estimate of the runs a side that would settle it. */
   runs_needed: number | null;
   base_stats: TimeStats | null;
@@ -202,6 +204,7 @@ export interface PassChange extends TimeChange {
 }
 
 export interface PassShape {
+  kind: Pass['kind'];
   target: string | null;
   width: number | null;
   height: number | null;
@@ -211,6 +214,8 @@ export interface PassShape {
   places: number[];
   /** The share of frames that have it. */
   share: number;
+  /** One frame that has it, with its first member's id there. */
+  sample: { recording: string; stream: string; frame: number; pass: string } | null;
 }
 
 export interface Count {
@@ -251,7 +256,7 @@ export interface BudgetResult {
 export interface Acceptance {
   id: string;
   app: string;
-  /** The head's build. */
+  /** The head's build, or the id of a recording that has none. */
   build: string;
   /** A pass's name or key, or null for all of the build's regressions. Budgets still hold. */
   pass: string | null;
@@ -275,10 +280,20 @@ export interface Rename {
 
 /** GET trends/subjects?app=: what there are trends of. */
 export interface TrendSubjects {
-  series: { branch: string | null; scenario: string | null; device: string | null; builds: number }[];
-  metrics: { id: string; name: string; unit: TrendUnit }[];
+  /** The one that grew last comes first. `builds` stops counting at 1,000. */
+  series: {
+    branch: string | null;
+    scenario: string | null;
+    device: string | null;
+    stream: string;
+    builds: number;
+  }[];
+  /** Whether the frame has it, and whether a pass has. A program's counters are "counter:NAME". */
+  metrics: { id: string; name: string; unit: TrendUnit; of_frame: boolean; of_pass: boolean }[];
   /** In the order of each scenario's frame. */
   passes: { scenario: string | null; key: string; name: string }[];
+  more_series: boolean;
+  caught_up: boolean;
 }
 
 export type TrendUnit = 'ms' | 'count' | 'bytes';
@@ -291,18 +306,27 @@ export interface Trends {
   metric: string;
   name: string;
   unit: TrendUnit;
+  pass: { key: string; name: string } | null;
+  /** The one that grew last comes first. With `pass`, only those that have it. */
   series: TrendSeries[];
+  /** There are more series than were given: narrow them by branch, scenario or device. */
+  more_series: boolean;
+  /** False while the server is still reading older recordings, which are then missing here. */
+  caught_up: boolean;
 }
 
 export interface TrendSeries {
   branch: string | null;
   scenario: string | null;
   device: string | null;
+  /** The stream's name. A program with several streams has a series for each. */
+  stream: string;
   /** In commit order, oldest first; builds with no commit go by their first recording. */
   points: TrendPoint[];
 }
 
 export interface TrendPoint {
+  /** A recording with no build is a point of its own, with its id here. */
   build: string;
   commit: string | null;
   /** The commit's time, or else the first recording's. ISO 8601, UTC. */
@@ -310,8 +334,8 @@ export interface TrendPoint {
   value: number | null;
   runs: (number | null)[];
   recordings: string[];
-  /** Set on the first build at a new level. */
-  step: { change: number | null; before: number; after: number; base_build: string } | null;
+  /** Set on the first build at a new level. `link` is the dashboard's path to the comparison. */
+  step: { change: number | null; before: number; after: number; base_build: string; link: string } | null;
   /** Why values before and from here cannot be compared, such as another driver or timer. */
   break: string | null;
 }

@@ -1,4 +1,5 @@
 find_package(Boost 1.81 REQUIRED COMPONENTS json)
+find_package(CURL 7.85 REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(spdlog REQUIRED)
 
@@ -16,6 +17,11 @@ add_library(framescope_dashboard_files STATIC ${embedded})
 target_include_directories(framescope_dashboard_files PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/..)
 
 framescope_library(framescope_api
+  step_news.cpp trend_routes.cpp webhooks.cpp
+  archive_routes.cpp search.cpp sweeper.cpp
+  compare_document.cpp compare_request.cpp compare_routes.cpp
+  capture_diff_routes.cpp
+  admission.cpp certificate.cpp operation_routes.cpp
   access.cpp access_routes.cpp body.cpp recording_routes.cpp
   capture_content.cpp capture_json.cpp capture_requests.cpp
   dashboard.cpp frame_document.cpp json.cpp log.cpp network.cpp recording_document.cpp request.cpp
@@ -23,6 +29,8 @@ framescope_library(framescope_api
 target_link_libraries(framescope_api
   PRIVATE framescope_ingest framescope_live spdlog::spdlog Boost::json OpenSSL::Crypto Boost::headers
   INTERFACE framescope_dashboard_files)
+
+target_link_libraries(framescope_api PRIVATE framescope_carrier CURL::libcurl OpenSSL::SSL)
 
 # It only moves bytes, and takes the longest of all files to compile.
 set_source_files_properties(network.cpp PROPERTIES COMPILE_OPTIONS -O1)
