@@ -8,6 +8,7 @@ namespace {
 
 void name_pass(PassShape& shape, const Text& label, const Text& key) {
   shape.name = label;
+  shape.key = key;
   if (!shape.name && !shape.groups.empty()) shape.name = shape.groups.back();
   shape.named = key || shape.name;
   if (!shape.name) {

@@ -3,7 +3,7 @@
 
 namespace framescope::analysis {
 
-DrawBatch::DrawBatch(std::vector<std::uint8_t> tier, const Names& defined)
+DrawBatch::DrawBatch(std::vector<std::uint8_t> tier, const Names& defined, const Codes& codes)
     : tier_(std::move(tier)) {
   const wire::Draws* draws = flatbuffers::GetRoot<wire::DrawTier>(tier_.data())->draws();
   if (!draws) return;
@@ -29,6 +29,7 @@ DrawBatch::DrawBatch(std::vector<std::uint8_t> tier, const Names& defined)
       const NameId name = column[row];
       if (name == std::exchange(previous, name) || names_.contains(name)) continue;
       if (const auto found = defined.find(name); found != defined.end()) names_.insert(*found);
+      if (const auto found = codes.find(name); found != codes.end()) codes_.insert(*found);
     }
   }
 }
@@ -36,6 +37,11 @@ DrawBatch::DrawBatch(std::vector<std::uint8_t> tier, const Names& defined)
 std::string_view DrawBatch::text(NameId name) const {
   const auto found = names_.find(name);
   return found == names_.end() ? std::string_view() : view(found->second);
+}
+
+std::uint64_t DrawBatch::code(NameId program_name) const {
+  const auto found = codes_.find(program_name);
+  return found == codes_.end() ? 0 : found->second;
 }
 
 std::size_t DrawBatch::first_read(std::size_t row) const {

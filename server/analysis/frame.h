@@ -28,6 +28,8 @@ struct PassShape {
   wire::PassKind kind{};
   /// Its label, else its innermost group, else its first target's name.
   Text name;
+  /// The identity that the program gave it, if any.
+  Text key;
   std::vector<Text> groups;
   std::vector<Write> writes;
   std::vector<TargetRef> reads;

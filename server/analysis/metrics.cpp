@@ -21,31 +21,6 @@ Value number(std::optional<std::uint64_t> count) {
   return count ? Value(static_cast<double>(*count)) : std::nullopt;
 }
 
-Value value_in(const Frame& frame, const MetricKind& kind) {
-  switch (kind.source) {
-    case Source::kFrameTime:
-      return milliseconds(frame.time.now);
-    case Source::kCpuTime:
-      return milliseconds(frame.cpu.now);
-    case Source::kGpuTime:
-      return milliseconds(frame.gpu.now);
-    case Source::kMemoryTotal: {
-      Value total;
-      for (const Tally part : {Tally::MemoryTextures, Tally::MemoryBuffers,
-                               Tally::MemoryRenderbuffers, Tally::MemoryScreen}) {
-        if (const Value bytes = number(frame.tally(part))) total = total.value_or(0) + *bytes;
-      }
-      return total;
-    }
-    case Source::kTally:
-      break;
-  }
-  if (kind.tally == Tally::Vertices) return number(totals_of(frame).vertices);
-  if (kind.tally == Tally::Primitives) return number(totals_of(frame).primitives);
-  const Value value = number(frame.tally(kind.tally));
-  return value && kind.unit == Unit::kMilliseconds ? *value / 1e6 : value;
-}
-
 void widen(Metric& metric, double value) {
   metric.min = std::min(metric.min.value_or(value), value);
   metric.max = std::max(metric.max.value_or(value), value);
@@ -179,6 +154,31 @@ std::vector<Metric> counters_of(Window window) {
 }
 
 }  // namespace
+
+std::optional<double> value_in(const Frame& frame, const MetricKind& kind) {
+  switch (kind.source) {
+    case Source::kFrameTime:
+      return milliseconds(frame.time.now);
+    case Source::kCpuTime:
+      return milliseconds(frame.cpu.now);
+    case Source::kGpuTime:
+      return milliseconds(frame.gpu.now);
+    case Source::kMemoryTotal: {
+      Value total;
+      for (const Tally part : {Tally::MemoryTextures, Tally::MemoryBuffers,
+                               Tally::MemoryRenderbuffers, Tally::MemoryScreen}) {
+        if (const Value bytes = number(frame.tally(part))) total = total.value_or(0) + *bytes;
+      }
+      return total;
+    }
+    case Source::kTally:
+      break;
+  }
+  if (kind.tally == Tally::Vertices) return number(totals_of(frame).vertices);
+  if (kind.tally == Tally::Primitives) return number(totals_of(frame).primitives);
+  const Value value = number(frame.tally(kind.tally));
+  return value && kind.unit == Unit::kMilliseconds ? *value / 1e6 : value;
+}
 
 std::vector<MetricGroup> metrics_of(Window window, Nanoseconds period) {
   // A captured frame counts only where its own values are asked for, or there are no others.

@@ -25,6 +25,9 @@ struct MetricGroup {
 
 inline constexpr Nanoseconds kMetricsPeriod = std::chrono::milliseconds(250);
 
+/// One frame's own value.
+std::optional<double> value_in(const Frame& frame, const MetricKind& kind);
+
 /// Values are means over `period`; with zero, they and trouble are the last frame's own. Empty
 /// groups are left out.
 std::vector<MetricGroup> metrics_of(Window window, Nanoseconds period);

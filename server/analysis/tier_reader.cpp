@@ -77,6 +77,7 @@ void TierReader::read_definitions(const wire::Definitions* definitions, Facts& f
     if (name.id() == 0) return;
     facts.names.emplace_back(NameId{name.id()}, shared_text(name.text()));
     names_.insert(facts.names.back());
+    if (name.code() != 0) codes_[NameId{name.id()}] = name.code();
   });
   for_each(definitions->targets(), [&](const wire::Target& target) {
     if (target.id() == 0) return;
@@ -319,7 +320,7 @@ void TierReader::read_draws(std::vector<std::uint8_t> tier, Facts& facts) {
   // Frames must not depend on this tier's definitions: it is read only on demand, and may expire.
   Facts for_draws_only;
   read_definitions(verified<wire::DrawTier>(tier, "draw").definitions(), for_draws_only);
-  facts.draws = std::make_shared<const DrawBatch>(std::move(tier), names_);
+  facts.draws = std::make_shared<const DrawBatch>(std::move(tier), names_, codes_);
 }
 
 }  // namespace framescope::analysis

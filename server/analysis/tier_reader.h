@@ -55,6 +55,7 @@ class TierReader {
   Allowance text_{kMaxTextInSegment, "bytes of text"};
 
   Names names_;
+  Codes codes_;
   std::unordered_map<std::string, std::shared_ptr<const PassForm>> forms_;
   std::string form_key_;
   std::shared_ptr<const Tallies> last_tallies_;
