@@ -2,6 +2,8 @@
 #include "storage/archive.h"
 
 #include "storage/migrations.h"
+#include "storage/pages.h"
+#include "storage/upgrade.h"
 
 namespace framescope::storage {
 
@@ -11,11 +13,15 @@ Archive::Archive(const std::filesystem::path& folder)
   try {
     lock_.emplace(folder);
     Database database(file_, Database::Access::kWrite);
+    ask_for_checked_pages(database);
     migrate(database);
     database.script(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
         // A short log is soon used again, so the folder's size follows what it holds.
-        "PRAGMA wal_autocheckpoint = 128; PRAGMA journal_size_limit = 4194304");
+        "PRAGMA wal_autocheckpoint = 128; PRAGMA journal_size_limit = 4194304;"
+        // Some builds write zeros over every page that is freed.
+        "PRAGMA secure_delete = FAST");
+    finish_upgrade(database, folder);
     // The log's files are made by the first read, and a read-only connection may not make them.
     database.integer("SELECT count(*) FROM sqlite_schema");
     writer_.emplace(std::move(database));

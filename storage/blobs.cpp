@@ -2,8 +2,6 @@
 // is committed, so a crash leaves at most a whole file that nothing names.
 #include "storage/blobs.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 #include <zstd.h>
 
 #include <cinttypes>
@@ -11,6 +9,7 @@
 #include <utility>
 
 #include "schema/protocol.h"
+#include "storage/hasher.h"
 
 namespace framescope::storage {
 namespace {
@@ -29,30 +28,14 @@ Inflater make_inflater(int window_log) {
   return inflater;
 }
 
-class Hasher {
- public:
-  Hasher() { XXH3_128bits_reset(&state_); }
-  void add(std::string_view bytes) { XXH3_128bits_update(&state_, bytes.data(), bytes.size()); }
-  [[nodiscard]] std::string text() const {
-    const XXH128_hash_t hash = XXH3_128bits_digest(&state_);
-    return hash_text(hash.high64, hash.low64);
-  }
-
- private:
-  XXH3_state_t state_{};
-};
-
-std::filesystem::path file_of(const Archive& archive, std::string_view hash) {
-  return archive.folder() / kBlobFolder / hash.substr(0, 2) / (std::string(hash) + ".zst");
-}
-
 /// A blob whose file has been removed is lacking, so the next capture that has it brings it back.
 std::optional<std::uint64_t> stored_size(Archive& archive, const std::string& hash) {
   std::optional<std::uint64_t> size;
   archive.reader()->run(
       "SELECT size, length(bytes) FROM blobs WHERE hash = ?", {hash}, [&](Row& row) {
         size = row.integer();
-        if (row.integer() == 0 && !std::filesystem::exists(file_of(archive, hash))) size.reset();
+        if (row.integer() == 0 && !std::filesystem::exists(blob_file(archive.folder(), hash)))
+          size.reset();
       });
   return size;
 }
@@ -88,8 +71,30 @@ std::string inflate_chunk(std::string_view frame, std::size_t size) {
   return bytes;
 }
 
+std::filesystem::path blob_file(const std::filesystem::path& archive, std::string_view hash) {
+  return archive / kBlobFolder / hash.substr(0, 2) / (std::string(hash) + ".zst");
+}
+
 bool has_blob(Archive& archive, const BlobId& id) {
   return stored_size(archive, id.hash) == id.size;
+}
+
+BlobHold::BlobHold(Archive& archive, const std::vector<BlobId>& blobs)
+    : held_(archive.held_blobs()) {
+  places_.reserve(blobs.size());
+  const std::lock_guard lock(held_.mutex);
+  for (const BlobId& blob : blobs) places_.push_back(held_.hashes.insert(blob.hash));
+}
+
+BlobHold::BlobHold(Archive& archive) : held_(archive.held_blobs()), all_(true) {
+  const std::lock_guard lock(held_.mutex);
+  ++held_.all;
+}
+
+BlobHold::~BlobHold() {
+  const std::lock_guard lock(held_.mutex);
+  for (const auto& place : places_) held_.hashes.erase(place);
+  if (all_) --held_.all;
 }
 
 struct BlobSource::State {
@@ -110,17 +115,21 @@ struct BlobSource::State {
 };
 
 BlobSource::BlobSource(Archive& archive, std::string_view hash)
+    : BlobSource(*archive.reader(), archive.folder(), hash) {}
+
+BlobSource::BlobSource(Database& database, const std::filesystem::path& archive,
+                       std::string_view hash)
     : state_(std::make_unique<State>()) {
   State& state = *state_;
   state.id.hash = hash;
   bool found = false;
-  archive.reader()->run("SELECT size, bytes FROM blobs WHERE hash = ?", {hash}, [&](Row& row) {
+  database.run("SELECT size, bytes FROM blobs WHERE hash = ?", {hash}, [&](Row& row) {
     found = true;
     state.id.size = static_cast<std::uint64_t>(row.integer());
     state.compressed = row.bytes();
   });
   if (found && state.compressed.empty()) {
-    state.file = file_of(archive, hash);
+    state.file = blob_file(archive, hash);
     found = std::filesystem::exists(state.file);
   }
   if (!found) state.damaged("is missing");
@@ -167,12 +176,15 @@ struct BlobIntake::State {
     BlobId id;
     std::string bytes;
     std::unique_ptr<TemporaryFile> file;
+    std::uint64_t stored = 0;
+    std::int64_t checksum = 0;
   };
 
   Archive& archive;
   Staged partial = {};
   std::uint64_t offset = 0;
   Hasher hasher = {};
+  Hasher stored_hasher = {};
   std::vector<Staged> whole = {};
   std::size_t inline_bytes = 0;
 
@@ -180,6 +192,8 @@ struct BlobIntake::State {
     hasher.add(inflated);
     offset += inflated.size();
     partial.bytes += frame;
+    partial.stored += frame.size();
+    stored_hasher.add(frame);
     if (!partial.file && partial.bytes.size() > kMaxInlineBlobBytes) {
       partial.file = std::make_unique<TemporaryFile>(archive);
     }
@@ -189,6 +203,7 @@ struct BlobIntake::State {
     if (hasher.text() != id.hash) throw BadBlob("blob " + id.hash + " does not have that hash");
     if (partial.file) partial.file->start_sync();
     partial.id = id;
+    partial.checksum = std::exchange(stored_hasher, {}).checksum();
     inline_bytes += partial.bytes.size();
     whole.push_back(std::exchange(partial, {}));
     offset = 0;
@@ -207,7 +222,7 @@ struct BlobIntake::State {
     std::set<std::filesystem::path> folders;
     for (const Staged& blob : group) {
       if (!blob.file) continue;
-      const std::filesystem::path name = file_of(archive, blob.id.hash);
+      const std::filesystem::path name = blob_file(archive.folder(), blob.id.hash);
       std::filesystem::create_directories(name.parent_path());
       blob.file->keep_as(name);
       folders.insert({archive.folder(), archive.folder() / kBlobFolder, name.parent_path()});
@@ -220,6 +235,12 @@ struct BlobIntake::State {
             " ON CONFLICT (hash) DO UPDATE SET bytes = ?3 WHERE size = ?2 AND bytes IS NULL",
             {blob.id.hash, blob.id.size,
              blob.file ? std::nullopt : std::optional(Blob{blob.bytes})});
+        database.run(
+            "INSERT INTO blob_sizes SELECT key, ?2, bytes IS NULL, ?3 FROM blobs WHERE hash = ?1"
+            " ON CONFLICT DO UPDATE SET stored = ?2, in_file = excluded.in_file, checksum = ?3",
+            {blob.id.hash, blob.stored, blob.checksum});
+        database.run("INSERT OR IGNORE INTO loose_blobs SELECT key FROM blobs WHERE hash = ?",
+                     {blob.id.hash});
       }
     });
   }

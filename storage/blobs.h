@@ -34,7 +34,26 @@ class BadChunk : public std::runtime_error {
 /// Inflates one zstd frame from anyone, which must hold exactly `size` bytes. Throws BadChunk.
 std::string inflate_chunk(std::string_view frame, std::size_t size);
 
+std::filesystem::path blob_file(const std::filesystem::path& archive, std::string_view hash);
+
 bool has_blob(Archive& archive, const BlobId& id);
+
+/// Keeps blobs from being collected while it lives. Take it before asking whether the store has
+/// them, and keep it until a capture names them.
+class BlobHold {
+ public:
+  BlobHold(Archive& archive, const std::vector<BlobId>& blobs);
+  /// Holds every blob.
+  explicit BlobHold(Archive& archive);
+  ~BlobHold();
+  BlobHold(const BlobHold&) = delete;
+  BlobHold& operator=(const BlobHold&) = delete;
+
+ private:
+  HeldBlobs& held_;
+  std::vector<std::multiset<std::string>::iterator> places_;
+  bool all_ = false;
+};
 
 /// Reads one blob, a piece at a time. Every function throws BadBlob or StorageError.
 class BlobSource {
@@ -42,6 +61,7 @@ class BlobSource {
   static constexpr std::size_t kPieceBytes = 1U << 20;
 
   BlobSource(Archive& archive, std::string_view hash);
+  BlobSource(Database& database, const std::filesystem::path& archive, std::string_view hash);
   ~BlobSource();
 
   [[nodiscard]] std::uint64_t size() const;

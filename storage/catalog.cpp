@@ -2,64 +2,47 @@
 #include "storage/catalog.h"
 
 #include "schema/facts_generated.h"
-
-#define SELECT_RECORDINGS                                                                         \
-  "SELECT key, id, app, build, branch, scenario, device, os, agent, command_line, protocol,"      \
-  " capabilities, process_id, started_unix_ns, started_monotonic_ns, ending, acknowledged,"       \
-  " last_stored, last_segment, next_index, duration_ns, complete, summarised, never_presented,"   \
-  " resume_sequence, resume_never_presented, commit_id, commit_unix_s, commit_depth, owner FROM " \
-  "recordings "
-#define NEWEST_FIRST " ORDER BY started_unix_ns DESC, key DESC LIMIT ?3 OFFSET ?4"
+#include "storage/access.h"
+#include "storage/curation.h"
+#include "storage/search.h"
+#include "storage/text_list.h"
 
 namespace framescope::storage {
-namespace {
-
-std::vector<std::string> split_arguments(std::string_view bytes) {
-  std::vector<std::string> arguments;
-  for (std::size_t end = 0; (end = bytes.find('\0')) != std::string_view::npos;
-       bytes.remove_prefix(end + 1)) {
-    arguments.emplace_back(bytes.substr(0, end));
-  }
-  return arguments;
-}
-
-std::vector<RecordingRow> select_recordings(Database& database, const char* sql,
-                                            std::initializer_list<Value> parameters) {
-  std::vector<RecordingRow> recordings;
-  database.run(sql, parameters, [&](Row& row) {
-    RecordingRow& recording = recordings.emplace_back();
-    recording.key = RecordingKey{row.integer()};
-    recording.labels = {row.text(),          row.text(),          row.optional_text(),
-                        row.optional_text(), row.optional_text(), row.optional_text(),
-                        row.optional_text(), row.optional_text(), split_arguments(row.bytes()),
-                        row.integer(),       row.integer(),       row.integer(),
-                        row.integer(),       row.integer()};
-    recording.ending = row.optional_text();
-    recording.position = {row.integer(), row.integer(),      row.integer(),      row.integer(),
-                          row.integer(), row.integer() != 0, row.integer() != 0, row.integer(),
-                          row.integer(), row.integer()};
-    recording.labels.commit = row.optional_text();
-    recording.labels.commit_unix_s = row.integer();
-    recording.labels.commit_depth = row.integer();
-    recording.labels.owner = row.text();
-  });
-  return recordings;
-}
-
-}  // namespace
 
 void add_recording(Database& database, const Labels& labels) {
+  if (database.integer("SELECT key FROM recordings WHERE id = ?", {labels.id}) != 0) return;
   std::string command_line;
   for (const std::string& argument : labels.command_line) command_line.append(argument) += '\0';
+  const RecordingKey key{database.integer(
+      "UPDATE counters SET value = max(value, coalesce((SELECT max(key) FROM recordings), 0)) + 1"
+      " WHERE name = 'recording' RETURNING value")};
   database.run(
       "INSERT INTO recordings (id, app, build, branch, scenario, device, os, agent, command_line,"
       " protocol, capabilities, process_id, started_unix_ns, started_monotonic_ns, commit_id,"
-      " commit_unix_s, commit_depth, owner)"
-      " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
-      {labels.id, labels.app, labels.build, labels.branch, labels.scenario, labels.device,
-       labels.os, labels.agent, Blob{command_line}, labels.protocol, labels.capabilities,
-       labels.process_id, labels.started_unix_ns, labels.started_monotonic_ns, labels.commit,
-       labels.commit_unix_s, labels.commit_depth, labels.owner});
+      " commit_unix_s, commit_depth, owner, key, heard_unix_ns)"
+      " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      {labels.id,
+       labels.app,
+       labels.build,
+       labels.branch,
+       labels.scenario,
+       labels.device,
+       labels.os,
+       labels.agent,
+       Blob{command_line},
+       labels.protocol,
+       labels.capabilities,
+       labels.process_id,
+       labels.started_unix_ns,
+       labels.started_monotonic_ns,
+       labels.commit,
+       labels.commit_unix_s,
+       labels.commit_depth,
+       labels.owner,
+       key,
+       unix_now_ns()});
+  for (const std::string& tag : labels.first_tags) add_tag(database, key, tag);
+  add_to_search(database, key);
 }
 
 void set_position(Database& database, RecordingKey recording, const Position& position) {
@@ -106,24 +89,52 @@ void add_event(Database& database, RecordingKey recording, const EventRow& event
                {recording, event.severity, event.time_ns, event.name, event.text});
 }
 
-std::optional<RecordingRow> find_recording(Database& database, std::string_view id) {
-  std::vector<RecordingRow> found =
-      select_recordings(database, SELECT_RECORDINGS "WHERE id = ?", {id});
-  if (found.empty()) return std::nullopt;
-  return std::move(found[0]);
+std::optional<RecordingRow> find_recording(Database& database, RecordingKey key) {
+  std::optional<RecordingRow> found;
+  database.run(
+      "SELECT id, app, build, branch, scenario, device, os, agent, command_line, protocol,"
+      " capabilities, process_id, started_unix_ns, started_monotonic_ns, ending, acknowledged,"
+      " last_stored, last_segment, next_index, duration_ns, complete, summarised, never_presented,"
+      " resume_sequence, resume_never_presented, commit_id, commit_unix_s, commit_depth, owner,"
+      " name, pinned, baseline, trashed_unix_ns, expired,"
+      " (SELECT count(*) FROM shown_notes WHERE recording = recordings.id)"
+      " FROM recordings WHERE key = ? AND NOT purging",
+      {key}, [&](Row& row) {
+        RecordingRow& recording = found.emplace();
+        recording.key = key;
+        recording.labels = {row.text(),          row.text(),          row.optional_text(),
+                            row.optional_text(), row.optional_text(), row.optional_text(),
+                            row.optional_text(), row.optional_text(), split_at_nuls(row.bytes()),
+                            row.integer(),       row.integer(),       row.integer(),
+                            row.integer(),       row.integer()};
+        recording.ending = row.optional_text();
+        recording.position = {row.integer(), row.integer(),      row.integer(),      row.integer(),
+                              row.integer(), row.integer() != 0, row.integer() != 0, row.integer(),
+                              row.integer(), row.integer()};
+        recording.labels.commit = row.optional_text();
+        recording.labels.commit_unix_s = row.integer();
+        recording.labels.commit_depth = row.integer();
+        recording.labels.owner = row.text();
+        recording.curation = {row.optional_text(), tags_of(database, key), row.integer() != 0,
+                              row.integer() != 0,  row.integer(),          row.integer(),
+                              row.integer()};
+      });
+  return found;
 }
 
-std::vector<RecordingRow> list_recordings(Database& database, const RecordingFilter& filter) {
-  // Two statements, so that each can use its index.
-  return select_recordings(
-      database,
-      filter.app ? SELECT_RECORDINGS "WHERE app = ?1 AND (?2 IS NULL OR build = ?2)" NEWEST_FIRST
-                 : SELECT_RECORDINGS "WHERE ?2 IS NULL OR build = ?2" NEWEST_FIRST,
-      {filter.app, filter.build, filter.limit, filter.offset});
+std::optional<RecordingRow> find_recording(Database& database, std::string_view id) {
+  return find_recording(
+      database, RecordingKey{database.integer("SELECT key FROM recordings WHERE id = ?", {id})});
 }
 
 std::vector<RecordingRow> unsummarised_recordings(Database& database) {
-  return select_recordings(database, SELECT_RECORDINGS "WHERE NOT summarised", {});
+  std::vector<RecordingRow> recordings;
+  database.run("SELECT key FROM recordings WHERE NOT summarised", {}, [&](Row& row) {
+    if (auto found = find_recording(database, RecordingKey{row.integer()})) {
+      recordings.push_back(std::move(*found));
+    }
+  });
+  return recordings;
 }
 
 std::map<std::string, std::string> properties_of(Database& database, RecordingKey recording) {

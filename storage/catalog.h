@@ -58,11 +58,33 @@ struct Position {
   std::int64_t resume_never_presented = 0;
 };
 
+/// What retention can take of a recording. As bits, these are stored.
+enum class Detail : std::uint8_t { kDraws = 1, kCaptures = 2, kFrames = 4 };
+
+/// What the team has said of a recording, and what retention has taken.
+struct Curation {
+  std::optional<std::string> name;
+  std::vector<std::string> tags;
+  bool pinned = false;
+  bool baseline = false;
+  /// 0 unless it is in the trash.
+  std::int64_t trashed_unix_ns = 0;
+  /// Detail bits.
+  std::int64_t expired = 0;
+  std::int64_t notes = 0;
+
+  /// Once this is so, what is left of that tier must not be read. Frames take draws with them.
+  [[nodiscard]] bool lost(Detail detail) const {
+    return (expired & static_cast<std::int64_t>(detail)) != 0;
+  }
+};
+
 struct RecordingRow {
   RecordingKey key{};
   Labels labels;
   std::optional<std::string> ending;
   Position position;
+  Curation curation = {};
 
   [[nodiscard]] bool ended() const { return position.complete || ending; }
 };
@@ -103,9 +125,25 @@ struct RecordingFilter {
   std::int64_t offset = 0;
   /// The apps that the caller may see; empty for all.
   std::vector<std::string> apps = {};
+  std::optional<std::string> branch = {};
+  std::optional<std::string> scenario = {};
+  std::optional<std::string> device = {};
+  std::optional<std::string> tag = {};
+  /// Each must be somewhere in the name, a label, a tag or the id, in any case.
+  std::vector<std::string> words = {};
+  /// Of its start. Both are included.
+  std::optional<std::int64_t> since_unix_ns = {};
+  std::optional<std::int64_t> until_unix_ns = {};
+  std::optional<std::vector<std::string>> ids = {};
+  /// Each narrows when it is set.
+  bool pinned = false;
+  bool baseline = false;
+  bool unended = false;
+  /// Lists the trash, which is otherwise left out.
+  bool trash = false;
 };
 
-/// Does nothing if the id is known.
+/// Does nothing if the id is known. No key is ever used twice.
 void add_recording(Database& database, const Labels& labels);
 void set_position(Database& database, RecordingKey recording, const Position& position);
 /// The first ending stands.
@@ -120,8 +158,11 @@ void set_totals(Database& database, RecordingKey recording, std::uint32_t stream
 void add_event(Database& database, RecordingKey recording, const EventRow& event);
 
 std::optional<RecordingRow> find_recording(Database& database, std::string_view id);
+std::optional<RecordingRow> find_recording(Database& database, RecordingKey key);
 /// Newest first.
 std::vector<RecordingRow> list_recordings(Database& database, const RecordingFilter& filter);
+/// Whatever the filter's limit and offset.
+std::int64_t count_recordings(Database& database, const RecordingFilter& filter);
 std::vector<RecordingRow> unsummarised_recordings(Database& database);
 std::map<std::string, std::string> properties_of(Database& database, RecordingKey recording);
 std::vector<StreamRow> streams_of(Database& database, RecordingKey recording);

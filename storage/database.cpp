@@ -1,7 +1,9 @@
-// The only file that calls SQLite.
+// All that calls SQLite is here, but for the pages' checksums and the copy that a backup makes.
 #include "storage/database.h"
 
 #include <sqlite3.h>
+
+#include "storage/pages.h"
 
 namespace framescope::storage {
 
@@ -27,11 +29,18 @@ void Database::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finali
 Database::Database(const std::filesystem::path& file, Access access) : file_(file.string()) {
   constexpr int kBusyMilliseconds = 5000;
   const int flags =
-      access == Access::kRead ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+      access == Access::kWrite ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
+  std::string uri = "file://";
+  for (const char letter : std::filesystem::absolute(file).string()) {
+    uri += letter == '%'   ? "%25"
+           : letter == '?' ? "%3F"
+           : letter == '#' ? "%23"
+                           : std::string{letter};
+  }
+  if (access == Access::kReadStill) uri += "?immutable=1";
   sqlite3* connection = nullptr;
-  // An absolute path is never taken for a "file:" URI.
-  const int result = sqlite3_open_v2(std::filesystem::absolute(file).c_str(), &connection,
-                                     flags | SQLITE_OPEN_NOMUTEX, nullptr);
+  const int result = sqlite3_open_v2(
+      uri.c_str(), &connection, flags | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI, checksumming_vfs());
   connection_.reset(connection);
   check(result);
   sqlite3_busy_timeout(connection, kBusyMilliseconds);
@@ -56,9 +65,20 @@ void Database::run(const char* sql, std::initializer_list<Value> parameters,
         sqlite3_prepare_v3(connection_.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &made, nullptr));
     prepared.reset(made);
   }
-  const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_reset)> running(prepared.get(),
-                                                                        sqlite3_reset);
-  sqlite3_stmt* statement = running.get();
+  step(prepared.get(), {parameters.begin(), parameters.size()}, each_row);
+}
+
+void Database::run_once(const std::string& sql, std::span<const Value> parameters,
+                        const std::function<void(Row&)>& each_row) {
+  sqlite3_stmt* made = nullptr;
+  check(sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &made, nullptr));
+  const std::unique_ptr<sqlite3_stmt, Close> prepared(made);
+  step(made, parameters, each_row);
+}
+
+void Database::step(sqlite3_stmt* statement, std::span<const Value> parameters,
+                    const std::function<void(Row&)>& each_row) {
+  const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_reset)> running(statement, sqlite3_reset);
   // SQLite binds a null pointer as NULL, whatever the length.
   const auto data = [](std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); };
   int index = 0;

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -66,7 +67,8 @@ class Row {
 /// For one thread at a time. Every function throws StorageError.
 class Database {
  public:
-  enum class Access { kRead, kWrite };
+  /// kReadStill is for a file that has no log and no writer. It makes no file beside it.
+  enum class Access { kRead, kWrite, kReadStill };
   Database(const std::filesystem::path& file, Access access);
 
   /// Runs several statements that have no parameters.
@@ -74,10 +76,16 @@ class Database {
   /// `sql` must be a literal: its address names the prepared statement.
   void run(const char* sql, std::initializer_list<Value> parameters = {},
            const std::function<void(Row&)>& each_row = {});
+  /// For a statement that is put together from literals. It is prepared each time.
+  void run_once(const std::string& sql, std::span<const Value> parameters,
+                const std::function<void(Row&)>& each_row = {});
   /// The first column of the last row, or 0 when there is none.
   std::int64_t integer(const char* sql, std::initializer_list<Value> parameters = {});
   /// Commits if `body` returns, and rolls back if it throws.
   void transaction(const std::function<void()>& body);
+
+  /// For the few calls that SQL cannot make.
+  [[nodiscard]] sqlite3* handle() const { return connection_.get(); }
 
  private:
   struct Close {
@@ -85,6 +93,8 @@ class Database {
     void operator()(sqlite3_stmt* statement) const;
   };
   void check(int result) const;
+  void step(sqlite3_stmt* statement, std::span<const Value> parameters,
+            const std::function<void(Row&)>& each_row);
 
   std::string file_;
   std::unique_ptr<sqlite3, Close> connection_;

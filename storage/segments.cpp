@@ -2,6 +2,8 @@
 #include "storage/segments.h"
 
 #include "schema/protocol.h"
+#include "storage/access.h"
+#include "storage/hasher.h"
 
 #define SELECT_SUMMARIES                                                                   \
   "SELECT stream, segment, first_frame, last_frame, end_ns, first_sequence, last_sequence" \
@@ -24,17 +26,24 @@ SummaryRow summary_from(Row& row) {
 }  // namespace
 
 void add_batch(Database& database, RecordingKey recording, const BatchRow& batch) {
-  database.run("INSERT INTO frame_tier VALUES (?, ?, ?, ?, ?, ?, ?)",
+  database.run("INSERT INTO frame_tier VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                {recording, batch.sequence, batch.segment, batch.index, batch.time_ns,
-                batch.frames.size, Blob{batch.frames.bytes}});
+                batch.frames.size, Blob{batch.frames.bytes}, checksum_of(batch.frames.bytes)});
   if (!batch.passes.bytes.empty()) {
-    database.run("INSERT INTO pass_tier VALUES (?, ?, ?, ?)",
-                 {recording, batch.sequence, batch.passes.size, Blob{batch.passes.bytes}});
+    database.run("INSERT INTO pass_tier VALUES (?, ?, ?, ?, ?)",
+                 {recording, batch.sequence, batch.passes.size, Blob{batch.passes.bytes},
+                  checksum_of(batch.passes.bytes)});
   }
   if (!batch.draws.bytes.empty()) {
-    database.run("INSERT INTO draw_tier VALUES (?, ?, ?, ?)",
-                 {recording, batch.sequence, batch.draws.size, Blob{batch.draws.bytes}});
+    database.run("INSERT INTO draw_tier VALUES (?, ?, ?, ?, ?)",
+                 {recording, batch.sequence, batch.draws.size, Blob{batch.draws.bytes},
+                  checksum_of(batch.draws.bytes)});
   }
+  database.run(
+      "UPDATE recordings SET frame_bytes = frame_bytes + ?, draw_bytes = draw_bytes + ?,"
+      " heard_unix_ns = ? WHERE key = ?",
+      {batch.frames.bytes.size() + batch.passes.bytes.size(), batch.draws.bytes.size(),
+       unix_now_ns(), recording});
 }
 
 void set_gap(Database& database, RecordingKey recording, std::int64_t first_sequence,
@@ -45,6 +54,13 @@ void set_gap(Database& database, RecordingKey recording, std::int64_t first_sequ
 
 void set_summary(Database& database, RecordingKey recording, const SummaryRow& summary,
                  const SummaryParts& parts) {
+  const std::size_t bytes = parts.overview.size() + parts.patterns.size() +
+                            parts.checkpoint.size() + parts.columns.size();
+  database.run(
+      "UPDATE recordings SET summary_bytes = summary_bytes + ?4 - (SELECT coalesce(sum("
+      "  length(overview) + length(patterns) + length(checkpoint) + length(columns)), 0)"
+      "  FROM summaries WHERE recording = ?1 AND stream = ?2 AND segment = ?3) WHERE key = ?1",
+      {recording, summary.stream, summary.segment, bytes});
   database.run("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                {recording, summary.stream, summary.segment, summary.first_frame, summary.last_frame,
                 summary.end_ns, summary.first_sequence, summary.last_sequence, Blob{parts.overview},

@@ -145,15 +145,20 @@ capture::CheckedCapture relabelled(const capture::CheckedCapture& capture, const
           capture.frame()};
 }
 
-Response import_checked(Service& service, const storage::CaptureFile& file,
+Response import_checked(Service& service, const Request& request, const storage::CaptureFile& file,
                         const capture::CheckedCapture& capture) {
   const std::string id = capture.header().id()->str();
   const std::string_view recording = capture::text(capture.header().recording());
   const std::string_view frame = capture.frame().bytes();
+  const std::string_view app = capture::text(capture.header().app());
+  const auto owner = storage::find_recording(*service.archive.reader(), recording);
+  if (!request.caller.sees(app) || (owner && !request.caller.sees(owner->labels.app))) {
+    throw HttpError(403, "the capture, or its recording, is of an app that you may not record");
+  }
   const auto find_stored = [&] {
     const std::optional<ingest::Pending> pending = service.ingest.captures().find(id);
     std::optional<CaptureRow> row = storage::find_capture(*service.archive.reader(), id);
-    if (row ? row->recording.value_or("") != recording ||
+    if (row ? !request.caller.sees(row->app) || row->recording.value_or("") != recording ||
                   service.captures.open(*row).frame().bytes() != frame
             : pending && pending->recording != recording) {
       throw HttpError(409, "a different capture already has the id " + id);
@@ -163,6 +168,9 @@ Response import_checked(Service& service, const storage::CaptureFile& file,
   if (const std::optional<CaptureRow> row = find_stored()) return summary_response(*row, 200);
 
   const storage::BlobId frame_id{capture::hash_of(frame), frame.size()};
+  std::vector<storage::BlobId> blobs = ingest::blobs_of(*capture.frame());
+  blobs.push_back(frame_id);
+  const storage::BlobHold hold(service.archive, blobs);
   store_blobs(service, file, frame_id);
   const bool added = ingest::store_capture(service.archive, capture, frame_id.hash, std::nullopt);
   service.feed.announce(std::string(recording));
@@ -298,7 +306,7 @@ Response import_capture(Service& service, const Request& request) {
   } catch (const capture::BadCapture& error) {
     throw HttpError(400, std::string("the capture file is refused: ") + error.what());
   }
-  return import_checked(service, *file,
+  return import_checked(service, request, *file,
                         request.text("app") || request.text("build")
                             ? relabelled(file->capture(), request)
                             : file->capture());

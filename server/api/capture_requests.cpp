@@ -3,6 +3,7 @@
 
 #include "analysis/packing.h"
 #include "api/capture_routes.h"
+#include "api/search.h"
 #include "schema/protocol.h"
 
 namespace framescope::api {
@@ -52,6 +53,8 @@ void write_stored(Json& json, const storage::CaptureRow& row) {
       .field("draws", row.draws)
       .field("pictured_draws", row.pictured_draws)
       .field("bytes", row.bytes)
+      .field("pinned", row.pinned)
+      .field("trashed", ingest::iso_8601_if_any(row.trashed_unix_ns))
       .field("pause_ms", measured(header.pause_ns()))
       .field("usual_ms", measured(header.usual_ns()));
   json.key("notes").array(
@@ -95,7 +98,9 @@ void write_pending(Json& json, const Pending& pending, const storage::Labels& la
   for (const char* unknown : {"passes", "draws", "pictured_draws", "bytes"}) {
     json.field(unknown, std::nullopt);
   }
-  json.field("pause_ms", measured(offer.pause_ns))
+  json.field("pinned", false)
+      .field("trashed", std::nullopt)
+      .field("pause_ms", measured(offer.pause_ns))
       .field("usual_ms", measured(offer.usual_ns))
       .field("notes", offer.notes);
 }
@@ -139,7 +144,7 @@ storage::CaptureRow stored_capture(Service& service, const Request& request) {
   const std::string& id = request.path[kId];
   const auto database = service.archive.reader();
   if (id == "latest") {
-    auto newest = storage::list_captures(*database, std::nullopt, 1, 0);
+    auto newest = storage::list_captures(*database, {std::nullopt, 1, 0, request.caller.apps});
     if (newest.empty()) throw live::NotFound("there are no captures yet");
     return std::move(newest[0]);
   }
@@ -166,23 +171,33 @@ Response capture_summary(Service& service, const Request& request) {
 
 Response list_captures(Service& service, const Request& request) {
   const Page page = page_of(request);
-  std::optional<std::string> recording = request.text("recording");
-  if (recording == "latest") recording = service.find_recording(*recording).labels.id;
+  storage::CaptureFilter filter = capture_filter(request);
+  std::optional<std::string>& recording = filter.recording = request.text("recording");
+  if (recording == "latest")
+    recording = service.find_recording(*recording, request.caller).labels.id;
+  std::optional<storage::RecordingRow> owner;
+  if (recording) owner = storage::find_recording(*service.archive.reader(), *recording);
   std::vector<Pending> pending;
-  if (recording) pending = service.ingest.captures().of(*recording);
+  if (owner && request.caller.sees(owner->labels.app) && !filter.trash && !filter.pinned &&
+      filter.words.empty() && filter.app.value_or(owner->labels.app) == owner->labels.app) {
+    pending = service.ingest.captures().of(*recording);
+  }
 
   // Those that are not stored can push a stored one down the list by at most their number.
   const std::int64_t skipped = std::max<std::int64_t>(page.offset - std::ssize(pending), 0);
   const std::int64_t end = page.offset - skipped + page.limit;
+  filter.offset = skipped;
+  filter.limit = end;
   std::vector<storage::CaptureRow> rows;
+  std::int64_t total = 0;
   const auto database = service.archive.reader();
   database->transaction([&] {
-    rows = storage::list_captures(*database, recording, end, skipped);
+    rows = storage::list_captures(*database, filter);
+    total = storage::count_captures(*database, filter);
     std::erase_if(pending,
                   [&](const Pending& each) { return storage::find_capture(*database, each.id); });
   });
-  const storage::Labels labels =
-      pending.empty() ? storage::Labels() : service.find_recording(*recording).labels;
+  const storage::Labels labels = owner ? owner->labels : storage::Labels();
 
   Json json;
   json.array([&] {
@@ -199,7 +214,9 @@ Response list_captures(Service& service, const Request& request) {
       stored ? void(++row) : void(++other);
     }
   });
-  return {200, json.take()};
+  Response response{200, json.take()};
+  response.headers = {{kTotalHeader, std::to_string(total + std::ssize(pending))}};
+  return response;
 }
 
 Response request_capture(Service& service, const Request& request) {

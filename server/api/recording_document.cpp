@@ -82,6 +82,26 @@ void write_summary(Json& json, const StreamSummary& summary) {
   json.key("diagnosis").array([] {});
 }
 
+void write_curation(Json& json, const storage::RecordingRow& row) {
+  const storage::Curation& curation = row.curation;
+  json.field("name", curation.name)
+      .field("tags", curation.tags)
+      .field("pinned", curation.pinned)
+      .field("baseline", curation.baseline)
+      .field("trashed", ingest::iso_8601_if_any(curation.trashed_unix_ns));
+  json.key("expired").array([&] {
+    if (curation.lost(storage::Detail::kDraws)) json.value("draws");
+    if (curation.lost(storage::Detail::kCaptures)) json.value("captures");
+    if (curation.lost(storage::Detail::kFrames)) json.value("frames");
+  });
+  constexpr std::int64_t kSecond = 1'000'000'000;
+  const std::int64_t seconds = row.labels.commit_unix_s;
+  json.field("notes", curation.notes)
+      .field("commit", row.labels.commit)
+      .field("commit_time",
+             ingest::iso_8601_if_any(seconds > INT64_MAX / kSecond ? 0 : seconds * kSecond));
+}
+
 }  // namespace
 
 void write_recording(Json& json, const RecordingView& recording,
@@ -99,6 +119,7 @@ void write_recording(Json& json, const RecordingView& recording,
         .field("device", labels.device)
         .field("os", labels.os)
         .field("command_line", labels.command_line);
+    write_curation(json, row);
     write_properties(json, recording.properties);
     json.field("started", ingest::iso_8601(labels.started_unix_ns))
         .field("duration_ms", Nanoseconds(row.position.duration_ns))

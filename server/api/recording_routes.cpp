@@ -44,14 +44,6 @@ analysis::TimeRange range_of(const Request& request, analysis::TimeRange whole) 
           to ? *to + Nanoseconds(49) : std::max(whole.to, from.value_or(whole.to))};
 }
 
-void get_recordings(Service& service, const Request& request, Json& json) {
-  const Page page = page_of(request);
-  const storage::RecordingFilter filter{request.text("app"), request.text("build"), page.limit,
-                                        page.offset, request.caller.apps};
-  const auto rows = storage::list_recordings(*service.archive.reader(), filter);
-  json.array(rows, [&](const auto& row) { write_recording(json, service.view(row)); });
-}
-
 void get_recording(Service& service, const Request& request, Json& json) {
   write_recording(json, service.view(service.find_recording(request.path[kId])));
 }
@@ -118,7 +110,6 @@ void get_statistics(Service& service, const Request& request, Json& json) {
 }
 
 constexpr Route kRecordingRoutes[] = {
-    {Method::kGet, "/api/v1/recordings", Role::kRead, as_json<get_recordings>},
     {Method::kGet, "/api/v1/recordings/{recording}", Role::kRead, as_json<get_recording>},
     {Method::kGet, "/api/v1/recordings/{recording}/summary", Role::kRead, as_json<get_summary>},
     {Method::kPost, "/api/v1/recordings/{recording}/retime", Role::kWrite,

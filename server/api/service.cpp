@@ -11,6 +11,12 @@ Service::Service(const std::filesystem::path& data, Config given)
       access(archive, config),
       history(archive, feed),
       captures(archive),
+      webhooks(archive, config),
+      digests(archive, feed,
+              {[this](const storage::RecordingRow& row) { webhooks.digested(row.key); },
+               [](const std::string& id, const std::string& what) {
+                 log(Level::kWarning, "recording " + id + ": " + quote(what));
+               }}),
       ingest(archive, *this, std::bind_front(&Service::recall, this)) {}
 
 storage::RecordingRow Service::find_recording(const std::string& id, const Caller& caller) {
@@ -29,8 +35,20 @@ storage::RecordingRow Service::find_recording(const std::string& id, const Calle
   return std::move(*row);
 }
 
-std::string Service::find_capture_id(const std::string& id, const Caller&) {
-  throw live::NotFound("there is no capture " + quote(id));
+std::string Service::find_capture_id(const std::string& id, const Caller& caller) {
+  const auto database = archive.reader();
+  if (id == "latest") {
+    auto newest = storage::list_captures(*database, {std::nullopt, 1, 0, caller.apps});
+    if (newest.empty()) throw live::NotFound("there are no captures yet");
+    return std::move(newest[0].id);
+  }
+  const std::optional<ingest::Pending> pending = ingest.captures().find(id);
+  std::optional<std::string> app = storage::app_of_capture(*database, id);
+  if (!app && pending) {
+    if (auto row = storage::find_recording(*database, pending->recording)) app = row->labels.app;
+  }
+  if (!app || !caller.sees(*app)) throw live::NotFound("there is no capture " + quote(id));
+  return id;
 }
 
 live::StreamRef Service::find_stream(const std::string& id, const std::string& stream) {
@@ -47,7 +65,9 @@ RecordingView Service::view(storage::RecordingRow row) {
   view.connected = feed.connected(view.row.labels.id);
   // An agent that has just left may have ended the recording since the row was read.
   database->transaction([&] {
-    view.row = storage::find_recording(*database, view.row.labels.id).value();
+    std::optional<storage::RecordingRow> now = storage::find_recording(*database, view.row.key);
+    if (!now) throw live::NotFound("recording " + view.row.labels.id + " has been deleted");
+    view.row = std::move(*now);
     view.properties = storage::properties_of(*database, view.row.key);
     view.streams = storage::streams_of(*database, view.row.key);
     view.captures = storage::capture_ids_of(*database, view.row.labels.id);
@@ -83,7 +103,10 @@ void Service::new_frames(const std::string& id, analysis::StreamId stream,
   feed.publish(id, stream, std::move(frames));
 }
 
-void Service::stored(const std::string& id, bool ended) { feed.touch(id, ended); }
+void Service::stored(const std::string& id, bool ended) {
+  feed.touch(id, ended);
+  if (ended) digests.wake();
+}
 
 void Service::captured(const std::string& id, const std::string& capture) {
   feed.announce(id);

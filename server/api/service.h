@@ -3,9 +3,12 @@
 
 #include "api/access.h"
 #include "api/documents.h"
+#include "api/sweeper.h"
 #include "api/traffic.h"
+#include "api/webhooks.h"
 #include "ingest/ingest.h"
 #include "live/capture_cache.h"
+#include "live/digests.h"
 
 namespace framescope::api {
 
@@ -34,7 +37,10 @@ class Service : private ingest::Observer {
   live::Feed feed;
   live::History history;
   live::CaptureCache captures;
+  Webhooks webhooks;
+  live::Digests digests;
   ingest::Ingest ingest;
+  Sweeper sweeper{*this};
 
  private:
   void connected(const storage::RecordingRow& recording) override;

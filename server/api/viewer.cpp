@@ -44,6 +44,11 @@ std::vector<std::string> Viewer::messages(Clock::time_point now) {
       recording_.not_before = now + std::chrono::seconds(1);
       messages.push_back(recording_sent_ = std::move(text));
     }
+    ref_.recording.curation = view.row.curation;
+  }
+  if (ref_.recording.curation.lost(storage::Detail::kFrames)) {
+    frame_.version = metrics_.version = version.anything;
+    return messages;
   }
 
   const analysis::FrameNumber latest = service_.history.latest(ref_);

@@ -4,6 +4,7 @@
 
 #include "ingest/recorder.h"
 #include "schema/protocol.h"
+#include "storage/deletion.h"
 
 namespace framescope::ingest {
 
@@ -59,6 +60,43 @@ std::shared_ptr<Slot> Ingest::slot(const std::string& id) {
   return found;
 }
 
+void Ingest::release(Slot& slot) {
+  {
+    const std::lock_guard lock(mutex_);
+    links_.erase(slot.id);
+  }
+  captures_.disconnected(slot.id, slot.recorder->ended());
+  previews_.disconnected(slot.id);
+  try_to_summarise(*slot.recorder, slot.id, observer_);
+  wait_for_writes(archive_);
+  slot.recorder.reset();
+  slot.owner = nullptr;
+  observer_.disconnected(slot.id);
+}
+
+std::vector<std::string> Ingest::connected_ids() {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::string> ids;
+  ids.reserve(links_.size());
+  for (const auto& item : links_) ids.push_back(item.first);
+  return ids;
+}
+
+bool Ingest::without_agent(const std::string& id, const std::optional<std::string>& reason,
+                           const std::function<void()>& change) {
+  const std::shared_ptr<Slot> held = slot(id);
+  const std::lock_guard lock(held->mutex);
+  if (const std::shared_ptr<Link> agent = held->owner) {
+    if (!reason) return false;
+    release(*held);
+    agent->refuse(*reason, false);
+  }
+  // What it sent before it left may still be on its way to the archive.
+  if (reason) captures_.ended(id);
+  change();
+  return true;
+}
+
 void Ingest::set_watched(const std::string& id, bool watched) {
   const std::lock_guard lock(mutex_);
   const bool changed = watched ? watched_.insert(id).second : watched_.erase(id) != 0;
@@ -101,20 +139,6 @@ std::size_t Session::message_limit() const {
   return slot_ ? wire::kMaxMessageBytes : wire::kMaxHelloBytes;
 }
 
-void Session::release() {
-  {
-    const std::lock_guard lock(ingest_.mutex_);
-    ingest_.links_.erase(id_);
-  }
-  ingest_.captures_.disconnected(id_, slot_->recorder->ended());
-  ingest_.previews_.disconnected(id_);
-  try_to_summarise(*slot_->recorder, id_, ingest_.observer_);
-  wait_for_writes(ingest_.archive_);
-  slot_->recorder.reset();
-  slot_->owner = nullptr;
-  ingest_.observer_.disconnected(id_);
-}
-
 void Session::greet(const HelloMessage& hello) {
   storage::Labels labels = hello.labels;
   labels.owner = sender_.identity;
@@ -135,8 +159,11 @@ void Session::greet(const HelloMessage& hello) {
   if (known && known->labels.started_unix_ns != labels.started_unix_ns) {
     throw analysis::Malformed("another recording already has the id " + id_);
   }
+  if (!known && storage::deleted_unended(*archive.reader(), id_)) {
+    throw analysis::Malformed("recording " + id_ + " has been deleted from the archive");
+  }
   if (const std::shared_ptr<Link> old = slot_->owner) {
-    release();
+    ingest_.release(*slot_);
     old->refuse("a newer connection took this recording over", true);
   }
   archive.writer().commit([&](storage::Database& database) { add_recording(database, labels); });
@@ -204,7 +231,7 @@ bool Session::receive(std::string message) {
 void Session::close() {
   if (!slot_) return;
   const std::lock_guard lock(slot_->mutex);
-  if (slot_->owner == link_) release();
+  if (slot_->owner == link_) ingest_.release(*slot_);
 }
 
 }  // namespace framescope::ingest

@@ -26,6 +26,12 @@ class Ingest {
   void set_watched(const std::string& id, bool watched);
   bool retime(const std::string& id);
 
+  std::vector<std::string> connected_ids();
+  /// Runs `change` while no agent is connected to the recording, or can connect. One that is
+  /// connected is sent away for good with `reason`; with no reason, this is false and does nothing.
+  bool without_agent(const std::string& id, const std::optional<std::string>& reason,
+                     const std::function<void()>& change);
+
   Captures& captures() { return captures_; }
   Previews& previews() { return previews_; }
 
@@ -36,6 +42,8 @@ class Ingest {
   friend class Session;
 
   std::shared_ptr<Slot> slot(const std::string& id);
+  /// The slot is locked, and has an owner.
+  void release(Slot& slot);
 
   storage::Archive& archive_;
   Observer& observer_;
@@ -76,8 +84,6 @@ class Session {
  private:
   bool take(std::string message);
   void greet(const HelloMessage& hello);
-  /// The slot is locked.
-  void release();
 
   Ingest& ingest_;
   std::shared_ptr<Link> link_;

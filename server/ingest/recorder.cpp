@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "schema/protocol.h"
+
 namespace framescope::ingest {
 
 using analysis::Malformed;
@@ -140,10 +142,15 @@ void Recorder::analyse(const storage::BatchRow& batch, Write& write) {
       write.properties[property.first] = state.properties[property.first] = property.second;
     }
   }
-  if (batch.index == 0) state.events_in_segment = {};
+  if (batch.index == 0) {
+    state.events_in_segment = {};
+    state.regions_in_segment = 0;
+  }
   for (const analysis::Event& event : facts.events) {
-    if (++state.events_in_segment[static_cast<std::size_t>(event.severity)] <=
-        kMaxEventsInSegment) {
+    std::size_t& count = analysis::view(event.name) == wire::kRegionEvent
+                             ? state.regions_in_segment
+                             : state.events_in_segment[static_cast<std::size_t>(event.severity)];
+    if (++count <= kMaxEventsInSegment) {
       write.events.push_back({static_cast<std::int64_t>(event.severity), event.time.count(),
                               std::string(analysis::view(event.name)),
                               std::string(analysis::view(event.text))});
@@ -158,6 +165,9 @@ void Recorder::add(const BatchMessage& batch, std::shared_ptr<const std::string>
   Write write;
   if (row.sequence > position.acknowledged) {
     if (position.complete) throw Malformed("a batch came after the recording's last");
+    if (recording_.curation.lost(storage::Detail::kDraws)) {
+      throw Malformed("the recording has begun to expire, so it cannot be carried on");
+    }
     const std::int64_t first_lost = position.last_stored + 1;
     std::int64_t last_lost = row.sequence;
     if (can_inflate(row)) {

@@ -15,7 +15,7 @@ namespace framescope::ingest {
 class Recorder {
  public:
   static constexpr std::size_t kMaxProperties = 256;
-  /// Of each severity, for the plot. Frames show all of theirs.
+  /// Of each severity, for the plot, and of regions. Frames show all of theirs.
   static constexpr std::size_t kMaxEventsInSegment = 200;
 
   /// `recording` must be as it is on disk, with no write to it queued. `link` may be null.
@@ -36,6 +36,7 @@ class Recorder {
     analysis::Progress progress;
     std::map<std::string, std::string> properties;
     std::array<std::size_t, 3> events_in_segment{};
+    std::size_t regions_in_segment = 0;
   };
 
   Analysis& analysis();

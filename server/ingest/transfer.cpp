@@ -55,7 +55,7 @@ std::string header_of(storage::Database& database, const std::string& recording,
 }  // namespace
 
 Transfer::Transfer(storage::Archive& archive, Offer offer)
-    : archive_(archive), offer_(std::move(offer)), intake_(archive) {
+    : archive_(archive), offer_(std::move(offer)), hold_(archive, offer_.blobs), intake_(archive) {
   for (const storage::BlobId& blob : offer_.blobs) {
     // An empty blob has no chunks.
     if (blob.size == 0) intake_.add(blob, "");
@@ -113,14 +113,19 @@ bool store_capture(storage::Archive& archive, const capture::CheckedCapture& cap
                    const std::string& frame, std::optional<wire::When> when) {
   const capture::Capture& header = capture.header();
   const analysis::CaptureCounts counts = analysis::count_capture(*capture.frame());
-  return storage::add_capture(
-      archive,
-      {header.id()->str(),
-       header.recording() ? std::optional(header.recording()->str()) : std::nullopt,
-       std::string(capture::text(header.taken())), when ? static_cast<std::int64_t>(*when) : -1,
-       frame, analysis::compress(capture.header_bytes()), counts.passes, counts.draws,
-       counts.pictured_draws, static_cast<std::int64_t>(counts.bytes)},
-      blobs_of(*capture.frame()));
+  storage::CaptureRow row{
+      header.id()->str(),
+      header.recording() ? std::optional(header.recording()->str()) : std::nullopt,
+      std::string(capture::text(header.taken())),
+      when ? static_cast<std::int64_t>(*when) : -1,
+      frame,
+      analysis::compress(capture.header_bytes()),
+      counts.passes,
+      counts.draws,
+      counts.pictured_draws,
+      static_cast<std::int64_t>(counts.bytes)};
+  storage::set_labels(row, header);
+  return storage::add_capture(archive, row, blobs_of(*capture.frame()));
 }
 
 std::vector<storage::BlobId> blobs_of(const capture::Frame& frame) {

@@ -39,6 +39,7 @@ class Transfer {
 
   storage::Archive& archive_;
   Offer offer_;
+  storage::BlobHold hold_;
   storage::BlobIntake intake_;
   std::vector<bool> lacking_;
   /// The first blob that is lacking.
@@ -57,5 +58,9 @@ std::vector<storage::BlobId> blobs_of(const capture::Frame& frame);
 
 /// Such as "2025-01-31T12:00:00.000Z".
 std::string iso_8601(std::int64_t unix_ns);
+/// Null for 0.
+inline std::optional<std::string> iso_8601_if_any(std::int64_t unix_ns) {
+  return unix_ns == 0 ? std::nullopt : std::optional(iso_8601(unix_ns));
+}
 
 }  // namespace framescope::ingest

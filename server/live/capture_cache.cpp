@@ -1,4 +1,4 @@
-// A stored capture never changes, so its id is all the key that is needed.
+// A stored capture never changes, and no other ever has its key.
 #include "live/capture_cache.h"
 
 #include "analysis/packing.h"
@@ -18,7 +18,7 @@ CaptureCache::CaptureCache(storage::Archive& archive)
                  [](const std::shared_ptr<const std::string>& text) { return text->capacity(); }) {}
 
 capture::CheckedCapture CaptureCache::open(const storage::CaptureRow& row) {
-  return captures_.get(row.id, [&] {
+  return captures_.get(row.key, [&] {
     return capture::CheckedCapture(analysis::decompress(row.header),
                                    capture::CheckedFrame(reader_(row.frame)));
   });
@@ -27,7 +27,7 @@ capture::CheckedCapture CaptureCache::open(const storage::CaptureRow& row) {
 std::shared_ptr<const std::string> CaptureCache::document(
     const storage::CaptureRow& row, const std::string& name,
     const std::function<std::string()>& make) {
-  return documents_.get({row.id, name},
+  return documents_.get({row.key, name},
                         [&] { return std::make_shared<const std::string>(make()); });
 }
 

@@ -31,8 +31,8 @@ class CaptureCache {
 
  private:
   capture::BlobReader reader_;
-  Cache<std::string, capture::CheckedCapture> captures_;
-  Cache<std::pair<std::string, std::string>, std::shared_ptr<const std::string>> documents_;
+  Cache<std::int64_t, capture::CheckedCapture> captures_;
+  Cache<std::pair<std::int64_t, std::string>, std::shared_ptr<const std::string>> documents_;
   std::atomic<bool> cancelled_ = false;
 };
 

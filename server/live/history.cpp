@@ -122,6 +122,9 @@ void History::not_stored(const StreamRef& ref, FrameNumber number) {
 }
 
 FrameWindow History::window(const StreamRef& ref, FrameNumber number) {
+  if (ref.recording.curation.lost(storage::Detail::kFrames)) {
+    throw NotFound("this recording's frames have expired; its summary, plot and statistics remain");
+  }
   const storage::RecordingKey key = ref.recording.key;
   FrameWindow window;
   window.recent = recent(ref);
@@ -168,6 +171,7 @@ FrameWindow History::window(const StreamRef& ref, FrameNumber number) {
 }
 
 DrawBatches History::draws(const StreamRef& ref, const FrameWindow& window) {
+  if (ref.recording.curation.lost(storage::Detail::kDraws)) return {};
   std::set<analysis::Sequence> wanted;
   for (const analysis::Pass& pass : window.frame().passes) {
     if (pass.draws.count != 0) wanted.insert(pass.draws.sequence);

@@ -95,7 +95,7 @@ TEST_F(Captures, GoFromARequestToTheArchiveAndSurviveAKill) {
       "recording":"0123456789abcdef","app":"game","build":"b7","device":"deck","stream":"1",
       "frame":1,"when":"work","state":"stored","reason":null,"progress":null,
       "taken":"1970-01-01T00:00:01.000Z","passes":2,"draws":2,"pictured_draws":1,"bytes":409608,
-      "pause_ms":50,"usual_ms":null,"notes":["A note."]})"));
+      "pinned":false,"trashed":null,"pause_ms":50,"usual_ms":null,"notes":["A note."]})"));
   EXPECT_EQ(killed.get(kRecording, "/captures"), boost::json::array({taken.id}));
   EXPECT_TRUE(killed.text(route + "/pictures/1") == taken.blobs[1]);
   EXPECT_EQ(killed.text(route + "/blobs/2"), "a shader");

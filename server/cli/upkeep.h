@@ -1,0 +1,17 @@
+// The commands that look after an archive. Each returns its exit status, or throws for status 2.
+#pragma once
+
+#include <string>
+
+#include "cli/commands.h"
+
+namespace framescope::cli {
+
+/// Writes one file that holds the whole archive, while its server goes on recording.
+int backup(const Shared& shared, const std::string& file);
+/// Makes the archive that --data names, which must be missing or empty, from such a file.
+int restore(const Shared& shared, const std::string& file);
+/// Reads the archive that --data names, whether or not it is served. 1 if it finds damage.
+int verify(const Shared& shared);
+
+}  // namespace framescope::cli
