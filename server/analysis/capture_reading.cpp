@@ -234,8 +234,7 @@ const capture::Output* first_output(const capture::Pass& pass) {
   return first;
 }
 
-CaptureReading read_capture(const capture::CheckedCapture& capture,
-                            const capture::BlobReader& reader) {
+CaptureReading read_structure(const capture::CheckedCapture& capture) {
   const capture::Frame& frame = *capture.frame();
   TargetIndexes indexes;
   for (std::uint32_t index = 0; index < frame.targets()->size(); ++index) {
@@ -248,7 +247,13 @@ CaptureReading read_capture(const capture::CheckedCapture& capture,
   find_writers(frame, reading.passes);
   find_unread(frame, indexes, reading.passes);
   reading.draw_names = name_draws(frame, reading.passes);
-  reading.findings = find_faults(frame, reader);
+  return reading;
+}
+
+CaptureReading read_capture(const capture::CheckedCapture& capture,
+                            const capture::BlobReader& reader) {
+  CaptureReading reading = read_structure(capture);
+  reading.findings = find_faults(*capture.frame(), reader);
   return reading;
 }
 

@@ -34,6 +34,9 @@ struct CaptureReading {
 CaptureReading read_capture(const capture::CheckedCapture& capture,
                             const capture::BlobReader& reader);
 
+/// The same without the findings, so it reads no blob.
+CaptureReading read_structure(const capture::CheckedCapture& capture);
+
 /// The output that names the pass and gives its size, or null if it has none.
 const capture::Output* first_output(const capture::Pass& pass);
 
