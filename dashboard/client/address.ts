@@ -14,6 +14,7 @@ import {
   type CompareAddress,
   type TrendsAddress,
 } from './compare-address';
+import { formatDiffState, parseDiffState, type DiffAddress } from './diff-address';
 import {
   AXES,
   formatInterval,
@@ -93,7 +94,8 @@ export interface RecordingAddress {
   state: StreamState;
 }
 
-export type Address = ArchiveAddress | RecordingAddress | CaptureAddress | CompareAddress | TrendsAddress;
+export type Address =
+  ArchiveAddress | RecordingAddress | CaptureAddress | DiffAddress | CompareAddress | TrendsAddress;
 
 export function recordingAddress(recording: string, stream: string | null = null): RecordingAddress {
   return { page: 'recording', recording, stream, scopeOnly: false, state: DEFAULT_STATE };
@@ -128,6 +130,8 @@ export function parseAddress(path: string, search: string): Address | null {
   if (archive) return archive;
   if (/^\/compare\/?$/.test(path)) return { page: 'compare', state: parseCompareState(query) };
   if (/^\/trends\/?$/.test(path)) return { page: 'trends', state: parseTrendsState(query) };
+  const [, base, head] = /^\/diff\/([\w-]+)\/([\w-]+)\/?$/.exec(path) ?? [];
+  if (base && head) return { page: 'diff', base, head, state: parseDiffState(query) };
   const capture = /^\/captures\/([\w-]+)\/?$/.exec(path)?.[1];
   if (capture) return { page: 'capture', capture, state: parseCaptureState(query) };
   const [, recording, stream, scope] =
@@ -147,6 +151,8 @@ export function formatAddress(address: Address): string {
   if (isArchiveAddress(address)) return formatArchiveAddress(address);
   if (address.page === 'compare') return withQuery('/compare', formatCompareState(address.state));
   if (address.page === 'trends') return withQuery('/trends', formatTrendsState(address.state));
+  if (address.page === 'diff')
+    return withQuery(`/diff/${address.base}/${address.head}`, formatDiffState(address.state));
   if (address.page === 'capture')
     return withQuery(`/captures/${address.capture}`, formatCaptureState(address.state));
   const { recording, stream, scopeOnly, state } = address;

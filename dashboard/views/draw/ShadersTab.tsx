@@ -17,12 +17,12 @@ import { IconButton } from '../controls/Icon';
 import { Tooltip } from '../controls/Tooltip';
 import { attributeFormat } from '../geometry/GeometryTab';
 import { copy } from '../shell/Toast';
-import { FIXED, loadBlob } from './bytes';
-import { describeImage } from './describe';
+import { FIXED, loadSource } from './bytes';
+import { describeImage, isEs, stageNames } from './describe';
 import { InputPicture, textureName } from './InputsTab';
 import { Pending, type TabProps } from './parts';
 import { formatSpot, parseSpot, toTab } from './place';
-import { markShader, shaderState, type Mark } from './shader-editor';
+import { markShader, shaderExtensions, type Mark } from './shader-editor';
 import { useUniforms, type BlockValues, type ComparedUniform } from './uniform-values';
 import { UniformRow } from './UniformsTab';
 import './shader.css';
@@ -130,9 +130,9 @@ function Code({ draw, shader, text, view, onView }: CodeProps): ReactNode {
   );
 
   useEffect(() => {
-    const numbers = lineNumbers(text, language, /gles|webgl/.test(model.capture.api ?? ''));
-    const state = shaderState(text, numbers, (line) => update({ at: formatSpot({ line }) }, 'line'));
-    const editor = new EditorView({ state, parent: host.current! });
+    const numbers = lineNumbers(text, language, isEs(model));
+    const extensions = shaderExtensions(numbers, (line) => update({ at: formatSpot({ line }) }, 'line'));
+    const editor = new EditorView({ doc: text, extensions, parent: host.current! });
     onView(editor);
     return () => {
       onView(null);
@@ -203,11 +203,7 @@ export function ShadersTab({ draw, setting }: TabProps): ReactNode {
   const queries = useQueryClient();
   const [view, setView] = useState<EditorView | null>(null);
   const shaders = model.item('programs', model.frame.draws[draw]!.program)?.shaders ?? [];
-  // A program may link several shaders of one stage.
-  const names = shaders.map(({ stage }, index) => {
-    const earlier = shaders.slice(0, index).filter((other) => other.stage === stage).length;
-    return `${stage ?? 'shader'}${earlier ? ` ${earlier + 1}` : ''}`;
-  });
+  const names = stageNames(shaders.map(({ stage }) => stage));
   const chosen = Math.max(0, names.indexOf(setting || 'fragment'));
   const shader = shaders[chosen];
   const readable = !!shader && shader.language !== 'binary' && model.hasBlob(shader.blob);
@@ -215,8 +211,7 @@ export function ShadersTab({ draw, setting }: TabProps): ReactNode {
     ...FIXED,
     queryKey: ['shader', model.id, shader?.blob],
     enabled: readable,
-    queryFn: async () =>
-      new TextDecoder().decode(await loadBlob(queries, model, shader!.blob)).replace(/\r\n?/g, '\n'),
+    queryFn: () => loadSource(queries, model, shader!.blob),
   });
   if (!shader) {
     return (

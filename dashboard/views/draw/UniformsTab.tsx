@@ -1,5 +1,6 @@
 // A draw's uniforms and blocks as numbers, vectors, matrices and swatches.
 import { useState, type ReactNode } from 'react';
+import type { Field } from '../../client/capture-types';
 import { formatComponent } from '../../client/components';
 import { formatBytes, formatCount } from '../../client/format';
 import {
@@ -33,16 +34,15 @@ const UNIFORMS_PER_PAGE = 100;
 const LINES_PER_PAGE = 8;
 
 /** A vector lies along a line, and a matrix is set out as in mathematics. */
-function Numbers({
-  uniform,
+export function Numbers({
+  field,
   columns,
   other,
 }: {
-  uniform: ComparedUniform;
+  field: Field;
   columns: Columns;
   other: Columns | null;
 }): ReactNode {
-  const { field } = uniform.now;
   const matrix = field.columns > 1;
   return (
     <span className="draw-value">
@@ -85,10 +85,10 @@ function Element({ uniform, element }: { uniform: ComparedUniform; element: numb
     );
   }
   const was = earlierValue(uniform.now, uniform.before, element);
-  const earlier = was && <Numbers uniform={uniform} columns={was} other={null} />;
+  const earlier = was && <Numbers field={uniform.now.field} columns={was} other={null} />;
   return (
     <div className="draw-element">
-      <Numbers uniform={uniform} columns={value} other={was} />
+      <Numbers field={uniform.now.field} columns={value} other={was} />
       {was &&
         (was.length > 1 ? (
           <details className="draw-was">

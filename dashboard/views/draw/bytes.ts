@@ -19,6 +19,10 @@ export const loadBlob = (queries: QueryClient, model: CaptureModel, blob: Ref): 
     ...FIXED,
   });
 
+/** A shader's text, with one kind of line ending. */
+export const loadSource = async (queries: QueryClient, model: CaptureModel, blob: Ref): Promise<string> =>
+  new TextDecoder().decode(await loadBlob(queries, model, blob)).replace(/\r\n?/g, '\n');
+
 export async function loadBuffers(
   queries: QueryClient,
   model: CaptureModel,

@@ -120,3 +120,13 @@ export function transferEffects(
     flips: flips.length ? `yes, ${flips.join(' and ')}` : 'no',
   };
 }
+
+/** Which GLSL a shader without `#version` is. */
+export const isEs = ({ capture }: CaptureModel): boolean => /gles|webgl/.test(capture.api ?? '');
+
+/** A program may link several shaders of one stage, which are then numbered. */
+export const stageNames = (stages: (string | undefined)[]): string[] =>
+  stages.map((stage, index) => {
+    const earlier = stages.slice(0, index).filter((other) => other === stage).length;
+    return `${stage || 'shader'}${earlier ? ` ${earlier + 1}` : ''}`;
+  });

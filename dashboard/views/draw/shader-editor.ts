@@ -59,13 +59,9 @@ class ValueWidget extends WidgetType {
 const decorations = new Compartment();
 
 /** `onLine` gets a line of the text, from 1, when its number is clicked. */
-export function shaderState(
-  text: string,
-  numbers: LineNumber[],
-  onLine: (line: number) => void,
-): EditorState {
+export function shaderExtensions(numbers: LineNumber[], onLine?: (line: number) => void): Extension {
   const several = numbers.some(({ source }) => source > 0);
-  const extensions: Extension = [
+  return [
     EditorState.readOnly.of(true),
     EditorView.editable.of(false),
     EditorView.lineWrapping,
@@ -80,11 +76,10 @@ export function shaderState(
         const { source, line } = numbers[place - 1] ?? { source: 0, line: place };
         return several ? `${source}:${line}` : String(line);
       },
-      domEventHandlers: { click: (view, { from }) => (onLine(view.state.doc.lineAt(from).number), true) },
+      domEventHandlers: { click: (view, { from }) => (onLine?.(view.state.doc.lineAt(from).number), true) },
     }),
     decorations.of([]),
   ];
-  return EditorState.create({ doc: text, extensions });
 }
 
 export function markShader(

@@ -5,12 +5,12 @@ import { formatSize, plural, sentence } from '../../client/format';
 import type { InspectorState, PictureMode } from '../../client/picture-address';
 import { profileOf } from '../../client/picture-profiles';
 import { prefetch } from '../../client/picture-store';
-import { chosenSubject, layersAt, planFor, subjectsOf, type Subject } from '../../client/picture-subjects';
+import { chosenSubject, planFor, subjectsOf, type Subject } from '../../client/picture-subjects';
 import { DrawLink } from '../capture/links';
 import { useCapture, useViewer } from '../capture/viewer';
 import { Choice } from '../controls/Choice';
 import { Message } from '../controls/Message';
-import type { Planes } from './fields';
+import { planesOf } from './fields';
 import { Inspector, Note } from './Inspector';
 import { History, PassFigures } from './PassFigures';
 import { usePlannedPictures, type Loaded, type Wanted } from './planned-pictures';
@@ -75,12 +75,11 @@ function Shortfalls({ loaded: { wanted, shown } }: { loaded: Loaded }): ReactNod
   );
 }
 
-function planesOf(subject: Subject | undefined, wanted: Wanted | null): Planes | null {
-  if (subject?.kind !== 'input' || !subject.texture || !wanted) return null;
-  const { shape, levels } = subject.texture;
-  const { level, layer } = wanted.plan;
-  const layerName = shape.startsWith('Cube') ? 'Face' : shape === 'Volume' ? 'Slice' : 'Layer';
-  return { level, levels, layer, layers: layersAt(subject.texture, level), layerName };
+function factsOf(model: CaptureModel, subject: Subject): string | undefined {
+  const target = model.target(subject.target);
+  const output = subject.kind === 'output' && model.frame.passes[subject.pass]!.outputs[subject.output]!;
+  const { name, format } = profileOf(model, subject.target, output ? output.aspect : 'Color');
+  return target && [name, formatSize(target), format].filter(Boolean).join(' · ');
 }
 
 function want(model: CaptureModel, draw: number, state: InspectorState): Wanted | null {
@@ -158,7 +157,7 @@ export function CaptureInspector(): ReactNode {
       shown={loaded?.shown ?? null}
       pending={pending}
       state={state}
-      planes={planesOf(subject, wanted)}
+      planes={planesOf(subject, wanted?.plan)}
       onChange={change}
       actions={[
         toggle('Show what this draw changed', 'X', 'change'),
@@ -171,7 +170,14 @@ export function CaptureInspector(): ReactNode {
           run: cycle(-1),
         },
       ]}
-      head={<Subjects subjects={subjects} chosen={subject} onChoose={choose} />}
+      head={
+        <Subjects
+          subjects={subjects}
+          chosen={subject}
+          titleOf={(one) => factsOf(model, one)}
+          onChoose={choose}
+        />
+      }
       tools={
         <>
           {output && (

@@ -51,9 +51,21 @@ export interface Shown {
   mode: PictureMode;
   /** Of the picture before any reduction. */
   full: Size;
+  /** Likewise, if `before` is of another capture's target. */
+  beforeFull?: Size;
   profile: Profile;
   /** Depth: where something was drawn. */
   drawn: Box | null;
+}
+
+/** For two pictures that are not one target before and after its own capture's work. */
+export interface Pairing {
+  /** Of `before`, and of the picture. */
+  names: readonly [string, string];
+  /** The share of the stage's width, from its left, that shows `before`. */
+  wipe: number;
+  /** Null shows no handle. */
+  onWipe: ((wipe: number) => void) | null;
 }
 
 interface InspectorProps {
@@ -63,6 +75,7 @@ interface InspectorProps {
   state: InspectorState;
   planes: Planes | null;
   besideScope?: boolean;
+  pairing?: Pairing;
   actions: PictureAction[];
   onChange(change: Partial<InspectorState>, burst?: string): void;
   /** The first row, the start of the second, and the end of the first. */
@@ -77,6 +90,7 @@ interface InspectorProps {
   children?: ReactNode;
 }
 
+const BEFORE_AND_AFTER = ['Before', 'After'] as const;
 const REST_MS = 100;
 /** Where a capture's page stacks its panes, the side panel starts closed, and is remembered apart. */
 const NARROW = '(max-width: 1080px)';
@@ -114,13 +128,20 @@ export function Note({ trouble, children }: { trouble?: boolean; children: React
   );
 }
 
-function ChangeNote({ change, onFrame }: { change: Difference; onFrame(box: Box): void }): ReactNode {
+interface ChangeNoteProps {
+  change: Difference;
+  paired: boolean;
+  onFrame(box: Box): void;
+}
+
+function ChangeNote({ change, paired, onFrame }: ChangeNoteProps): ReactNode {
   const { changed, largest, box, after } = change;
-  if (!box) return <Note>No texel changed</Note>;
+  if (!box) return <Note>No texel {paired ? 'differs' : 'changed'}</Note>;
   const ramp = CHANGE_COLOURS.map((colour) => `rgb(${colour.join()})`).join();
   return (
     <Note>
-      {plural(changed, 'texel')} changed ({formatPercent(changed / (after.width * after.height))})
+      {paired ? plural(changed, 'texel differs', 'texels differ') : `${plural(changed, 'texel')} changed`} (
+      {formatPercent(changed / (after.width * after.height))})
       {largest > 0 && (
         <>
           <span className="change-ramp" style={{ background: `linear-gradient(90deg,${ramp})` }} />
@@ -163,14 +184,31 @@ function UnusualCounts({ texels, onFind }: { texels: Texels; onFind(cell: Texel)
   });
 }
 
+/** Two captures' pictures share one range, so that equal values look the same, unless their formats differ. */
+function looksOf(shown: Shown, display: Display, chosen: Partial<Display>): [own: Look, before: Look] {
+  const { texels, before, beforeFull, profile } = shown;
+  const own = lookOf(texels, display, profile);
+  if (!before || !beforeFull) return [own, own];
+  const other = lookOf(before, displayFor(profile, before.layout, chosen), profile);
+  if (before.channels !== texels.channels || other.space !== own.space) return [own, other];
+  const range = {
+    from: Math.min(own.range.from, other.range.from),
+    to: Math.max(own.range.to, other.range.to),
+  };
+  return [
+    { ...own, range },
+    { ...own, range, clear: other.clear },
+  ];
+}
+
 /** The picture on view with its target's settings, worked out again only when either changes. */
 function useViewed(shown: Shown | null) {
   const chosen = useSyncExternalStore(choicesChanged.subscribe, () => shown && choicesFor(shown.profile));
   const viewed = useMemo(() => {
     if (!shown || !chosen) return null;
     const display = displayFor(shown.profile, shown.texels.layout, chosen);
-    const look = lookOf(shown.texels, display, shown.profile);
-    return { ...shown, display, look, altered: Object.keys(chosen).length > 0 };
+    const [look, beforeLook] = looksOf(shown, display, chosen);
+    return { ...shown, display, look, beforeLook, altered: Object.keys(chosen).length > 0 };
   }, [shown, chosen]);
   const alone = viewed?.display.channels.length === 1 ? viewed.look.channels[0]! : null;
   const change = useMemo(
@@ -184,10 +222,11 @@ function useViewed(shown: Shown | null) {
 }
 
 export function Inspector(props: InspectorProps): ReactNode {
-  const { shown, pending, state, planes, besideScope = false, onChange } = props;
+  const { shown, pending, state, planes, besideScope = false, pairing, onChange } = props;
   const [stage, setStage] = useState<Stage | null>(null);
   const side = useRef<HTMLElement>(null);
-  const [wipe, setWipe] = useState(0.5);
+  const [ownWipe, setWipe] = useState(0.5);
+  const { names, wipe, onWipe } = pairing ?? { names: BEFORE_AND_AFTER, wipe: ownWipe, onWipe: setWipe };
   const [sideOpen, setSideOpen] = useState(() => sideStartsOpen(state));
   const { viewed, change } = useViewed(shown);
   const rested = useRested(viewed);
@@ -195,10 +234,11 @@ export function Inspector(props: InspectorProps): ReactNode {
   const texel = viewed && state.texel && contains(viewed.full, state.texel) ? state.texel : null;
   const floats = !!rested && componentKind(rested.texels.component) === 'float';
   const sets = channelSets(viewed?.texels.channels ?? 1);
-  const probed: Probed | null = viewed && { ...viewed, aspect: viewed.profile.aspect };
+  const probed: Probed | null = viewed && { ...viewed, names, aspect: viewed.profile.aspect };
   const scene: Scene | null = viewed && {
     layer: { texels: change?.after ?? viewed.texels, look: viewed.look, change },
-    before: viewed.mode === 'wipe' && viewed.before ? { texels: viewed.before, look: viewed.look } : null,
+    before:
+      viewed.mode === 'wipe' && viewed.before ? { texels: viewed.before, look: viewed.beforeLook } : null,
     wipe,
     full: viewed.full,
     flip: viewed.display.flip,
@@ -293,10 +333,12 @@ export function Inspector(props: InspectorProps): ReactNode {
             onZoom={(zoom) => onChange({ zoom }, 'look')}
             onTap={chooseTexel}
           >
-            {scene?.before && <WipeHandle at={wipe} onChange={setWipe} />}
+            {scene?.before && onWipe && <WipeHandle at={wipe} names={names} onChange={onWipe} />}
             {!viewed && <div className="picture-empty">{props.empty}</div>}
             <div className="picture-notes">
-              {change && <ChangeNote change={change} onFrame={(box) => stage?.frame(box)} />}
+              {change && (
+                <ChangeNote change={change} paired={!!pairing} onFrame={(box) => stage?.frame(box)} />
+              )}
               {viewed?.profile.aspect === 'Depth' && !viewed.drawn && <Note>Nothing is drawn in it</Note>}
               {props.notes}
             </div>

@@ -3,6 +3,7 @@ import { useQuery } from '@tanstack/react-query';
 import { useEffect, useState, useSyncExternalStore, type ReactNode } from 'react';
 import { parseAddress } from '../../client/address';
 import { getRecording, type StreamKey } from '../../client/api';
+import { currentPath } from '../../client/base';
 import { getLivePicture } from '../../client/capture-api';
 import type { Aspect } from '../../client/capture-types';
 import { describeLane, sentence } from '../../client/format';
@@ -72,7 +73,7 @@ function wordsFor(
 }
 
 function change(part: Partial<InspectorState>, burst?: string): void {
-  const address = parseAddress(location.pathname, location.search);
+  const address = parseAddress(currentPath(), location.search);
   if (address?.page === 'recording') update({ inspector: { ...address.state.inspector, ...part } }, burst);
 }
 

@@ -1,10 +1,11 @@
 // A texel's exact values: under the pointer, in the bar below the picture, and for the chosen texel, in a table.
 import { useSyncExternalStore, type ReactNode } from 'react';
 import type { Aspect } from '../../client/capture-types';
+import { UNKNOWN } from '../../client/format';
 import type { Texel } from '../../client/picture-address';
 import { channelNames } from '../../client/picture-display';
 import { swatch, type Look } from '../../client/picture-paint';
-import type { Size, Texels } from '../../client/picture-texels';
+import { rescale, type Size, type Texels } from '../../client/picture-texels';
 import { IconButton } from '../controls/Icon';
 import { copy } from '../shell/Toast';
 import { NumberField, Section } from './fields';
@@ -15,7 +16,10 @@ export interface Probed {
   texels: Texels;
   /** What `texels` is compared with. */
   before: Texels | null;
+  /** Of `before`, and of `texels`. */
+  names: readonly [string, string];
   full: Size;
+  beforeFull?: Size;
   aspect: Aspect;
   look: Look;
 }
@@ -36,6 +40,16 @@ function valuesAt(texels: Texels, texel: Texel, full: Size) {
   };
 }
 
+/** In a target of another size, the texel at the same place in the picture. */
+function valuesBefore({ before, full, beforeFull = full }: Probed, { x, y }: Texel) {
+  const texel = {
+    x: rescale(x, full.width, beforeFull.width),
+    y: rescale(y, full.height, beforeFull.height),
+  };
+  const resized = full.width !== beforeFull.width || full.height !== beforeFull.height;
+  return before && { ...valuesAt(before, texel, beforeFull), elsewhere: resized ? texel : null };
+}
+
 export function Readout({
   stage,
   probed,
@@ -46,10 +60,10 @@ export function Readout({
   idle: ReactNode;
 }): ReactNode {
   const pointed = useSyncExternalStore(stage.changed.subscribe, () => stage.pointed);
-  const { texels, before, full, aspect, look } = probed;
+  const { texels, full, aspect, look } = probed;
   if (!pointed || pointed.x >= full.width || pointed.y >= full.height) return idle;
   const now = valuesAt(texels, pointed, full);
-  const was = before && valuesAt(before, pointed, full);
+  const was = valuesBefore(probed, pointed);
   return (
     <output className="readout clip" aria-label="Texel under the pointer" aria-live="off">
       <span className="readout-place">
@@ -61,7 +75,7 @@ export function Readout({
           {' '}
           <b data-channel={name}>{name}</b>{' '}
           {was && was.texts[at] !== now.texts[at] && (
-            <span className="muted">{`${was.standIn ? '≈' : ''}${was.texts[at]} → `}</span>
+            <span className="muted">{`${was.standIn || was.elsewhere ? '≈' : ''}${was.texts[at] ?? UNKNOWN} → `}</span>
           )}
           {now.texts[at]}
           {now.integers && !was && <span className="muted"> ({now.integers[at]})</span>}
@@ -81,9 +95,9 @@ interface ChosenTexelProps {
 }
 
 export function ChosenTexel({ probed, texel, choose, magnify, children }: ChosenTexelProps): ReactNode {
-  const { texels, before, full, aspect, look } = probed;
+  const { texels, names, full, aspect, look } = probed;
   const now = valuesAt(texels, texel, full);
-  const was = before && valuesAt(before, texel, full);
+  const was = valuesBefore(probed, texel);
   const standIn = now.standIn ?? was?.standIn;
   const place = (value: number, length: number) => Math.max(0, Math.min(length - 1, Math.floor(value)));
   const row = texels.layout.bottom_up ? full.height - 1 - texel.y : texel.y;
@@ -114,8 +128,8 @@ export function ChosenTexel({ probed, texel, choose, magnify, children }: Chosen
             <th>
               <Swatch values={now.values} look={look} />
             </th>
-            {was && <th>Before</th>}
-            <th>{was ? 'After' : 'Value'}</th>
+            {was && <th>{names[0]}</th>}
+            <th>{was ? names[1] : 'Value'}</th>
             {now.integers && <th>Stored</th>}
           </tr>
         </thead>
@@ -123,7 +137,7 @@ export function ChosenTexel({ probed, texel, choose, magnify, children }: Chosen
           {channelNames(aspect, texels.channels).map((name, at) => (
             <tr key={name}>
               <th data-channel={name}>{name}</th>
-              {was && <td className="muted">{was.texts[at]}</td>}
+              {was && <td className="muted">{was.texts[at] ?? UNKNOWN}</td>}
               <td>{now.texts[at]}</td>
               {now.integers && <td className="muted">{now.integers[at]}</td>}
             </tr>
@@ -134,6 +148,11 @@ export function ChosenTexel({ probed, texel, choose, magnify, children }: Chosen
         UV {uv.join(', ')}
         {texels.layout.bottom_up && ` · row ${row} from bottom`}
       </p>
+      {was?.elsewhere && (
+        <p className="muted">
+          {names[0]} has another size: its values are those of {was.elsewhere.x}, {was.elsewhere.y}.
+        </p>
+      )}
       {standIn && (
         <p className="trouble">
           Approximate: the reduced picture holds {standIn.x}, {standIn.y} in its place.

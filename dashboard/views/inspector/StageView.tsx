@@ -107,8 +107,15 @@ export function ZoomControls({ stage }: { stage: Stage }): ReactNode {
   );
 }
 
-/** `at` is a share of the stage's width. */
-export function WipeHandle({ at, onChange }: { at: number; onChange(at: number): void }): ReactNode {
+interface WipeHandleProps {
+  /** A share of the stage's width. */
+  at: number;
+  /** Of what is on its left, and on its right. */
+  names: readonly [string, string];
+  onChange(at: number): void;
+}
+
+export function WipeHandle({ at, names, onChange }: WipeHandleProps): ReactNode {
   const drag = ({ type, currentTarget, pointerId, clientX }: PointerEvent<HTMLElement>) => {
     if (type === 'pointerdown') currentTarget.setPointerCapture(pointerId);
     else if (currentTarget.hasPointerCapture(pointerId)) {
@@ -128,15 +135,15 @@ export function WipeHandle({ at, onChange }: { at: number; onChange(at: number):
       style={{ left: `${at * 100}%` }}
       role="slider"
       tabIndex={0}
-      aria-label="Wipe between before and after the pass"
+      aria-label={`Wipe between ${names.join(' and ').toLowerCase()}`}
       aria-valuenow={Math.round(at * 100)}
       onPointerDown={drag}
       onPointerMove={drag}
       onPointerUp={(event) => event.currentTarget.blur()}
       onKeyDown={press}
     >
-      <span>Before</span>
-      <span>After</span>
+      <span>{names[0]}</span>
+      <span>{names[1]}</span>
     </div>
   );
 }

@@ -1,19 +1,16 @@
 // The row of what a draw wrote and read. When it is too long, arrows at its ends lead to the rest.
 import { Fragment, useEffect, useRef, useState, type ReactNode } from 'react';
-import { formatSize } from '../../client/format';
-import { profileOf } from '../../client/picture-profiles';
 import type { Subject } from '../../client/picture-subjects';
-import { useViewer } from '../capture/viewer';
 import { IconButton } from '../controls/Icon';
 
 interface SubjectsProps {
   subjects: Subject[];
   chosen: Subject | undefined;
+  titleOf(subject: Subject): string | undefined;
   onChoose(subject: Subject): void;
 }
 
-export function Subjects({ subjects, chosen, onChoose }: SubjectsProps): ReactNode {
-  const { model } = useViewer();
+export function Subjects({ subjects, chosen, titleOf, onChoose }: SubjectsProps): ReactNode {
   const row = useRef<HTMLDivElement>(null);
   const [moreBefore, setMoreBefore] = useState(false);
   const [moreAfter, setMoreAfter] = useState(false);
@@ -40,12 +37,6 @@ export function Subjects({ subjects, chosen, onChoose }: SubjectsProps): ReactNo
   const turn = (by: number) => () => row.current!.scrollBy(by * 0.6 * row.current!.clientWidth, 0);
 
   const wordOf = (subject?: Subject) => subject && (subject.kind === 'output' ? 'Writes' : 'Reads');
-  const factsOf = (subject: Subject) => {
-    const target = model.target(subject.target);
-    const output = subject.kind === 'output' && model.frame.passes[subject.pass]!.outputs[subject.output]!;
-    const { name, format } = profileOf(model, subject.target, output ? output.aspect : 'Color');
-    return target && [name, formatSize(target), format].filter(Boolean).join(' · ');
-  };
   return (
     <div className="subjects-frame">
       <div
@@ -62,7 +53,7 @@ export function Subjects({ subjects, chosen, onChoose }: SubjectsProps): ReactNo
             <button
               className="clip"
               aria-pressed={subject === chosen}
-              title={factsOf(subject)}
+              title={titleOf(subject)}
               onClick={() => onChoose(subject)}
             >
               {subject.name}

@@ -1,5 +1,6 @@
 // The inspector's small controls.
 import { useState, type ReactNode } from 'react';
+import { layersAt, type Plan, type Subject } from '../../client/picture-subjects';
 import { Choice } from '../controls/Choice';
 import { IconButton } from '../controls/Icon';
 
@@ -88,6 +89,15 @@ export interface Planes {
   layers: number;
   /** A cube's faces are layers, six to a cube. */
   layerName: 'Layer' | 'Slice' | 'Face';
+}
+
+/** Null for anything but a texture that a draw read. */
+export function planesOf(subject: Subject | undefined, plan: Plan | undefined): Planes | null {
+  if (subject?.kind !== 'input' || !subject.texture || !plan) return null;
+  const { shape, levels } = subject.texture;
+  const { level, layer } = plan;
+  const layerName = shape.startsWith('Cube') ? 'Face' : shape === 'Volume' ? 'Slice' : 'Layer';
+  return { level, levels, layer, layers: layersAt(subject.texture, level), layerName };
 }
 
 const FACES = ['+X', '−X', '+Y', '−Y', '+Z', '−Z'];

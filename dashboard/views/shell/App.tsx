@@ -20,7 +20,10 @@ import { copy } from './Toast';
 import { OpenDialog, TopBar, type DialogName } from './TopBar';
 
 const CapturePage = lazy(() => import('../capture/CapturePage'));
+const ComparePage = lazy(() => import('../compare/ComparePage'));
+const TrendsPage = lazy(() => import('../trends/TrendsPage'));
 const ConnectPage = lazy(() => import('../access/ConnectPage'));
+const DiffPage = lazy(() => import('../diff/DiffPage'));
 const StoragePage = lazy(() => import('../archive/StoragePage'));
 const TokensPage = lazy(() => import('../access/TokensPage'));
 
@@ -93,7 +96,10 @@ export function App(): ReactNode {
           </Suspense>
         )}
         <Suspense fallback={<Progress label="Loading the page" />}>
+          {address?.page === 'compare' && <ComparePage state={address.state} />}
+          {address?.page === 'trends' && <TrendsPage state={address.state} />}
           {address?.page === 'connect' && <ConnectPage address={address} />}
+          {address?.page === 'diff' && <DiffPage address={address} />}
           {address?.page === 'storage' && <StoragePage />}
           {address?.page === 'tokens' && <TokensPage address={address} />}
         </Suspense>
