@@ -1,14 +1,13 @@
 // The commands about one capture: `capture`, `inspect` and `export`.
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "api/capture_json.h"
-#include "cli/capture_views.h"
-#include "cli/commands.h"
 #include "cli/process.h"
+#include "cli/query.h"
 #include "cli/terminal.h"
 #include "cli/user_files.h"
-#include "cli/views.h"
 #include "schema/protocol.h"
 #include "storage/capture_file.h"
 
@@ -26,48 +25,22 @@ constexpr auto kTimeToCancel = 3s;
 /// The server reads a whole capture before it answers with its file or its problems.
 constexpr auto kWholeCapturePatience = 10min;
 
-constexpr unsigned kNotFound = 404;
 constexpr unsigned kNotNow = 409;
 
-/// Unwinds a command that a signal has ended.
-struct Interrupted {
-  int signal;
-  [[nodiscard]] int status() const { return 128 + signal; }
-};
-
-Signals ending_signals() { return Signals({SIGINT, SIGTERM, SIGHUP}); }
-
-void pause(const Signals& signals, std::chrono::milliseconds time) {
-  if (const auto signal = signals.take(time)) throw Interrupted{signal->si_signo};
-}
-
-void require_archive(const Location& location) {
-  if (const auto missing = missing_archive(location)) throw std::runtime_error(*missing);
+/// From here on, the signals that end a command are noticed only by the pause.
+Pause pause_for_signals() {
+  return [signals = Signals({SIGINT, SIGTERM, SIGHUP})](std::chrono::milliseconds time) {
+    if (const auto signal = signals.take(time)) throw Interrupted{signal->si_signo};
+  };
 }
 
 bool has_recording(const Connection& connection, const std::string& id) {
   return http_get(connection.endpoint(), "/api/v1/recordings/" + id, kPollPatience).status == 200;
 }
 
-/// The two kinds of id look alike, so one is easily given for the other.
-CaptureJson find_capture(Connection& connection, const std::string& id) {
-  try {
-    return read_capture(connection.get("captures/" + percent_encode(id)));
-  } catch (const Declined& error) {
-    if (error.status() != kNotFound || !wire::is_recording_id(id) || !has_recording(connection, id))
-      throw;
-  }
-  std::string ids;
-  for (const CaptureJson& capture : read_captures(connection.get(captures_route(id)))) {
-    if (capture.is_stored()) ids += " " + capture.id;
-  }
-  throw std::runtime_error(id + " is a recording, not a capture; " +
-                           (ids.empty() ? "it has no captures" : "its captures are:" + ids));
-}
-
 /// Returns the file's size.
 std::uint64_t save(Connection& connection, const std::string& id, OutputFile& file,
-                   const Signals& signals) {
+                   const Pause& pause) {
   Request request(Request::kGet, "captures/" + percent_encode(id) + "/file", kWholeCapturePatience);
   std::uint64_t size = 0;
   request.download = [&](std::string_view piece) {
@@ -76,7 +49,7 @@ std::uint64_t save(Connection& connection, const std::string& id, OutputFile& fi
   };
   Progress progress(1s);
   request.on_progress = [&](std::uint64_t bytes, std::uint64_t total) {
-    pause(signals, 0ms);
+    pause(0ms);
     if (bytes == 0) return progress.show("the server is packing the capture", "");
     progress.show("writing " + file.path(), bytes, total);
   };
@@ -108,9 +81,9 @@ std::string awaited(const CaptureOptions& options) {
 class Taking {
  public:
   Taking(Connection& connection, const std::string& recording, const CaptureOptions& options,
-         const Signals& signals)
-      : connection_(connection), awaited_(awaited(options)), signals_(signals) {
-    for (const auto deadline = Clock::now() + kTimeToAppear;; pause(signals_, kPollInterval)) {
+         const Pause& pause)
+      : connection_(connection), awaited_(awaited(options)), pause_(pause) {
+    for (const auto deadline = Clock::now() + kTimeToAppear;; pause_(kPollInterval)) {
       try {
         capture_ = read_capture(
             connection_.call({Request::kPost, request_route(recording, options), kPollPatience}));
@@ -133,7 +106,7 @@ class Taking {
     Clock::time_point deadline;
     while (capture_.is_pending()) {
       if (!lost) show_progress();
-      pause(signals_, kPollInterval);
+      pause_(kPollInterval);
       try {
         if (lost) connection_.follow();
         ask(Request::kGet, "", kPollPatience);
@@ -161,7 +134,7 @@ class Taking {
         ask(Request::kGet, "", kTimeToCancel);
       }
       while (capture_.is_pending() && Clock::now() < deadline) {
-        pause(signals_, kPollInterval);
+        pause_(kPollInterval);
         ask(Request::kGet, "", kTimeToCancel);
       }
     } catch (const std::runtime_error& error) {
@@ -183,7 +156,7 @@ class Taking {
 
   void ask(Request::Method method, const char* action, Clock::duration patience) {
     Request request(method, "captures/" + percent_encode(capture_.id) + action, patience);
-    request.on_progress = [&](std::uint64_t, std::uint64_t) { pause(signals_, 0ms); };
+    request.on_progress = [&](std::uint64_t, std::uint64_t) { pause_(0ms); };
     capture_ = read_capture(connection_.call(request));
   }
 
@@ -206,7 +179,7 @@ class Taking {
 
   Connection& connection_;
   std::string awaited_;
-  const Signals& signals_;
+  const Pause& pause_;
   CaptureJson capture_;
   Progress progress_;
 };
@@ -233,39 +206,25 @@ std::string inspect_file(const std::string& path) {
   }
 }
 
-}  // namespace
-
 int capture_frame(const Shared& shared, const std::string& recording, const CaptureOptions& options,
                   const std::optional<std::string>& output) try {
-  require_archive(shared.location);
-  const Signals signals = ending_signals();
+  const Pause pause = pause_for_signals();
   // Opened first, so that a wrong path does not cost the program a pause.
   std::optional<OutputFile> file;
   if (output) file.emplace(*output);
-  Connection connection(shared.location);
+  Connection connection = connect_to_existing(shared.location);
 
-  Taking taking(connection, recording, options, signals);
-  int failure = kBadInput;
-  try {
-    taking.wait();
-  } catch (const Interrupted& interrupted) {
-    failure = interrupted.status();
-    taking.cancel();
-  }
-  const CaptureJson& capture = taking.capture();
+  const Taken taken = take_capture(connection, recording, options, pause);
+  const CaptureJson& capture = taken.capture;
   const Address& server = connection.endpoint().address;
   if (!capture.is_stored()) {
-    const char* verb = capture.is_pending()           ? " is still "
-                       : capture.state == "cancelled" ? " was "
-                                                      : " ";
-    tell("capture " + capture.id + verb + capture.state +
-         (capture.reason.empty() ? "" : ": " + capture.reason));
+    tell(taken.failure());
     if (shared.json) print(capture.text + "\n");
-    return failure;
+    return taken.interrupted ? taken.interrupted->status() : kBadInput;
   }
   print(shared.json ? with_field(capture.text, "link", server.capture_link(capture.id)) + "\n"
                     : capture_view(capture, server));
-  if (file) save(connection, capture.id, *file, signals);
+  if (file) save(connection, capture.id, *file, pause);
   return 0;
 } catch (const Interrupted& interrupted) {
   return interrupted.status();
@@ -275,11 +234,8 @@ int inspect(const Shared& shared, const std::string& subject) {
   std::string inspection;
   std::optional<Address> server;
   if (subject == "latest" || wire::is_recording_id(subject)) {
-    require_archive(shared.location);
-    Connection connection(shared.location);
-    const std::string id = percent_encode(find_capture(connection, subject).id);
-    inspection =
-        connection.call({Request::kGet, "captures/" + id + "/inspection", kWholeCapturePatience});
+    Connection connection = connect_to_existing(shared.location);
+    inspection = capture_content(connection, find_capture(connection, subject).id, "inspection");
     server = connection.endpoint().address;
   } else {
     inspection = inspect_file(subject);
@@ -289,12 +245,11 @@ int inspect(const Shared& shared, const std::string& subject) {
 }
 
 int export_capture(const Shared& shared, const std::string& id, const std::string& output) try {
-  require_archive(shared.location);
-  const Signals signals = ending_signals();
-  Connection connection(shared.location);
+  const Pause pause = pause_for_signals();
+  Connection connection = connect_to_existing(shared.location);
   const CaptureJson capture = find_capture(connection, id);
   OutputFile file(output);
-  const std::uint64_t size = save(connection, capture.id, file, signals);
+  const std::uint64_t size = save(connection, capture.id, file, pause);
   if (shared.json) {
     print("{\"id\":" + json_string(capture.id) + ",\"file\":" + json_string(output) +
           ",\"bytes\":" + std::to_string(size) + "}\n");
@@ -303,6 +258,124 @@ int export_capture(const Shared& shared, const std::string& id, const std::strin
 } catch (const Interrupted& interrupted) {
   tell("interrupted before " + output + " was written");
   return interrupted.status();
+}
+
+}  // namespace
+
+/// The two kinds of id look alike, so one is easily given for the other.
+CaptureJson find_capture(Connection& connection, const std::string& id) {
+  try {
+    return read_capture(connection.get("captures/" + percent_encode(id)));
+  } catch (const Declined& error) {
+    if (error.status() != kNotFound || !wire::is_recording_id(id) || !has_recording(connection, id))
+      throw;
+  }
+  std::string ids;
+  for (const CaptureJson& capture : read_captures(connection.get(captures_route(id)))) {
+    if (capture.is_stored()) ids += " " + capture.id;
+  }
+  throw std::runtime_error(id + " is a recording, not a capture; " +
+                           (ids.empty() ? "it has no captures" : "its captures are:" + ids));
+}
+
+std::string capture_content(Connection& connection, const std::string& id, const char* part) {
+  return connection.call(
+      {Request::kGet, "captures/" + percent_encode(id) + "/" + part, kWholeCapturePatience});
+}
+
+std::string Taken::failure() const {
+  const char* verb = capture.is_pending()           ? " is still "
+                     : capture.state == "cancelled" ? " was "
+                                                    : " ";
+  return "capture " + capture.id + verb + capture.state +
+         (capture.reason.empty() ? "" : ": " + capture.reason);
+}
+
+Taken take_capture(Connection& connection, const std::string& recording,
+                   const CaptureOptions& options, const Pause& pause) {
+  Taking taking(connection, recording, options, pause);
+  try {
+    taking.wait();
+  } catch (const Interrupted& interrupted) {
+    taking.cancel();
+    return {taking.capture(), interrupted};
+  }
+  return {taking.capture(), {}};
+}
+
+Flag::Take capture_budget(std::function<void(std::uint64_t)> take) {
+  return [take = std::move(take)](const std::string& size) {
+    const auto bytes = parse_byte_size(size);
+    if (!bytes || *bytes < wire::kLeastCaptureBytes || *bytes > wire::kMaxCaptureBytes) {
+      throw std::invalid_argument("expected a size from 1MB to 4GB, such as 256MB");
+    }
+    take(*bytes);
+  };
+}
+
+Command capture_command() {
+  const auto given = std::make_shared<std::pair<CaptureOptions, Text>>();
+  CaptureOptions& options = given->first;
+  return {
+      "capture",
+      "Keep one frame of a live recording",
+      "RECORDING, an id or latest",
+      1,
+      1,
+      {{"--when", "WHEN",
+        "next (the default); work, the next with more than usual; input, the next such after an "
+        "input; or slow, the one after a slow frame",
+        one_of({"next", "work", "input", "slow"},
+               [&options](const std::string& when) { options.when = when; })},
+       {"--over", "MS", "What counts as slow (default: twice the usual frame time)",
+        [&options](const std::string& ms) {
+          options.over_ms = read_real(ms, "milliseconds", 0.001, kMaxCaptureSeconds * 1000);
+        }},
+       {"--within", "S", "How long to wait for the frame (default: 30)",
+        seconds(0.001, kMaxCaptureSeconds, [&options](Seconds time) { options.within = time; })},
+       {"--budget", "SIZE", "The most to keep (default: the device's last, or 1GB)",
+        capture_budget([&options](std::uint64_t bytes) { options.budget_bytes = bytes; })},
+       {"--time", "S", "How long the program may pause for the draws' pictures",
+        seconds(0.001, kMaxCaptureSeconds, [&options](Seconds time) { options.time = time; })},
+       {"--stream", "N", "The stream's id, as show lists it (default: any)",
+        whole(0, UINT32_MAX, options.stream)},
+       {"-o,--output", "FILE", "Also save it as a capture file", keep(given->second)}},
+      [given](const Shared& shared, const Words& operands) {
+        if (given->first.over_ms && given->first.when != "slow") {
+          throw std::invalid_argument("usage: framescope capture RECORDING --when slow --over MS");
+        }
+        return capture_frame(shared, operands[0], given->first, given->second);
+      }};
+}
+
+Command inspect_command() {
+  return {"inspect",
+          "List a capture's passes, draws and problems",
+          "CAPTURE, an id, latest or a capture file",
+          1,
+          1,
+          {},
+          [](const Shared& shared, const Words& operands) { return inspect(shared, operands[0]); }};
+}
+
+Command export_command() {
+  const auto output = std::make_shared<Text>();
+  const auto check_format = [](const std::string& format) {
+    if (format == "capture") return;
+    throw std::invalid_argument("cannot export as \"" + format +
+                                "\": this version's only format is capture");
+  };
+  return {"export",
+          "Write a capture to a file",
+          "ID --format capture -o FILE",
+          1,
+          1,
+          {{"--format", "FORMAT", "capture, which is the default", check_format},
+           {"-o,--output", "FILE", "Where to write it", keep(*output)}},
+          [output](const Shared& shared, const Words& operands) {
+            if (!*output) throw std::invalid_argument("say where to write it, with -o FILE");
+            return export_capture(shared, operands[0], **output);
+          }};
 }
 
 }  // namespace framescope::cli

@@ -21,6 +21,7 @@ constexpr auto kLastPatience = 30s;
 std::vector<CaptureJson> CaptureReport::look(const std::string& recording,
                                              Clock::duration patience) {
   std::vector<CaptureJson> captures;
+  if (!may_read_) return captures;
   try {
     captures =
         read_captures(connection_.call({Request::kGet, captures_route(recording), patience}));
@@ -91,7 +92,7 @@ void CaptureReport::explain_missing(const std::vector<Recorded>& recordings) {
   for (const Recorded& recorded : recordings) {
     stopped = stopped && recorded.stopped;
     try {
-      if (!recorded.stored) presented.reset();
+      if (!recorded.stored || !may_read_) presented.reset();
       if (!presented) continue;
       presented = std::max(*presented, most_frames(connection_.get("recordings/" + recorded.id)));
     } catch (const std::runtime_error&) {
@@ -100,7 +101,11 @@ void CaptureReport::explain_missing(const std::vector<Recorded>& recordings) {
   }
   for (const std::uint64_t frame : missing_) {
     const std::string name = "frame " + std::to_string(frame);
-    if (!presented) {
+    if (!may_read_ && recordings.front().stored) {
+      tell("this token cannot read the archive, so it cannot look up the capture of " + name +
+           "; if the program reached that frame, see " +
+           connection_.endpoint().address.link(recordings.front().id));
+    } else if (!presented) {
       tell("no capture of " + name + " was saved: the program never reached it, " +
            (stopped ? "" : "or ended abruptly before handing it over, ") +
            "or the server has it already");

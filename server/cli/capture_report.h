@@ -12,8 +12,8 @@ namespace framescope::cli {
 /// A server that does not answer only makes it say less: nothing here throws.
 class CaptureReport {
  public:
-  CaptureReport(Connection& connection, const std::set<std::int64_t>& frames)
-      : connection_(connection), missing_(frames.begin(), frames.end()) {}
+  CaptureReport(Connection& connection, const std::set<std::int64_t>& frames, bool may_read)
+      : connection_(connection), may_read_(may_read), missing_(frames.begin(), frames.end()) {}
 
   /// While the program runs, announces the named frames' captures as they are stored. Call it
   /// often.
@@ -30,6 +30,7 @@ class CaptureReport {
   void explain_missing(const std::vector<Recorded>& recordings);
 
   Connection& connection_;
+  bool may_read_;
   /// Named frames that nothing has been said of.
   std::set<std::uint64_t> missing_;
   /// The captures that have been told of, each after its recording.

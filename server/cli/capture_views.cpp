@@ -8,8 +8,6 @@
 namespace framescope::cli {
 namespace {
 
-bool is_true(const json::value& value) { return value.is_bool() && value.get_bool(); }
-
 CaptureJson capture_of(const json::value& summary, std::string_view source) {
   const auto of = [&](const char* key) { return text(field(summary, key), ""); };
   if (of("id").empty() || of("state").empty()) malformed();
@@ -30,7 +28,7 @@ CaptureJson capture_of(const json::value& summary, std::string_view source) {
 }
 
 /// Of a summary or an inspection, which name these alike.
-std::string description(const json::value& capture, const std::optional<Address>& server) {
+std::string capture_description(const json::value& capture, const std::optional<Address>& server) {
   std::vector<Row> rows;
   const auto of = [&](const char* key) { return number(field(capture, key)); };
   const auto label = [&](const char* heading, const char* key) {
@@ -71,15 +69,14 @@ std::string notes_section(const json::value& capture) {
   return section("Notes", notes);
 }
 
-std::string passes_table(const json::array& passes) {
+std::string inspected_passes_table(const json::array& passes) {
   std::vector<Row> rows;
   for (const json::value& pass : passes) {
-    rows.push_back(
-        {text(field(pass, "name")) + (is_true(field(pass, "unread")) ? " (unread)" : ""),
-         text(field(pass, "target"), kNone), dimensions(pass),
-         counted(static_cast<double>(items(field(pass, "draws")).size())),
-         fixed(number(field(pass, "gpu_ms")), 3), fixed(number(field(pass, "cpu_ms")), 3),
-         joined(field(pass, "reads"), ", ", [](const auto& read) { return text(read); })});
+    rows.push_back({text(field(pass, "name")) + (is_true(field(pass, "unread")) ? " (unread)" : ""),
+                    text(field(pass, "target"), kNone), dimensions(pass),
+                    counted(static_cast<double>(items(field(pass, "draws")).size())),
+                    fixed(number(field(pass, "gpu_ms")), 3),
+                    fixed(number(field(pass, "cpu_ms")), 3), joined(field(pass, "reads"), ", ")});
   }
   return "Passes, with typical times from the frames before:\n" +
          table({{"PASS"},
@@ -90,18 +87,6 @@ std::string passes_table(const json::array& passes) {
                 {"CPU (ms)", Column::kRight},
                 {"READS"}},
                rows);
-}
-
-/// A pass's draws, clears and copies, in the order they were made.
-std::vector<const json::value*> steps_of(const json::value& pass) {
-  std::vector<const json::value*> steps;
-  for (const char* list : {"draws", "other_steps"}) {
-    for (const json::value& step : items(field(pass, list))) steps.push_back(&step);
-  }
-  std::stable_sort(steps.begin(), steps.end(), [](const json::value* a, const json::value* b) {
-    return number(field(*a, "step")) < number(field(*b, "step"));
-  });
-  return steps;
 }
 
 std::string verdict(const json::value& draw) {
@@ -209,15 +194,15 @@ std::string captures_table(const std::vector<CaptureJson>& captures) {
 
 std::string capture_view(const CaptureJson& capture, const Address& server) {
   const json::value summary = parse(capture.text);
-  return description(summary, server) + notes_section(summary);
+  return capture_description(summary, server) + notes_section(summary);
 }
 
 std::string inspection_view(std::string_view inspection, const std::optional<Address>& server) {
   const json::value capture = parse(inspection);
   const json::array& passes = items(field(capture, "passes"));
-  return description(capture, server) + "\n" +
+  return capture_description(capture, server) + "\n" +
          (passes.empty() ? "The frame has no passes.\n"
-                         : passes_table(passes) + "\n" + steps_view(passes)) +
+                         : inspected_passes_table(passes) + "\n" + steps_view(passes)) +
          notes_section(capture);
 }
 

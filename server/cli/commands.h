@@ -1,22 +1,16 @@
 // The commands and what each is told. Each returns its exit status, or throws for status 2.
 #pragma once
 
-#include <chrono>
-#include <cstdint>
 #include <map>
-#include <optional>
 #include <set>
-#include <string>
-#include <vector>
 
 #include "cli/connection.h"
+#include "cli/flags.h"
 
 namespace framescope::cli {
 
 /// Wrong usage or bad input, with the cause on stderr.
 inline constexpr int kBadInput = 2;
-
-using Seconds = std::chrono::duration<double>;
 
 /// What every command takes.
 struct Shared {
@@ -24,21 +18,27 @@ struct Shared {
   bool json = false;
 };
 
+/// For a command that has no reason to make an archive: throws if there is none.
+Connection connect_to_existing(const Location& location);
+
 struct Labels {
-  std::optional<std::string> app;
-  std::optional<std::string> build;
+  Text app;
+  Text build;
 };
 
 struct RunOptions {
-  std::vector<std::string> command;
+  Words command;
   /// FRAMESCOPE_* variables for the agent.
   std::map<std::string, std::string> environment;
   std::optional<std::int64_t> frames;
   std::optional<Seconds> duration;
+  std::optional<std::int64_t> repeat;
   /// How long the server may make no progress once the program has gone.
   Seconds wait{10};
-  std::optional<std::string> id_file;
+  Text id_file;
   std::set<std::int64_t> capture_frames;
+  /// False if the token may record but not read, so that the server cannot be asked of captures.
+  bool may_read = true;
 };
 
 /// What is not given is left to the server and the agent.
@@ -48,20 +48,31 @@ struct CaptureOptions {
   std::optional<Seconds> within;
   std::optional<std::uint64_t> budget_bytes;
   std::optional<Seconds> time;
-  std::optional<std::uint32_t> stream;
+  std::optional<std::int64_t> stream;
 };
 
-int serve(const Shared& shared, const std::optional<Address>& listen, bool background);
-int demo(const Shared& shared, const std::optional<Address>& listen,
-         const std::vector<std::string>& arguments);
-int run(const Shared& shared, const RunOptions& options);
-int list(const Shared& shared, const Labels& filter);
-int show(const Shared& shared, const std::string& recording);
-int import(const Shared& shared, const std::vector<std::string>& files, const Labels& labels);
-int capture_frame(const Shared& shared, const std::string& recording, const CaptureOptions& options,
-                  const std::optional<std::string>& output);
-/// `subject` is an id, "latest" or a file.
-int inspect(const Shared& shared, const std::string& subject);
-int export_capture(const Shared& shared, const std::string& id, const std::string& output);
+int demo(const Shared& shared, const std::optional<Address>& listen, const Words& arguments);
+int import(const Shared& shared, const Words& files, const Labels& labels);
+int serve_mcp(const Location& location);
+
+// Each of these is declared, with its flags, in the file that carries it out.
+Command run_command();
+Command list_command();
+Command show_command();
+Command capture_command();
+Command inspect_command();
+Command export_command();
+Command compare_command();
+/// `accept`, `rename-pass` and `trend`.
+std::vector<Command> history_commands();
+/// `rename`, `tag`, `pin`, `baseline`, `note`, `delete` and `undelete`.
+std::vector<Command> curation_commands();
+/// `token`, `audit` and `storage`.
+std::vector<Command> administration_commands();
+
+/// Reads the size of a capture's budget.
+Flag::Take capture_budget(std::function<void(std::uint64_t)> take);
+/// An hour, for the waits and budgets of a capture.
+inline constexpr double kMaxCaptureSeconds = 3600;
 
 }  // namespace framescope::cli

@@ -1,6 +1,7 @@
 // Reads fields of the server's JSON. One that is null, missing or of another type reads as unknown.
 #pragma once
 
+#include <algorithm>
 #include <boost/json.hpp>
 #include <optional>
 #include <stdexcept>
@@ -52,6 +53,12 @@ std::string joined(const json::value& list, const char* separator, Show show) {
   return all;
 }
 
+inline std::string joined(const json::value& texts, const char* separator) {
+  return joined(texts, separator, [](const json::value& item) { return text(item); });
+}
+
+inline bool is_true(const json::value& value) { return value.is_bool() && value.get_bool(); }
+
 /// An ISO 8601 time as a date and a time of day, to the second.
 inline std::string moment(const json::value& value) {
   constexpr std::size_t kDate = 10;
@@ -65,6 +72,18 @@ inline std::string dimensions(const json::value& object) {
   const auto width = number(field(object, "width"));
   const auto height = number(field(object, "height"));
   return width && height ? fixed(width, 0) + "x" + fixed(height, 0) : kUnknown;
+}
+
+/// An inspected pass's draws, clears and copies, in the order they were made.
+inline std::vector<const json::value*> steps_of(const json::value& pass) {
+  std::vector<const json::value*> steps;
+  for (const char* list : {"draws", "other_steps"}) {
+    for (const json::value& step : items(field(pass, list))) steps.push_back(&step);
+  }
+  std::stable_sort(steps.begin(), steps.end(), [](const json::value* a, const json::value* b) {
+    return number(field(*a, "step")) < number(field(*b, "step"));
+  });
+  return steps;
 }
 
 }  // namespace framescope::cli

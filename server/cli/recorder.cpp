@@ -1,4 +1,4 @@
-// The `run` command: starts the program, watches over it, and says how each recording ended.
+// Starts the program, watches over it, and says how each recording ended.
 #include "cli/recorder.h"
 
 #include <unistd.h>
@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
-#include <system_error>
 #include <utility>
 
 #include "cli/capture_report.h"
@@ -14,7 +13,6 @@
 #include "cli/spool_drain.h"
 #include "cli/spool_folder.h"
 #include "cli/terminal.h"
-#include "cli/views.h"
 
 namespace framescope::cli {
 namespace {
@@ -57,7 +55,7 @@ Launch under_agent(Launch launch, const RunOptions& options, const Endpoint& ser
   launch.command = options.command;
   launch.environment = options.environment;
   launch.environment["LD_PRELOAD"] = preload_list(spools);
-  launch.environment["FRAMESCOPE_SERVER"] = server.address.url();
+  launch.environment.merge(server.agent_environment());
   launch.environment["FRAMESCOPE_SPOOL_DIR"] = spools;
   if (options.frames) launch.environment["FRAMESCOPE_FRAMES"] = std::to_string(*options.frames);
   if (!options.capture_frames.empty()) {
@@ -67,13 +65,6 @@ Launch under_agent(Launch launch, const RunOptions& options, const Endpoint& ser
     }
   }
   return launch;
-}
-
-/// Done before the program starts, so that a wrong path costs no run and no stale id survives.
-void clear_id_file(const std::optional<std::string>& path) {
-  if (path && !std::ofstream(*path)) {
-    throw std::system_error(errno, std::generic_category(), "cannot write " + *path);
-  }
 }
 
 class Watch {
@@ -100,7 +91,7 @@ class Watch {
     announce(folder_.scan());
   }
 
-  [[nodiscard]] bool interrupted() const { return interrupted_; }
+  [[nodiscard]] std::optional<int> interrupted() const { return interrupted_; }
   [[nodiscard]] int status() const {
     return root_cut_off_ ? 0 : shell_status(*tree_.wait_status(tree_.root()));
   }
@@ -180,7 +171,7 @@ class Watch {
       if (!tree_.wait_status(tree_.root())) kill(tree_.root(), signal.si_signo);
       return;
     }
-    interrupted_ = true;
+    interrupted_ = signal.si_signo;
     // The terminal's keys signal our whole process group, and many programs take a second Ctrl-C
     // to mean "now". A hang-up may reach the session's leader alone.
     const bool from_keys = signal.si_code == SI_KERNEL && signal.si_signo != SIGHUP;
@@ -194,7 +185,7 @@ class Watch {
   CaptureReport& captures_;
   Clock::time_point began_ = Clock::now();
   std::optional<Clock::time_point> root_gone_;
-  bool interrupted_ = false;
+  std::optional<int> interrupted_;
   /// Why we ended the program, when, and which spools were still in use then.
   std::optional<std::string> limit_;
   Clock::time_point limit_time_;
@@ -204,30 +195,6 @@ class Watch {
   bool root_cut_off_ = false;
 };
 
-void warn_if_unreachable(const Endpoint& server) {
-  try {
-    if (http_get(server, "/healthz", 2s).status == 200) return;
-    tell(server.address.url() + " does not answer as a Framescope server; recording anyway");
-  } catch (const Unreachable& error) {
-    tell(std::string(error.what()) + "; recording anyway");
-  }
-}
-
-std::string outcome_json(const Outcome& outcome, const Address& server) {
-  std::vector<std::string> objects;
-  for (const Recorded& each : outcome.recordings) {
-    std::vector<std::string> captures(each.captures.size());
-    std::transform(each.captures.begin(), each.captures.end(), captures.begin(), json_string);
-    objects.push_back(
-        "{\"id\":" + json_string(each.id) + ",\"link\":" + json_string(server.link(each.id)) +
-        ",\"ending\":" + json_string(each.ending) +
-        ",\"stored\":" + (each.stored ? "true" : "false") +
-        ",\"file\":" + (each.file.empty() ? "null" : json_string(each.file.string())) +
-        ",\"captures\":" + json_array(captures) + "}");
-  }
-  return json_array(objects) + "\n";
-}
-
 }  // namespace
 
 Signals recorder_signals() {
@@ -236,11 +203,10 @@ Signals recorder_signals() {
 
 Outcome record(Connection& connection, const RunOptions& options, Launch launch,
                const Signals& signals) {
-  clear_id_file(options.id_file);
   SpoolFolder folder;
   ProcessTree tree(under_agent(std::move(launch), options, connection.endpoint(), folder.path()));
   connection.on_start = [&tree](pid_t server) { tree.leave_out(server); };
-  CaptureReport captures(connection, options.capture_frames);
+  CaptureReport captures(connection, options.capture_frames, options.may_read);
   Watch watch(connection, options, folder, tree, captures);
   watch.until_done(signals);
   connection.on_start = [](pid_t) {};
@@ -252,28 +218,10 @@ Outcome record(Connection& connection, const RunOptions& options, Launch launch,
     if (auto recorded = drain.drain(spool, ending)) outcome.recordings.push_back(*recorded);
   }
   captures.conclude(outcome.recordings);
+  drain.take_signals();
+  if (!outcome.interrupted) outcome.interrupted = drain.interrupted();
   if (drain.lost_any() && outcome.status == 0) outcome.status = kBadInput;
   return outcome;
-}
-
-int run(const Shared& shared, const RunOptions& options) {
-  Connection connection(shared.location);
-  if (shared.location.server) warn_if_unreachable(connection.endpoint());
-  Launch launch;
-  launch.stdout_to_stderr = shared.json;
-  const Outcome outcome = record(connection, options, launch, recorder_signals());
-
-  const auto stored = [](const Recorded& recorded) { return recorded.stored; };
-  if (outcome.recordings.empty()) {
-    tell("nothing was recorded: " + options.command.front() +
-         " drew nothing with OpenGL or OpenGL ES. If it should have, check that it has a display, "
-         "and that it is not static, set-uid or started with LD_PRELOAD cleared");
-  } else if (connection.is_background() &&
-             std::any_of(outcome.recordings.begin(), outcome.recordings.end(), stored)) {
-    tell("to open the dashboard later: framescope serve " + shared.location.as_flag());
-  }
-  if (shared.json) print(outcome_json(outcome, connection.endpoint().address));
-  return outcome.status;
 }
 
 }  // namespace framescope::cli

@@ -27,8 +27,8 @@ struct Recorded {
 
 struct Outcome {
   int status = 0;
-  /// A signal asked us to end.
-  bool interrupted = false;
+  /// The signal that asked us to end, if one did.
+  std::optional<int> interrupted;
   std::vector<Recorded> recordings;
 };
 

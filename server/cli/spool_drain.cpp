@@ -44,13 +44,27 @@ SpoolDrain::SpoolDrain(Connection& connection, SpoolFolder& folder, Seconds wait
       wait_(std::chrono::duration_cast<Clock::duration>(wait)),
       signals_(signals) {
   // Those were meant for the program.
-  while (signals_.take(0ms)) {
+  take_signals();
+}
+
+std::optional<int> SpoolDrain::take_signal(std::chrono::milliseconds wait) {
+  const auto signal = signals_.take(wait);
+  if (!signal) return {};
+  const int number = signal->si_signo;
+  if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT) {
+    interrupted_ = number;
+  }
+  return number;
+}
+
+void SpoolDrain::take_signals() {
+  while (take_signal(0ms)) {
   }
 }
 
 bool SpoolDrain::asked_to_stop(std::chrono::milliseconds wait) {
-  const auto signal = signals_.take(wait);
-  return signal && (signal->si_signo == SIGINT || signal->si_signo == SIGTERM);
+  const auto signal = take_signal(wait);
+  return signal == SIGINT || signal == SIGTERM;
 }
 
 void SpoolDrain::send_captures(Delivery& delivery, const fs::path& file, std::uint64_t& passed) {

@@ -22,6 +22,10 @@ class SpoolDrain {
   std::optional<Recorded> drain(const Spool& spool, const Ending& ending);
   /// Whether something could be neither stored nor saved.
   [[nodiscard]] bool lost_any() const { return lost_any_; }
+  /// Takes the signals that have come, without acting on them.
+  void take_signals();
+  /// The last signal taken that asked us to end.
+  [[nodiscard]] std::optional<int> interrupted() const { return interrupted_; }
 
  private:
   struct Rest {
@@ -37,6 +41,7 @@ class SpoolDrain {
   /// Counts the file's bytes in `passed` as it goes.
   void send_captures(Delivery& delivery, const std::filesystem::path& file, std::uint64_t& passed);
   std::filesystem::path save(const Rest& rest, const std::string& id);
+  std::optional<int> take_signal(std::chrono::milliseconds wait);
   bool asked_to_stop(std::chrono::milliseconds wait);
 
   Connection& connection_;
@@ -46,6 +51,7 @@ class SpoolDrain {
   /// Why the server was given up on.
   std::optional<std::string> given_up_;
   bool lost_any_ = false;
+  std::optional<int> interrupted_;
 };
 
 }  // namespace framescope::cli

@@ -83,6 +83,20 @@ void erase_progress() {
 
 std::string printable(std::string_view text) { return show(text, kUnlimited).text; }
 
+std::string shortened(std::string_view text, int widest) { return show(text, widest).text; }
+
+std::string listed(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string all;
+  for (const std::string& part : parts) {
+    if (!part.empty()) all.append(all.empty() ? "" : separator).append(part);
+  }
+  return all;
+}
+
+std::string several(double count, const std::string& noun) {
+  return counted(count) + " " + noun + (count == 1 ? "" : noun.ends_with('s') ? "es" : "s");
+}
+
 std::string shell_quoted(std::string_view text) {
   constexpr std::string_view kPlain =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_";
@@ -171,6 +185,16 @@ std::string table(const std::vector<Column>& columns, const std::vector<Row>& ro
     text += line + '\n';
   }
   return text;
+}
+
+std::string sparse_table(std::vector<Column> columns, std::vector<Row> rows) {
+  for (auto column = std::ssize(columns); column-- > 0;) {
+    const auto is_empty = [&](const Row& row) { return row.begin()[column].empty(); };
+    if (!std::all_of(rows.begin(), rows.end(), is_empty)) continue;
+    columns.erase(columns.begin() + column);
+    for (Row& row : rows) row.erase(row.begin() + column);
+  }
+  return table(columns, rows);
 }
 
 void tell(std::string_view message) {

@@ -15,6 +15,13 @@ inline constexpr const char* kUnknown = "unknown";
 /// Spells out control characters, direction overrides and invalid UTF-8 as escapes.
 std::string printable(std::string_view text);
 
+/// The same, cut to that many terminal columns.
+std::string shortened(std::string_view text, int widest);
+/// Leaves out the parts that are empty.
+std::string listed(const std::vector<std::string>& parts, std::string_view separator);
+/// Such as "1 run" or "3 runs".
+std::string several(double count, const std::string& noun);
+
 /// One word that a POSIX shell reads back as `text`.
 std::string shell_quoted(std::string_view text);
 
@@ -38,6 +45,9 @@ using Row = std::vector<std::string>;
 /// Each row has a cell for each column. Cells are made printable, and cut at 48 terminal columns
 /// unless they end the row. Headings that are all empty are left out.
 std::string table(const std::vector<Column>& columns, const std::vector<Row>& rows);
+
+/// The same without the columns that are empty in every row, and so nothing if there are no rows.
+std::string sparse_table(std::vector<Column> columns, std::vector<Row> rows);
 
 /// Writes a line to stderr, after the program's name.
 void tell(std::string_view message);

@@ -2,6 +2,7 @@
 #include "cli/views.h"
 
 #include <algorithm>
+#include <sstream>
 
 #include "cli/json_fields.h"
 
@@ -16,27 +17,44 @@ double over_streams(const json::value& recording, const char* key) {
   return sum;
 }
 
+/// Such as "pinned, baseline".
+std::string marks_of(const json::value& recording) {
+  std::vector<std::string> marks;
+  for (const char* mark : {"pinned", "baseline"}) {
+    if (is_true(field(recording, mark))) marks.emplace_back(mark);
+  }
+  if (field(recording, "trashed").is_string()) marks.emplace_back("in the trash");
+  return listed(marks, ", ");
+}
+
 std::string recordings_table(const std::vector<RecordingJson>& recordings) {
   std::vector<Row> rows;
   for (const RecordingJson& each : recordings) {
     const json::value recording = parse(each.text);
     const auto label = [&](const char* key) { return text(field(recording, key), kNone); };
     rows.push_back({each.id, moment(field(recording, "started")), label("app"), label("build"),
-                    label("scenario"), label("device"), counted(over_streams(recording, "frames")),
+                    text(field(recording, "branch"), ""), label("scenario"), label("device"),
+                    counted(over_streams(recording, "frames")),
                     counted(over_streams(recording, "lost_frames")),
-                    duration(number(field(recording, "duration_ms"))), label("state")});
+                    duration(number(field(recording, "duration_ms"))), label("state"),
+                    marks_of(recording), joined(field(recording, "tags"), ", "),
+                    text(field(recording, "name"), "")});
   }
-  return table({{"ID"},
-                {"STARTED (UTC)"},
-                {"APP"},
-                {"BUILD"},
-                {"SCENARIO"},
-                {"DEVICE"},
-                {"FRAMES", Column::kRight},
-                {"LOST", Column::kRight},
-                {"LENGTH", Column::kRight},
-                {"STATE"}},
-               rows);
+  return sparse_table({{"ID"},
+                       {"STARTED (UTC)"},
+                       {"APP"},
+                       {"BUILD"},
+                       {"BRANCH"},
+                       {"SCENARIO"},
+                       {"DEVICE"},
+                       {"FRAMES", Column::kRight},
+                       {"LOST", Column::kRight},
+                       {"LENGTH", Column::kRight},
+                       {"STATE"},
+                       {"MARKS"},
+                       {"TAGS"},
+                       {"NAME"}},
+                      rows);
 }
 
 std::string description(const json::value& recording, const Address& server) {
@@ -51,9 +69,11 @@ std::string description(const json::value& recording, const Address& server) {
     return of(key) + (of(note).empty() ? "" : ": " + of(note));
   };
   add("Recording", of("id"));
+  add("Name", of("name"));
   add("App", of("app"));
   add("Build", of("build"));
   add("Branch", of("branch"));
+  add("Commit", of("commit"));
   add("Scenario", of("scenario"));
   add("Device", of("device"));
   add("GPU", of("gpu", kUnknown));
@@ -69,6 +89,9 @@ std::string description(const json::value& recording, const Address& server) {
   add("Started", moment(field(recording, "started")) + " UTC");
   add("Length", duration(number(field(recording, "duration_ms"))));
   add("State", with_note("state", "ending"));
+  add("Tags", joined(field(recording, "tags"), ", "));
+  add("Marks", marks_of(recording));
+  add("Expired", joined(field(recording, "expired"), ", "));
   add("Link", server.link(of("id")));
   return table({{}, {}}, rows);
 }
@@ -97,11 +120,9 @@ std::string passes_table(const json::value& stream) {
   std::vector<Row> rows;
   for (const json::value& pass : items(field(stream, "passes"))) {
     const auto of = [&](const char* key) { return number(field(pass, key)); };
-    rows.push_back(
-        {text(field(pass, "name")), text(field(pass, "target")), dimensions(pass),
-         counted(of("draws")), counted(of("vertices")), fixed(of("gpu_ms"), 3),
-         fixed(of("cpu_ms"), 3),
-         joined(field(pass, "reads"), ", ", [](const auto& read) { return text(read); })});
+    rows.push_back({text(field(pass, "name")), text(field(pass, "target")), dimensions(pass),
+                    counted(of("draws")), counted(of("vertices")), fixed(of("gpu_ms"), 3),
+                    fixed(of("cpu_ms"), 3), joined(field(pass, "reads"), ", ")});
   }
   if (rows.empty()) return "No passes were recorded.\n";
   const auto share = number(field(stream, "passes_share"));
@@ -200,6 +221,29 @@ std::string summary_view(std::string_view summary, std::string_view recording,
   return streams.empty() ? view + "\nNo frames were presented.\n" : view;
 }
 
+bool has_notes(std::string_view recording) { return number(field(parse(recording), "notes")) > 0; }
+
+std::string notes_view(std::string_view array) {
+  const json::value notes = parse(array, json::kind::array);
+  std::vector<Row> rows;
+  for (const json::value& note : items(notes)) {
+    std::vector<std::string> place;
+    if (field(note, "capture").is_string())
+      place.push_back("capture " + text(field(note, "capture")));
+    if (const auto frame = number(field(note, "frame")))
+      place.push_back("frame " + fixed(frame, 0));
+    for (const std::string part : {"pass", "draw"}) {
+      if (const auto index = number(field(note, part)))
+        place.push_back(part + " " + fixed(*index + 1, 0));
+    }
+    std::istringstream lines(text(field(note, "text")));
+    Row row{text(field(note, "id")), moment(field(note, "at")), text(field(note, "by")),
+            listed(place, ", "), ""};
+    for (; std::getline(lines, row.back()); row = Row(row.size())) rows.push_back(row);
+  }
+  return sparse_table({{"NOTE"}, {"WRITTEN (UTC)"}, {"BY"}, {"ON"}, {"TEXT"}}, rows);
+}
+
 std::optional<std::string> error_reason(std::string_view body) {
   json::error_code error;
   const json::value value = json::parse(body, error);
@@ -207,8 +251,10 @@ std::optional<std::string> error_reason(std::string_view body) {
   return text(field(value, "error"));
 }
 
-std::string json_string(std::string_view source) {
-  return json::serialize(json::string_view(printable(source)));
+std::string json_string(std::string_view source) { return json_exact(printable(source)); }
+
+std::string json_exact(std::string_view source) {
+  return json::serialize(json::string_view(source));
 }
 
 std::string json_array(const std::vector<std::string>& values) {

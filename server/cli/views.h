@@ -29,11 +29,17 @@ std::string recordings_view(const std::vector<RecordingJson>& recordings, bool a
 std::string summary_view(std::string_view summary, std::string_view recording,
                          const Address& server);
 
+bool has_notes(std::string_view recording);
+/// Empty if there are none.
+std::string notes_view(std::string_view array);
+
 /// The reason in an error response's body, if it has one.
 std::optional<std::string> error_reason(std::string_view body);
 
 /// A JSON string. Invalid UTF-8 and control characters are spelt out as in tables.
 std::string json_string(std::string_view text);
+/// The same for valid UTF-8, which it keeps as it is.
+std::string json_exact(std::string_view text);
 /// Of values that are JSON already.
 std::string json_array(const std::vector<std::string>& values);
 /// Puts a text at the front of a JSON object that has other fields.

@@ -1,0 +1,221 @@
+// The commands for whoever looks after a server: `token`, `audit` and `storage`.
+#include <memory>
+
+#include "cli/json_fields.h"
+#include "cli/query.h"
+
+namespace framescope::cli {
+namespace {
+
+constexpr std::int64_t kMostAuditEntries = 1'000'000'000;
+constexpr auto kSweepPatience = std::chrono::hours(1);
+
+struct Administering {
+  Words roles;
+  Words apps;
+  std::optional<std::int64_t> limit = 100;
+  std::optional<std::int64_t> offset = 0;
+  bool sweep = false;
+  bool empty_trash = false;
+};
+
+int print_rows(const Shared& shared, const std::string& array, const std::vector<Column>& columns,
+               Row (*row_of)(const json::value&)) {
+  const json::value list = parse(array, json::kind::array);
+  std::vector<Row> rows;
+  for (const json::value& item : items(list)) rows.push_back(row_of(item));
+  print(shared.json ? array + "\n" : sparse_table(columns, rows));
+  if (rows.empty() && !shared.json) tell("there are none");
+  return 0;
+}
+
+int create_token(const Shared& shared, const std::string& name, const Administering& given) {
+  if (given.roles.empty())
+    throw std::invalid_argument("give it a --role: ingest, read, write or admin");
+  json::object wanted = {{"name", name}};
+  wanted["roles"] = json::array(given.roles.begin(), given.roles.end());
+  if (!given.apps.empty()) wanted["apps"] = json::array(given.apps.begin(), given.apps.end());
+  // It may be made before the archive is first served.
+  Connection connection(shared.location);
+  const std::string answer = connection.send(Request::kPost, "tokens", json::serialize(wanted));
+  const json::value token = parse(answer);
+  if (!field(token, "secret").is_string()) malformed();
+  tell("made token " + text(field(token, "id")) + "; its secret is not shown again");
+  print((shared.json ? answer : printable(text(field(token, "secret")))) + "\n");
+  return 0;
+}
+
+int list_tokens(const Shared& shared, const Words&) {
+  return print_rows(
+      shared, connect_to_existing(shared.location).get("tokens"),
+      {{"ID"}, {"NAME"}, {"ROLES"}, {"APPS"}, {"MADE (UTC)"}, {"BY"}, {"LAST USED"}, {"REVOKED"}},
+      [](const json::value& token) -> Row {
+        const auto when = [&](const char* key, const char* otherwise) {
+          return field(token, key).is_string() ? moment(field(token, key)) : otherwise;
+        };
+        const std::string apps = joined(field(token, "apps"), ", ");
+        return {text(field(token, "id")),
+                text(field(token, "name")),
+                joined(field(token, "roles"), ", "),
+                apps.empty() ? "(all)" : apps,
+                when("created", kUnknown),
+                text(field(token, "created_by")),
+                when("used", "never"),
+                when("revoked", "")};
+      });
+}
+
+int revoke_token(const Shared& shared, const Words& operands) {
+  Connection connection = connect_to_existing(shared.location);
+  const json::value tokens = parse(connection.get("tokens"), json::kind::array);
+  Words ids;
+  for (const json::value& token : items(tokens)) {
+    if (text(field(token, "id")) == operands[0]) {
+      ids = {operands[0]};
+      break;
+    }
+    if (text(field(token, "name")) == operands[0] && field(token, "revoked").is_null()) {
+      ids.push_back(text(field(token, "id")));
+    }
+  }
+  // The word is not repeated, in case it is a secret.
+  if (ids.empty())
+    throw std::runtime_error("no token in use has that id or name; see: framescope token list");
+  if (ids.size() > 1)
+    throw std::runtime_error("several tokens have that name; give one's id: " + listed(ids, ", "));
+  const std::string answer = connection.send(Request::kDelete, "tokens/" + percent_encode(ids[0]));
+  tell("revoked token " + ids[0]);
+  if (shared.json) print(answer + "\n");
+  return 0;
+}
+
+int list_audit(const Shared& shared, const Administering& given) {
+  const std::string route = with_query("audit", {{"limit", std::to_string(*given.limit)},
+                                                 {"offset", std::to_string(*given.offset)}});
+  return print_rows(shared, connect_to_existing(shared.location).get(route),
+                    {{"AT (UTC)"}, {"WHO"}, {"ACTION"}, {"SUBJECT"}, {"DETAIL"}},
+                    [](const json::value& entry) -> Row {
+                      return {moment(field(entry, "at")), text(field(entry, "who")),
+                              text(field(entry, "action")), text(field(entry, "subject")),
+                              text(field(entry, "detail"), "")};
+                    });
+}
+
+std::string sweep_text(const json::value& sweep) {
+  const auto of = [&](const char* key) { return counted(number(field(sweep, key))); };
+  return "freed " + byte_size(number(field(sweep, "freed_bytes"))) +
+         "; recordings that lost their draws: " + of("draws") + ", captures: " + of("captures") +
+         ", frames: " + of("frames") + "; purged: " + of("purged") +
+         "; blobs collected: " + of("blobs");
+}
+
+std::string usage_view(const json::value& usage) {
+  const auto size = [](const json::value& object, const char* key) {
+    return byte_size(number(field(object, key)));
+  };
+  std::vector<Row> facts = {
+      {"On disk", size(usage, "total_bytes") + ", with " + size(usage, "free_bytes") + " free"},
+      {"In the trash", size(usage, "trash_bytes")},
+      {"Pins and baselines", size(usage, "protected_bytes")}};
+  for (const json::value& rule : items(field(usage, "retention")))
+    facts.push_back({"Retention", text(rule)});
+  if (items(field(usage, "retention")).empty())
+    facts.push_back({"Retention", "none is configured, so nothing expires"});
+  if (const json::value& sweep = field(usage, "last_sweep"); sweep.is_object()) {
+    facts.push_back({"Last sweep", moment(field(sweep, "at")) + " UTC: " + sweep_text(sweep)});
+  }
+
+  std::vector<Row> groups;
+  const auto add = [&](Row row, const json::value& tiers) {
+    for (const char* tier : {"draws", "captures", "frames", "summaries"})
+      row.push_back(size(tiers, tier));
+    groups.push_back(std::move(row));
+  };
+  add({"(all)", "", ""}, field(usage, "tiers"));
+  for (const json::value& group : items(field(usage, "groups"))) {
+    add({text(field(group, "app")), text(field(group, "branch"), kNone),
+         counted(number(field(group, "recordings")))},
+        field(group, "bytes"));
+  }
+  std::vector<Row> largest;
+  for (const json::value& each : items(field(usage, "largest"))) {
+    largest.push_back({text(field(each, "recording")), text(field(each, "app")),
+                       text(field(each, "build"), kNone), size(each, "bytes"),
+                       text(field(each, "name"), "")});
+  }
+  constexpr auto kRight = Column::kRight;
+  return listed(
+      {table({{}, {}}, facts),
+       sparse_table({{"APP"},
+                     {"BRANCH"},
+                     {"RECORDINGS", kRight},
+                     {"DRAWS", kRight},
+                     {"CAPTURES", kRight},
+                     {"FRAMES", kRight},
+                     {"SUMMARIES", kRight}},
+                    groups),
+       sparse_table({{"LARGEST"}, {"APP"}, {"BUILD"}, {"SIZE", kRight}, {"NAME"}}, largest)},
+      "\n");
+}
+
+int show_storage(const Shared& shared, const Administering& given) {
+  Connection connection = connect_to_existing(shared.location);
+  if (given.empty_trash) {
+    connection.call({Request::kDelete, "trash", kSweepPatience});
+    tell("emptied the trash");
+  }
+  if (given.sweep)
+    tell(sweep_text(parse(connection.call({Request::kPost, "storage/sweep", kSweepPatience}))));
+  const std::string usage = connection.get("storage");
+  print(shared.json ? usage + "\n" : usage_view(parse(usage)));
+  return 0;
+}
+
+}  // namespace
+
+std::vector<Command> administration_commands() {
+  // Only one of them is ever run.
+  const auto given = std::make_shared<Administering>();
+  return {
+      {.name = "token",
+       .help = "Create, list and revoke tokens",
+       .usage = "create|list|revoke [OPTIONS]",
+       .actions = {{"create",
+                    "Make a token, and print its secret alone",
+                    "NAME --role ROLE [OPTIONS]",
+                    1,
+                    1,
+                    {{"--role", "ROLE", "ingest, read, write or admin; repeatable",
+                      one_of({"ingest", "read", "write", "admin"}, keep(given->roles)),
+                      Flag::kRepeated},
+                     {"--app", "NAME", "Limit it to this app; repeatable", label(keep(given->apps)),
+                      Flag::kRepeated}},
+                    [given](const Shared& shared, const Words& name) {
+                      return create_token(shared, name[0], *given);
+                    }},
+                   {.name = "list", .help = "List the tokens", .run = list_tokens},
+                   {"revoke",
+                    "Revoke a token, which ends its connections",
+                    "TOKEN, an id or a name",
+                    1,
+                    1,
+                    {},
+                    revoke_token}}},
+      {.name = "audit",
+       .help = "List who deleted, accepted or changed what, newest first",
+       .flags = {{"--limit", "N", "At most this many (default: 100)",
+                  whole(1, kMostAuditEntries, given->limit)},
+                 {"--offset", "N", "Skip this many", whole(0, kMostAuditEntries, given->offset)}},
+       .run = [given](const Shared& shared, const Words&) { return list_audit(shared, *given); }},
+      {.name = "storage",
+       .help = "Show what uses the archive's space",
+       .flags = {{"--sweep", nullptr, "First apply retention and collect unused blobs",
+                  keep(given->sweep)},
+                 {"--empty-trash", nullptr, "First delete what is in the trash, for good",
+                  keep(given->empty_trash)}},
+       .run = [given](const Shared& shared, const Words&) {
+         return show_storage(shared, *given);
+       }}};
+}
+
+}  // namespace framescope::cli
