@@ -80,10 +80,10 @@ export async function freePort() {
 }
 
 /** Starts a server on loopback. Pass an earlier one's `data` and `port` to restart it. */
-export async function startServer({ data = scratch(), port = undefined } = {}) {
+export async function startServer({ data = scratch(), port = undefined, flags = [] } = {}) {
   port ??= await freePort();
   const url = `http://127.0.0.1:${port}`;
-  const process = start(FRAMESCOPE, ['serve', '--data', data, '--listen', `127.0.0.1:${port}`]);
+  const process = start(FRAMESCOPE, ['serve', '--data', data, '--listen', `127.0.0.1:${port}`, ...flags]);
   await until(async () => (await fetch(`${url}/healthz`)).ok, 'the server to be ready');
 
   /** The JSON of a route under /api/v1. */
