@@ -50,6 +50,7 @@ json::object request_of(const CompareOptions& options) {
   add("floor_ms", options.floor_ms);
   json::object rules =
       options.rules_file ? parse(read_rules(*options.rules_file)).get_object() : json::object();
+  if (options.rules_file && rules.empty()) tell(*options.rules_file + " sets no rule");
   for (const auto& [from, to] : options.renames) {
     if (!rules.contains("renames")) rules["renames"].emplace_array();
     rules["renames"].get_array().push_back({{"from", from}, {"to", to}});
@@ -263,7 +264,9 @@ int trend(const Shared& shared, const Words& operands, const Declaring& given) {
   query.emplace("metric", "gpu_ms");
   const std::string trends =
       connection.call({Request::kGet, with_query("trends", query), kComparePatience});
-  const std::string view = shared.json ? trends + "\n" : trends_view(trends);
+  const std::string view = shared.json
+                               ? trends + "\n"
+                               : trends_view(trends, query.contains("pass") ? query["pass"] : "");
   query.erase("builds");
   print(view);
   if (view.empty())

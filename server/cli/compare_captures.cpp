@@ -125,11 +125,12 @@ Report::Section draw_section(Connection& connection, const std::string& route,
       }
       const json::array& elements = items(field(entry, "elements"));
       const auto first = elements.empty() ? std::nullopt : number(elements[0]);
+      const std::string base = entry_value(field(entry, "base"));
+      const std::string head = entry_value(field(entry, "head"));
       table.lines.push_back(
-          {{facet,
-            listed({text(field(entry, "group"), ""), text(field(entry, "name"))}, ": ") +
-                (first > 0 ? "[" + fixed(first, 0) + "]" : ""),
-            entry_value(field(entry, "base")), entry_value(field(entry, "head"))}});
+          {{text(field(entry, "group"), facet),
+            text(field(entry, "name")) + (first > 0 ? "[" + fixed(first, 0) + "]" : ""), base,
+            base == head ? "its content differs" : head}});
     }
   }
   return {"How " + text(field(draw, "name")) + " differs",
@@ -164,11 +165,21 @@ Report::Section alignment_section(const std::vector<PassTimes>& passes) {
     const std::string name = text(field(*pass, "name"));
     const std::string status = text(field(*pass, "status"));
     const auto time = [](std::optional<double> ms) { return ms ? fixed(ms, 3) + " ms" : kUnknown; };
+    const json::array& draws = items(field(*pass, "draws"));
+    const bool inherits =
+        status == "changed" && !is_true(field(*pass, "moved")) &&
+        std::none_of(draws.begin(), draws.end(), [](const json::value& draw) {
+          return is_true(field(draw, "own")) || text(field(draw, "origin")) == "here";
+        });
     by_pass.lines.push_back(
-        {{name, is_true(field(*pass, "moved")) ? "moved" : status, text(field(*pass, "picture")),
-          status == "added" ? kNone : time(base_ms), status == "removed" ? kNone : time(head_ms)},
-         status == "same" ? Report::Line::kQuiet : Report::Line::kNotable});
-    for (const json::value& draw : items(field(*pass, "draws"))) {
+        {{name,
+          is_true(field(*pass, "moved")) ? "moved"
+          : inherits                     ? "same draws"
+                                         : status,
+          text(field(*pass, "picture")), status == "added" ? kNone : time(base_ms),
+          status == "removed" ? kNone : time(head_ms)},
+         status == "same" || inherits ? Report::Line::kQuiet : Report::Line::kNotable});
+    for (const json::value& draw : draws) {
       const std::string moved = text(field(draw, "moved"), "");
       if (!is_true(field(draw, "own")) || moved == "from") continue;
       ++own;
@@ -183,7 +194,7 @@ Report::Section alignment_section(const std::vector<PassTimes>& passes) {
     sentences.push_back("Of " + several(own, "draw") +
                         " that differ in themselves, these are the first.");
   }
-  return {"Passes, and the draws that differ in themselves", sentences, {by_pass, by_draw}};
+  return {"The draws that differ in themselves, and the passes", sentences, {by_draw, by_pass}};
 }
 
 }  // namespace

@@ -13,11 +13,14 @@ namespace {
 using Figure = std::optional<double>;
 
 constexpr int kLongestBar = 24;
+constexpr std::size_t kPassesAcceptedByName = 4;
+/// More runs a side than this are no use as advice.
+constexpr double kPracticalRuns = 20;
 
 std::string amount(Figure value, const std::string& unit) {
   if (unit == "bytes") return byte_size(value);
   if (unit != "ms" || !value) return counted(value);
-  return fixed(value, std::abs(*value) < 1 ? 3 : 2) + " ms";
+  return fixed(value, std::abs(*value) < 0.9995 ? 3 : 2) + " ms";
 }
 
 std::string share(Figure fraction) {
@@ -91,7 +94,7 @@ std::string explanation(const json::value& pass) {
   const std::string status = text(field(pass, "status"));
   const json::value& base = field(pass, "base_shape");
   const json::value& head = field(pass, "head_shape");
-  if (status != "matched") facts.push_back(status + " pass, as a share of the frame");
+  if (status != "matched") facts.push_back(status + "; the change is the frame's");
   if (field(pass, "base_name").is_string())
     facts.push_back("was " + text(field(pass, "base_name")));
   const bool both = base.is_object() && head.is_object();
@@ -121,16 +124,23 @@ Report::Line time_line(const json::value& time, std::string name, const std::str
     return status == absent ? kNone : amount(number(field(time, key)), "ms");
   };
   const Figure runs = number(field(time, "runs_needed"));
-  return {{std::move(name), side("base_ms", "added"), side("head_ms", "removed"),
-           signed_share(number(field(time, "change"))),
-           bounds.size() == 2
-               ? signed_share(number(bounds[0])) + " to " + signed_share(number(bounds[1]))
-               : "",
-           verdict_text(time),
-           listed({facts, acceptance_text(time),
-                   runs ? "about " + several(*runs, "run") + " a side would tell" : ""},
-                  "; ")},
-          weight_of(time)};
+  // An interval that lies above zero would seem to contradict the verdict.
+  const bool surprising = text(field(time, "verdict")) == "inconclusive" &&
+                          is_true(field(time, "gated")) && bounds.size() == 2 &&
+                          number(bounds[0]) > number(field(time, "threshold"));
+  return {
+      {std::move(name), side("base_ms", "added"), side("head_ms", "removed"),
+       signed_share(number(field(time, "change"))),
+       bounds.size() == 2
+           ? signed_share(number(bounds[0])) + " to " + signed_share(number(bounds[1]))
+           : "",
+       verdict_text(time),
+       listed({facts, acceptance_text(time),
+               runs && *runs <= kPracticalRuns ? "needs about " + several(*runs, "run") + " a side"
+                                               : "",
+               surprising ? text(field(time, "reason"), "") : ""},
+              "; ")},
+      weight_of(time)};
 }
 
 Report::Line pass_line(const json::value& pass, const std::string& case_link) {
@@ -205,6 +215,10 @@ std::string place_of(const json::value& labelled, const char* first) {
   return listed({with("", first), with("scenario ", "scenario"), with("on ", "device")}, ", ");
 }
 
+bool has_both_sides(const json::value& each) {
+  return !items(field(each, "base")).empty() && !items(field(each, "head")).empty();
+}
+
 std::string evidence_of(const json::value& each) {
   const auto side = [&](const char* key) {
     double frames = 0;
@@ -213,13 +227,21 @@ std::string evidence_of(const json::value& each) {
     return several(static_cast<double>(items(field(each, key)).size()), "run") + " (" +
            several(frames, "frame") + ")";
   };
-  const std::string noise = text(field(each, "noise"));
+  const std::string noise = has_both_sides(each) ? text(field(each, "noise")) : "";
+  const json::array& passes = items(field(each, "passes"));
+  const auto ungated = std::find_if(passes.begin(), passes.end(), [&](const json::value& pass) {
+    return !is_true(field(pass, "gated")) && text(field(pass, "verdict")) == "inconclusive";
+  });
+  const std::string why_not = ungated == passes.end() || noise.empty() || noise == "none"
+                                  ? ""
+                                  : " " + text(field(*ungated, "name")) +
+                                        " is not gated: " + text(field(*ungated, "reason"));
   return side("base") + " against " + side("head") +
          (noise == "history" ? ", with the noise between runs taken from history"
           : noise == "none"
               ? ". The noise between runs is unknown, so only counts and budgets are gated"
               : "") +
-         ".";
+         "." + why_not;
 }
 
 void add_once(std::vector<std::string>& sentences, const std::string& sentence) {
@@ -228,21 +250,24 @@ void add_once(std::vector<std::string>& sentences, const std::string& sentence) 
   }
 }
 
-bool has_open_regression(const json::value& list) {
-  return std::any_of(items(list).begin(), items(list).end(), [](const json::value& judged) {
-    return is_open_regression(judged) || has_open_regression(field(judged, "counts"));
-  });
-}
-
+/// Empty if only a budget failed, which cannot be accepted.
 std::string acceptance_command(const json::value& comparison, const json::value& worst) {
-  const json::value& build = field(field(comparison, "head"), "build");
-  const bool of_passes = has_open_regression(field(worst, "passes"));
-  if (!build.is_string() || !(of_passes || has_open_regression(field(worst, "frame")) ||
-                              has_open_regression(field(worst, "counts")))) {
-    return "";
+  std::vector<std::string> passes;
+  for (const json::value& pass : items(field(worst, "passes"))) {
+    if (is_open_regression(pass))
+      passes.push_back("--pass " + shell_quoted(text(field(pass, "name"))));
   }
-  return "framescope accept " + shell_quoted("build:" + text(build)) + " --app " +
-         shell_quoted(text(field(worst, "app"))) + " --reason '…'";
+  const auto regressed = [&](const char* key) {
+    return std::any_of(items(field(worst, key)).begin(), items(field(worst, key)).end(),
+                       is_open_regression);
+  };
+  const json::value& build = field(field(comparison, "head"), "build");
+  if (!build.is_string() || (passes.empty() && !regressed("frame") && !regressed("counts")))
+    return "";
+  if (passes.size() > kPassesAcceptedByName) passes.clear();
+  return listed({"framescope accept", shell_quoted("build:" + text(build)), "--app",
+                 shell_quoted(text(field(worst, "app"))), listed(passes, " "), "--reason '…'"},
+                " ");
 }
 
 }  // namespace
@@ -274,7 +299,9 @@ Report comparison_report(std::string_view source, const Address& server) {
         place_of(each, "app") + (one_of_streams ? ", stream " + text(field(each, "stream")) : "");
     report.cases.push_back({place + (cases.size() > 1 ? ": " + verdict_text(each) : ""),
                             {evidence_of(each)},
-                            {{change_columns("Pass"), {}}, frame_table(each), budget_table(each)}});
+                            {{change_columns("Pass"), {}},
+                             has_both_sides(each) ? frame_table(each) : Report::Table(),
+                             budget_table(each)}});
     for (const json::value& warning : items(field(each, "warnings"))) {
       add_once(report.warnings,
                (cases.size() > 1 ? place + ": " : "") + text(field(warning, "text")));
@@ -283,6 +310,7 @@ Report comparison_report(std::string_view source, const Address& server) {
   for (const json::value& pass : items(field(comparison, "passes"))) {
     const double index = number(field(pass, "case")).value_or(-1);
     if (!(index >= 0 && index < static_cast<double>(cases.size()))) malformed();
+    if (!has_both_sides(cases[static_cast<std::size_t>(index)])) continue;
     report.cases[static_cast<std::size_t>(index)].tables[0].lines.push_back(
         pass_line(pass, report.link + "&case=" + fixed(index, 0)));
   }
@@ -290,7 +318,7 @@ Report comparison_report(std::string_view source, const Address& server) {
   return report;
 }
 
-std::string trends_view(std::string_view source) {
+std::string trends_view(std::string_view source, const std::string& pass) {
   const json::value trends = parse(source);
   const std::string unit = text(field(trends, "unit"));
   std::vector<std::string> views;
@@ -318,15 +346,17 @@ std::string trends_view(std::string_view source) {
                    text(field(point, "break"), "")},
                   "; ")});
     }
-    views.push_back(
-        printable(listed({text(field(trends, "name")), place_of(series, "branch")}, ": ")) + "\n" +
-        sparse_table({{"BUILD"},
-                      {"AT (UTC)"},
-                      {"RUNS", Column::kRight},
-                      {"VALUE", Column::kRight},
-                      {},
-                      {"CHANGE"}},
-                     rows));
+    views.push_back(printable(listed({listed({text(field(trends, "name")), pass}, " of "),
+                                      place_of(series, "branch")},
+                                     ": ")) +
+                    "\n" +
+                    sparse_table({{"BUILD"},
+                                  {"AT (UTC)"},
+                                  {"RUNS", Column::kRight},
+                                  {"VALUE", Column::kRight},
+                                  {},
+                                  {"CHANGE"}},
+                                 rows));
   }
   return listed(views, "\n");
 }

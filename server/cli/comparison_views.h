@@ -12,7 +12,8 @@ namespace framescope::cli {
 /// Of a Comparison of dashboard/client/compare-types.ts.
 Report comparison_report(std::string_view comparison, const Address& server);
 
-std::string trends_view(std::string_view trends);
+/// `pass` is empty for the frame.
+std::string trends_view(std::string_view trends, const std::string& pass);
 std::string trend_subjects_view(std::string_view subjects);
 
 }  // namespace framescope::cli

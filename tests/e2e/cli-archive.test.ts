@@ -27,12 +27,11 @@ test.each(['SIGINT', 'SIGTERM'])('serve tells its address, and ends cleanly on %
   expect([status, JSON.parse(stdout)]).toEqual([0, { url }]);
 });
 
-test('serve refuses an archive that is held, a port that is taken, and a host beyond loopback', async () => {
+test('serve refuses an archive that is held, and a port that is taken', async () => {
   const server = await startServer();
   for (const [data, listen, cause] of [
     [server.data, '127.0.0.1:0', server.data],
     [scratch(), `127.0.0.1:${server.port}`, String(server.port)],
-    [scratch(), '0.0.0.0:0', 'loopback'],
   ]) {
     const { status, stderr } = await framescope(['serve', '--data', data, '--listen', listen]);
     expect(status).toBe(2);

@@ -2,11 +2,13 @@
 import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { DEMO, FRAMESCOPE, ROOT, freePort, run, scratch, start, until } from './harness';
+import { BUILD, DEMO, FRAMESCOPE, ROOT, freePort, run, scratch, start, until } from './harness';
 
 /** Small enough to draw hundreds of frames a second. A frame has 13 passes and 20 draws. */
 export const TINY = [DEMO, '--size', '32x32', '--draws', '4'];
 export const TINY_SH = `'${DEMO}' ${TINY.slice(1).join(' ')}`;
+/** Reports whatever times its arguments say, and ends at once. */
+export const SCRIPTED = join(BUILD, 'tests/bin/scripted_program');
 export const FIXTURE = join(ROOT, 'tests/fixtures/recording-v1.framescope-recording');
 
 const frozen = readFileSync(FIXTURE);

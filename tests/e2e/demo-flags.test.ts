@@ -27,6 +27,12 @@ test('making every pass heavy leaves the picture as it is', async () => {
   expect(await hashes(...names.flatMap((name) => ['--heavy', `${name}=2.5`]))).toEqual(await hashes());
 });
 
+test('--marble changes the picture, and regions do not', async () => {
+  const [plain, marble] = [await hashes(), await hashes('--marble')];
+  expect(marble.filter((hash) => plain.includes(hash))).toEqual([]);
+  expect(await hashes('--region', 'a@1', '--region', 'b@3', '--heavy', 'glow=2@b')).toEqual(plain);
+});
+
 test('--still draws one picture, and --on-demand holds one until it is resized', async () => {
   expect(new Set(await hashes('--still')).size).toBe(1);
   const [first, second, third, fourth] = await hashes('--on-demand', '--resize', '32x18@3');
@@ -67,6 +73,8 @@ test.each([
   ['--resize', '64x36@0'],
   ['--heavy', 'lighting'],
   ['--heavy', 'lighting=0.5'],
+  ['--heavy', 'lighting=2@nowhere'],
+  ['--region', 'intro'],
 ])('%s %s is refused by name', async (flag, value) => {
   const { status, stdout, stderr } = await run(DEMO, [flag, value]);
   expect([status, stdout]).toEqual([2, '']);
