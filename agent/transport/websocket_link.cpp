@@ -66,6 +66,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (!wire::is_fit_token(to_.token)) {
       return give_up("the token is not one: it has a space or a character that is not ASCII");
     }
+    if (const auto unmet = wire::unmet_pin(address_, to_.fingerprint)) {
+      return give_up(std::string(*unmet));
+    }
     try {
       if (address_.tls && !to_.trust) to_.trust.emplace(to_.fingerprint, to_.ca_file);
       if (address_.tls) stream_.next_layer().carrier().secure_as_client(*to_.trust, address_.host);

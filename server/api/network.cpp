@@ -794,6 +794,7 @@ class Network::Listener {
 
     service.archive.lock().withdraw();
     service.history.cancel();
+    service.digests.cancel();
     service.captures.cancel();
     acceptor_.close();
     next_check_.cancel();

@@ -2,6 +2,7 @@
 #include "api/route.h"
 #include "api/service.h"
 #include "schema/address.h"
+#include "storage/usage.h"
 
 namespace framescope::api {
 namespace {
@@ -61,17 +62,12 @@ void expose_traffic(Exposition& out, const Traffic& traffic) {
 }
 
 void expose_archive(Exposition& out, Service& service) {
-  const std::filesystem::path folder = service.archive.folder();
-  out.family("archive_bytes", "The archive's size on disk, by part.");
-  std::uintmax_t database = 0;
-  for (const char* suffix : {"", "-wal"}) {
-    std::error_code absent;
-    const auto size = file_size(folder / (std::string(storage::kDatabaseFile) + suffix), absent);
-    if (!absent) database += size;
-  }
-  out.sample(database, "part", "database");
+  out.family("archive_bytes", "The archive's size on disk.")
+      .sample(storage::bytes_on_disk(service.archive));
+  out.family("archive_used_bytes", "The same without its log and free pages.")
+      .sample(storage::used_bytes(*service.archive.reader()));
   out.family("disk_free_bytes", "Room left on the archive's disk.")
-      .sample(std::filesystem::space(folder).available);
+      .sample(std::filesystem::space(service.archive.folder()).available);
 }
 
 Response expose(Service& service, const Request& request) {

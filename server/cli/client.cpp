@@ -65,6 +65,9 @@ class Driver {
     channel_ = &channel;
     wire::Channel::Socket& socket = channel.next_layer();
     const Address& address = server_.address;
+    if (const auto unmet = wire::unmet_pin(address, server_.fingerprint)) {
+      throw Untrusted("cannot trust the server at " + address.url() + ": " + std::string(*unmet));
+    }
     if (address.tls) channel.carrier().secure_as_client(trust_in(server_), address.host);
     error_code error;
     const auto found = Tcp::resolver(io_).resolve(address.host, std::to_string(address.port),

@@ -57,9 +57,20 @@ std::size_t config_count(const toml::node& node, std::int64_t least) {
   throw BadValue("it must be a whole number from " + std::to_string(least) + " to 1000000");
 }
 
+/// A number and its unit. If it was pasted from a page, a no-break space may part them.
+std::string config_quantity(const toml::node& node) {
+  constexpr std::string_view kNoBreakSpace = "\u00A0";
+  std::string text = config_text(node);
+  for (std::size_t at = 0; (at = text.find(kNoBreakSpace, at)) != std::string::npos;) {
+    text.replace(at, kNoBreakSpace.size(), " ");
+  }
+  text.erase(0, text.find_first_not_of(' '));
+  return text;
+}
+
 std::uint64_t config_size(const toml::node& node) {
   const std::optional<std::uint64_t> bytes =
-      node.is_string() ? parse_byte_size(config_text(node)) : node.value<std::uint64_t>();
+      node.is_string() ? parse_byte_size(config_quantity(node)) : node.value<std::uint64_t>();
   if (bytes && *bytes >= kLeastConfigSize) return *bytes;
   throw BadValue(R"(it must be a size of at least 1 MB, such as "8 MB" or "200 GB")");
 }
@@ -76,7 +87,7 @@ std::optional<double> config_age(const toml::node& node) {
       {" mo month months ", 30},
       {" y yr year years ", 365}};
   constexpr double kMostDays = 36500;
-  const std::string text = node.is_string() ? config_text(node) : "";
+  const std::string text = node.is_string() ? config_quantity(node) : "";
   double count = 0;
   const char* end = text.data() + text.size();
   const auto read = std::from_chars(text.data(), end, count, std::chars_format::fixed);
