@@ -9,6 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, expect, test } from 'vitest';
 import WebSocket from 'ws';
 import { ROOT, scratch, startServer, until } from './harness';
+import { configFile, serve } from './network';
 
 const folder = scratch();
 const flatc = (...args) => execFileSync('flatc', ['-o', folder, '--strict-json', ...args]);
@@ -125,6 +126,15 @@ describe('an agent that breaks the rules', () => {
     expect(await agent.closed).toEqual({ code: 1009, reason: 'a message is over 65536 bytes' });
   });
 
+  test("is held to a team's own limit on messages", async () => {
+    const agent = await startAgent(
+      await serve(['--config', configFile('limits.message_size = "1\u00A0MB"')]),
+    );
+    await agent.store(1);
+    agent.socket.send(Buffer.alloc(2 << 20));
+    expect(await agent.closed).toEqual({ code: 1009, reason: 'a message is over 1048576 bytes' });
+  });
+
   test('is told both versions if its protocol is newer', async () => {
     const agent = await startAgent(server, { protocol: 2 });
     expect((await agent.closed).reason).toMatch(/protocol 2.*protocol 1/);
@@ -171,7 +181,7 @@ describe('HTTP', () => {
     expect(page.headers.get('cache-control')).toBe('no-cache');
     expect(page.headers.get('content-security-policy')).toContain("default-src 'self'");
     expect(page.headers.get('x-content-type-options')).toBe('nosniff');
-    const script = await fetch(server.url + /src="(\/assets\/[^"]+\.js)"/.exec(await page.text())[1]);
+    const script = await fetch(server.url + /src="\.(\/assets\/[^"]+\.js)"/.exec(await page.text())[1]);
     expect(script.headers.get('content-type')).toContain('text/javascript');
     expect(script.headers.get('cache-control')).toContain('immutable');
     expect((await script.text()).length).toBeGreaterThan(10_000);
