@@ -25,8 +25,8 @@ TEST(Address, AServerIsNamedWithOrWithoutItsScheme) {
 
 TEST(Address, AnythingElseIsRefused) {
   for (const char* text : {"", "http://", ":80", "a:0", "a:65536", "a:-1", "a:1x", "a:", "::1",
-                           "[::1", "[::1]80", "[]:1", "http://a:1/path", "http://user@a:1",
-                           "https://a", "ftp://a", "a b:1", "a\r\nHost:1"}) {
+                           "[::1", "[::1]80", "[]:1", "http://a:1/a b", "http://user@a:1",
+                           "https://a/..", "ftp://a", "a b:1", "a\r\nHost:1"}) {
     EXPECT_THROW(parse_server(text), std::invalid_argument) << text;
   }
 }
