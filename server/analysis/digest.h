@@ -15,12 +15,12 @@ inline constexpr std::int64_t kDigestVersion = 1;
 /// Which of a run's frames to use. The default is the whole run.
 struct Selection {
   /// Inclusive.
-  std::optional<FrameNumber> from_frame;
-  std::optional<FrameNumber> to_frame;
-  std::optional<std::string> region;
+  std::optional<FrameNumber> from_frame = {};
+  std::optional<FrameNumber> to_frame = {};
+  std::optional<std::string> region = {};
   /// How many of the chosen frames to leave out first. If it is not given, it is 0 with
   /// `from_frame`, and else found from the frames.
-  std::optional<std::int64_t> warmup;
+  std::optional<std::int64_t> warmup = {};
 
   bool operator==(const Selection&) const = default;
 };

@@ -10,7 +10,7 @@ namespace framescope::analysis {
 namespace {
 
 constexpr std::size_t kPercentiles = 101;
-constexpr std::size_t kMostCells = 512;
+constexpr std::size_t kMostSums = 512;
 constexpr std::int64_t kMostBatches = 16;
 constexpr std::int64_t kFewestBatches = 4;
 constexpr std::int64_t kShortestBatch = 8;
@@ -169,11 +169,11 @@ Amount Histogram::amount() const { return {quantile(0.5), mean_capped_at(max_), 
 
 void TimeSeries::add(double ms) {
   if (readings_.count() % width_ == 0) {
-    if (cells_.size() == kMostCells) {
-      for (std::size_t cell = 0; cell < kMostCells / 2; ++cell) {
+    if (cells_.size() == kMostSums) {
+      for (std::size_t cell = 0; cell < kMostSums / 2; ++cell) {
         cells_[cell] = cells_[2 * cell] + cells_[2 * cell + 1];
       }
-      cells_.resize(kMostCells / 2);
+      cells_.resize(kMostSums / 2);
       width_ *= 2;
     }
     cells_.push_back(0);
@@ -198,6 +198,7 @@ std::optional<Figure> TimeSeries::figure() const {
   Figure figure;
   figure.mean.ms = readings_.mean_capped_at(cap) * share;
   figure.distribution = {count, readings_.percentiles()};
+  figure.p50.ms = figure.distribution.percentiles[50];
   figure.p95.ms = figure.distribution.percentiles[95];
   figure.p99.ms = figure.distribution.percentiles[99];
   if (count < 2 * kFewestBatches) return figure;
@@ -249,6 +250,7 @@ std::optional<Figure> FrameSeries::figure() const {
     // Around the whole run's, which counts against it that a short stretch seldom has the tail.
     estimate.error_ms = error_around(estimate.ms, values);
   };
+  set_error(figure->p50, 0.5);
   set_error(figure->p95, 0.95);
   set_error(figure->p99, 0.99);
   return figure;

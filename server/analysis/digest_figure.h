@@ -35,6 +35,7 @@ struct Figure {
   /// next. A frame without the pass costs 0, so the passes' figures add up to the frame's.
   Estimate mean;
   /// Of the readings. Only a frame's own times have errors for these.
+  Estimate p50;
   Estimate p95;
   Estimate p99;
   /// How many batches stand behind the errors.
@@ -42,7 +43,7 @@ struct Figure {
   Percentiles distribution;
 
   static void fields(auto& self, auto& io) {
-    io(self.mean, self.p95, self.p99, self.batches, self.distribution);
+    io(self.mean, self.p50, self.p95, self.p99, self.batches, self.distribution);
   }
 };
 

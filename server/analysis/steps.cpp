@@ -11,7 +11,6 @@ namespace framescope::analysis {
 namespace {
 
 constexpr std::size_t kShortestLevel = 2;
-constexpr std::size_t kNearestValues = 5;
 /// Of logarithms. It keeps rounding from counting as a change in a series with no noise.
 constexpr double kLeastNoise = 1e-4;
 
@@ -123,7 +122,7 @@ std::vector<LevelStep> find_steps(std::span<const double> values, SmallestStep s
   const std::size_t smoothed = smooth_outliers(levels, noise);
 
   const LevelFit fit(levels);
-  const double needed = 2 * std::log(static_cast<double>(values.size())) + 7;
+  const double needed = 2 * std::log(static_cast<double>(values.size())) + 9;
   std::vector<std::size_t> bounds = fit.partition(needed * noise * noise);
   fit.prune(bounds, needed, smoothed);
 

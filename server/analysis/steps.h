@@ -16,10 +16,12 @@ struct SmallestStep {
   double amount = 0;
 };
 
+inline constexpr std::size_t kNearestValues = 5;
+
 struct LevelStep {
   /// The first value at the new level.
   std::size_t index = 0;
-  /// Medians of the nearest few values on each side.
+  /// Medians of up to kNearestValues on each side.
   double before = 0;
   double after = 0;
 };

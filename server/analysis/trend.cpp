@@ -23,10 +23,13 @@ constexpr TrendTime kTrendTimes[] = {
     {"gpu_ms", "GPU time", &RunDigest::gpu, &PassDigest::gpu, &Figure::mean},
     {"frame_ms", "Frame time", &RunDigest::frame, nullptr, &Figure::mean},
     {"cpu_ms", "CPU time", &RunDigest::cpu, &PassDigest::cpu, &Figure::mean},
+    {"frame_p50_ms", "Frame time, median", &RunDigest::frame, nullptr, &Figure::p50},
     {"frame_p95_ms", "Frame time, p95", &RunDigest::frame, nullptr, &Figure::p95},
     {"frame_p99_ms", "Frame time, p99", &RunDigest::frame, nullptr, &Figure::p99},
+    {"gpu_p50_ms", "GPU time, median", &RunDigest::gpu, &PassDigest::gpu, &Figure::p50},
     {"gpu_p95_ms", "GPU time, p95", &RunDigest::gpu, &PassDigest::gpu, &Figure::p95},
     {"gpu_p99_ms", "GPU time, p99", &RunDigest::gpu, &PassDigest::gpu, &Figure::p99},
+    {"cpu_p50_ms", "CPU time, median", &RunDigest::cpu, &PassDigest::cpu, &Figure::p50},
     {"cpu_p95_ms", "CPU time, p95", &RunDigest::cpu, &PassDigest::cpu, &Figure::p95},
     {"cpu_p99_ms", "CPU time, p99", &RunDigest::cpu, &PassDigest::cpu, &Figure::p99},
 };
@@ -76,6 +79,58 @@ void mark_steps(std::vector<TrendValue>& points, const std::vector<std::size_t>&
   for (const LevelStep& step : find_steps(values, {kStepShare, floor})) {
     points[stretch[step.index]].step = {step.before, step.after, stretch[step.index - 1]};
   }
+}
+
+std::vector<TrendValue> own_trend(std::span<const BuildRuns> builds, const TrendMetric& metric,
+                                  const std::vector<std::string>* keys) {
+  std::vector<TrendValue> points(builds.size());
+  std::vector<std::size_t> stretch;
+  const Platform* last = nullptr;
+  for (std::size_t index = 0; index < builds.size(); ++index) {
+    TrendValue& point = points[index];
+    // A run with no frames knows nothing of its timer.
+    const Platform* platform = nullptr;
+    for (const DigestRef& run : builds[index]) {
+      if (run->frames != 0) platform = &run->platform;
+    }
+    std::vector<double> alike;
+    for (const DigestRef& run : builds[index]) {
+      point.runs.push_back(run_value(*run, metric, keys));
+      if (point.runs.back() && platform && !platform_change(run->platform, *platform)) {
+        alike.push_back(*point.runs.back());
+      }
+    }
+    if (!platform) continue;
+    if (last) point.broken = platform_change(*last, *platform);
+    last = platform;
+    if (point.broken) mark_steps(points, std::exchange(stretch, {}), metric.unit);
+    if (alike.empty()) continue;
+    point.value = middle_value(alike);
+    stretch.push_back(index);
+  }
+  mark_steps(points, stretch, metric.unit);
+  return points;
+}
+
+/// Marks the step that `others` have at `index`, if `points` move with it and have none near.
+void adopt_step(std::vector<TrendValue>& points, const std::vector<TrendValue>& others,
+                std::size_t index) {
+  const TrendStep& other = others[index].step.value();
+  if (points[other.base].step || points[index].step || points[index + 1].step) return;
+  const auto starts_level = [&](std::size_t at) { return others[at].step || others[at].broken; };
+  std::vector<double> before;
+  std::vector<double> after;
+  for (std::size_t at = index; at-- > 0 && before.size() < kNearestValues;) {
+    if (points[at].value) before.push_back(*points[at].value);
+    if (starts_level(at)) break;
+  }
+  for (std::size_t at = index; at < points.size() && after.size() < kNearestValues; ++at) {
+    if (at != index && starts_level(at)) break;
+    if (points[at].value) after.push_back(*points[at].value);
+  }
+  const TrendStep step{middle_value(before), middle_value(after), other.base};
+  const double moved = (step.after - step.before) * (other.after > other.before ? 1 : -1);
+  if (moved >= std::max(kStepFloorMs, kStepShare * step.before)) points[index].step = step;
 }
 
 }  // namespace
@@ -147,32 +202,14 @@ const PassDigest* pass_with(const RunDigest& run, std::span<const std::string> k
 
 std::vector<TrendValue> trend_of(std::span<const BuildRuns> builds, const TrendMetric& metric,
                                  const std::vector<std::string>* keys) {
-  std::vector<TrendValue> points(builds.size());
-  std::vector<std::size_t> stretch;
-  const Platform* last = nullptr;
-  for (std::size_t index = 0; index < builds.size(); ++index) {
-    TrendValue& point = points[index];
-    // A run with no frames knows nothing of its timer.
-    const Platform* platform = nullptr;
-    for (const DigestRef& run : builds[index]) {
-      if (run->frames != 0) platform = &run->platform;
-    }
-    std::vector<double> alike;
-    for (const DigestRef& run : builds[index]) {
-      point.runs.push_back(run_value(*run, metric, keys));
-      if (point.runs.back() && platform && !platform_change(run->platform, *platform)) {
-        alike.push_back(*point.runs.back());
-      }
-    }
-    if (!platform) continue;
-    if (last) point.broken = platform_change(*last, *platform);
-    last = platform;
-    if (point.broken) mark_steps(points, std::exchange(stretch, {}), metric.unit);
-    if (alike.empty()) continue;
-    point.value = middle_value(alike);
-    stretch.push_back(index);
+  std::vector<TrendValue> points = own_trend(builds, metric, keys);
+  // On a busy machine hitches blur a mean, and the median shows the step far more clearly.
+  const auto median = find_trend_metric(metric.id.substr(0, metric.id.rfind("_ms")) + "_p50_ms");
+  if (!median || metric.unit != Unit::kMilliseconds) return points;
+  const std::vector<TrendValue> medians = own_trend(builds, *median, keys);
+  for (std::size_t index = 0; index < points.size(); ++index) {
+    if (medians[index].step) adopt_step(points, medians, index);
   }
-  mark_steps(points, stretch, metric.unit);
   return points;
 }
 

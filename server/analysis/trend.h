@@ -1,6 +1,8 @@
 // One metric of the frame or of a pass, across builds.
 #pragma once
 
+#include <cmath>
+
 #include "analysis/matching.h"
 
 namespace framescope::analysis {
