@@ -123,7 +123,7 @@ export const OPERATIONS: Operation[] = [
   write('retime', `POST ${RECORDING}/retime`, 'Asks the agent to time every pass again', 'Empty', { statuses: [202] }),
   read('listRecordingNotes', `GET ${RECORDING}/notes`, 'Notes on a recording, its frames and its captures', 'Note[]'),
   write('addRecordingNote', `POST ${RECORDING}/notes`, 'Leaves a note on a recording or a frame', 'Note', { takes: 'RecordingNoteRequest', statuses: [201] }),
-  write('deleteNote', 'DELETE notes/{note}', 'Deletes a note: for its author or an admin', 'Note'),
+  write('deleteNote', 'DELETE notes/{note}', 'Deletes a note: for its author or an admin', 'Empty'),
 
   read('getFrame', `GET ${STREAM}/frames/{frame}`, 'One frame', 'Frame', { query: SMOOTH }),
   read('getMetrics', `GET ${STREAM}/metrics`, "A frame's metrics", 'Metrics', { query: { frame: ['string', 'The newest by default.'] } }),

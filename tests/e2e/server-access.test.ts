@@ -5,8 +5,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import WebSocket from 'ws';
-import { BUILD, DEMO, FRAMESCOPE, freePort, run, scratch, start, until } from './harness';
-import { runAgent, serve } from './network';
+import { DEMO, FRAMESCOPE, freePort, run, scratch, start, until } from './harness';
+import { configFile, runAgent, serve } from './network';
 
 const APP = 'unannounced-game';
 const SMALL = ['--size', '64x48', '--draws', 4];
@@ -54,7 +54,7 @@ const recordDemo = (flags, demoFlags) =>
   );
 
 beforeAll(async () => {
-  server = await serve(['--require-tokens']);
+  server = await serve(['--require-tokens', '--config', configFile('[limits]\nbad_tokens_per_minute = 0')]);
   tokens.admin = /fs_[0-9a-f]{40}/.exec(server.output.stdout + server.output.stderr)[0];
   for (const role of ['ingest', 'read', 'write']) tokens[role] = (await makeToken(role, [role])).secret;
   tokens.outsider = (await makeToken('outsider', ['write'], ['another-game'])).secret;
@@ -81,7 +81,7 @@ beforeAll(async () => {
 
 let made = 0;
 const fresh = (route, body) => async () => (await done('write', 'POST', fill(route), body())).id;
-const acceptance = () => ({ app: APP, build: `B${++made}`, reason: 'Softer shadows' });
+const acceptance = () => ({ app: APP, build: 'B', pass: 'Lighting', reason: 'Softer shadows' });
 const rename = () => ({ app: APP, from: `Old ${++made}`, to: `New ${made}` });
 const FRESH = {
   note: fresh('recordings/{recording}/notes', () => ({ text: 'Look' })),
@@ -109,7 +109,7 @@ const ROUTES = [
   ['DELETE session', 'anyone', { skip: 'cookie' }],
   ['SOCKET ingest', 'ingest'],
   ['SOCKET hold', 'ingest'],
-  ['GET /metrics', 'read'],
+  ['GET /metrics', 'read', { ofEveryApp: true }],
   ['GET connection', 'read'],
   ['GET recordings', 'read'],
   ['GET labels', 'read'],
@@ -223,7 +223,7 @@ test.each(ROUTES.map(([route, role, how = {}]) => [route, role, how]))(
       const { status, text, json } = await call(who, method, fill(path, subjects), sent);
       const context = `${who}: ${status} ${text.slice(0, 300)}`;
 
-      if (!may.includes(role)) {
+      if (!may.includes(role) || (how.ofEveryApp && who.endsWith('sider'))) {
         expect(status, context).toBe(['stranger', 'revoked'].includes(who) ? 401 : 403);
       } else if (who === 'outsider') {
         if (path.includes('{') || how.ofApp) expect([403, 404], context).toContain(status);
@@ -265,7 +265,7 @@ describe('a token that is limited to some apps', () => {
 test("an ingest token cannot write into another's recording", async () => {
   const cwd = scratch();
   const nowhere = `http://127.0.0.1:${await freePort()}`;
-  const program = [join(BUILD, 'tests/bin/scripted_program'), '--frames', 5, 'Sky=1'];
+  const program = [DEMO, ...SMALL, '--frames', 3];
   await run(FRAMESCOPE, ['run', '--server', nowhere, '--wait', 0.1, '--', ...program], { cwd });
   const file = join(cwd, readdirSync(cwd)[0]);
   const importAs = (token) => run(FRAMESCOPE, ['import', '--server', server.url, '--token', token, file]);
