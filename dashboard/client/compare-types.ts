@@ -86,7 +86,7 @@ export interface Comparison {
   confidence: number;
   /** Those that concern no one case, such as a scenario that only one side has. */
   warnings: Warning[];
-  /** Every case's passes: the regressions, and then the rest, each with the largest slowdown first. */
+  /** Of the cases with both sides: the regressions, and then the rest, each the largest slowdown first. */
   passes: PassChange[];
   /** The worst first. */
   cases: Case[];
@@ -151,6 +151,8 @@ export interface TimeChange {
   reason: string;
   /** Whether the verdict counts towards the comparison's. */
   gated: boolean;
+  /** Of each run's frames. The median stands in only to name a slowdown that the means leave open. */
+  statistic: 'mean' | 'median';
   /** Set if someone accepted this regression, which then does not count. */
   accepted: Acceptance | null;
   base_ms: number | null;

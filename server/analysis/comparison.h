@@ -108,6 +108,8 @@ struct TimeStats {
 struct TimeChange : TimeVerdict {
   bool gated = true;
   AcceptedBy accepted;
+  /// Its figures are of the runs' medians, as their means were too noisy.
+  bool by_median = false;
   std::optional<TimeStats> base_stats;
   std::optional<TimeStats> head_stats;
 

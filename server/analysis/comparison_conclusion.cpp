@@ -26,17 +26,34 @@ std::string scope_text(const CaseScope& scope) {
          (scope.device ? " on the device \"" + *scope.device + "\"" : "");
 }
 
+std::string runs_text(int runs) {
+  return (runs < kMostRunsNeeded ? "About " : "Over ") + std::to_string(runs) + " runs a side";
+}
+
 void list_needs(CaseResult& result, const GateRules& rules) {
   result.needs = result.obstacles;
+  std::vector<std::string> suspects;
   std::vector<std::string> noisy;
   std::vector<std::string> drifted;
   std::vector<std::string> untimed;
+  int suspect_runs = 0;
   int runs = 0;
   each_time(result, [&](const TimeChange& time, const std::string& name) {
     if (!time.counts_as(Verdict::kInconclusive)) return;
-    (time.blurred_by_drift ? drifted : time.runs_needed ? noisy : untimed).push_back(name);
-    runs = std::max(runs, time.runs_needed.value_or(0));
+    if (!time.runs_needed) {
+      (time.blurred_by_drift ? drifted : untimed).push_back(name);
+    } else if (time.looks_slower()) {
+      suspects.push_back(name);
+      suspect_runs = std::max(suspect_runs, *time.runs_needed);
+    } else {
+      noisy.push_back(name);
+      runs = std::max(runs, *time.runs_needed);
+    }
   });
+  if (!suspects.empty()) {
+    result.needs.push_back(runs_text(suspect_runs) + " would show whether the slowdown of " +
+                           list_text(suspects) + " is real.");
+  }
   if (!drifted.empty()) {
     result.needs.push_back(
         "All passes moved together, and the sides were not recorded in turn. To tell the build "
@@ -45,8 +62,8 @@ void list_needs(CaseResult& result, const GateRules& rules) {
         list_text(drifted) + ", interleave the two builds' runs.");
   }
   if (!noisy.empty()) {
-    result.needs.push_back((runs < kMostRunsNeeded ? "About " : "Over ") + std::to_string(runs) +
-                           " runs a side, a quieter machine or a larger threshold would settle " +
+    result.needs.push_back(runs_text(runs) +
+                           ", a quieter machine or a larger threshold would settle " +
                            list_text(noisy) + ".");
   }
   if (!untimed.empty()) {
@@ -76,6 +93,20 @@ void settle_case(CaseResult& result, const GateRules& rules) {
   }
 }
 
+/// Whether a pass has one of its names, and is on both sides.
+bool takes_effect(const Rename& rename, std::span<const CaseResult> cases) {
+  const auto joins = [&](const PassChange& pass) {
+    const auto is_called = [&](const std::string& name) {
+      return name == pass.name || name == pass.key || name == pass.head_shape->pass.traits.label;
+    };
+    return pass.status == MatchedPass::Status::kMatched &&
+           (is_called(rename.from) || is_called(rename.to));
+  };
+  return std::any_of(cases.begin(), cases.end(), [&](const CaseResult& result) {
+    return std::any_of(result.passes.begin(), result.passes.end(), joins);
+  });
+}
+
 /// A budget that applies to nothing is most likely a typo, or for a pass that was renamed.
 void find_idle_rules(std::span<CaseResult> cases, const GateRules& rules, bool narrowed,
                      Conclusion& conclusion) {
@@ -88,6 +119,11 @@ void find_idle_rules(std::span<CaseResult> cases, const GateRules& rules, bool n
     if (used) continue;
     conclusion.warnings.push_back({"unmatched", "The rule for \"" + rule.pass + "\"" +
                                                     scope_text(rule.scope) + " matches no pass."});
+  }
+  for (const Rename& rename : rules.renames) {
+    if (takes_effect(rename, cases)) continue;
+    conclusion.warnings.push_back({"unmatched", "The rename of \"" + rename.from + "\" to \"" +
+                                                    rename.to + "\" joins no passes."});
   }
   std::vector<bool> checked(rules.budgets.size());
   for (const CaseResult& result : cases) {
@@ -115,7 +151,8 @@ void find_idle_rules(std::span<CaseResult> cases, const GateRules& rules, bool n
 
 std::string time_finding(const std::string& name, const TimeChange& time) {
   const double ms = *time.change_ms;
-  return name + " is " + (time.whole_ms ? percent_text(ms / *time.whole_ms) : ms_text(ms)) +
+  return name + (time.verdict == Verdict::kInconclusive ? " looks " : " is ") +
+         (time.whole_ms ? percent_text(ms / *time.whole_ms) : ms_text(ms)) +
          (ms < 0 ? " faster" : " slower");
 }
 
@@ -177,10 +214,16 @@ std::string summary_of(std::span<const CaseResult> cases, const GateRules& rules
                        const Conclusion& conclusion, const std::vector<std::string>& obstacles) {
   if (conclusion.verdict == Verdict::kInconclusive) {
     bool in_doubt = false;
+    std::vector<std::string> suspects;
     for (const CaseResult& result : cases) {
-      each_time(result, [&](const TimeChange& time, const std::string&) {
-        in_doubt = in_doubt || time.counts_as(Verdict::kInconclusive);
+      each_time(result, [&](const TimeChange& time, const std::string& name) {
+        if (!time.counts_as(Verdict::kInconclusive)) return;
+        in_doubt = true;
+        if (time.looks_slower()) suspects.push_back(time_finding(name, time));
       });
+    }
+    if (obstacles.empty() && !suspects.empty()) {
+      return list_text(suspects) + ", but that may be the machine";
     }
     if (obstacles.empty() && in_doubt) return "A slowdown is neither shown nor ruled out";
     // Its last sentence is the remedy, if it has two.

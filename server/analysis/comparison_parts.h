@@ -27,11 +27,15 @@ void judge_times(CaseWork& work);
 void gate_counts(CaseWork& work);
 void check_budgets(CaseWork& work);
 
+/// The mean or the median.
+using Statistic = Estimate Figure::*;
+
 /// Each run's figure.
-RunTimes frame_times(std::span<const DigestRef> runs, const FrameFigure& figure);
+RunTimes frame_times(std::span<const DigestRef> runs, const FrameFigure& figure,
+                     Statistic statistic = &Figure::mean);
 /// The same for a pass, which costs 0 in a run that lacks it.
 RunTimes pass_times(std::span<const DigestRef> runs, std::span<const PassDigest* const> pass,
-                    bool on_gpu);
+                    bool on_gpu, Statistic statistic = &Figure::mean);
 
 /// Such as "a, b and c", or "a, b, c and 5 more".
 std::string list_text(std::span<const std::string> items);

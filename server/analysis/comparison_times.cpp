@@ -37,23 +37,24 @@ std::optional<TimeStats> stats_of(RunTimes runs, std::span<const Percentiles* co
   return stats;
 }
 
-std::optional<TimeStats> frame_stats(const SideRuns& side, const FrameFigure& kind, bool detail) {
+std::optional<TimeStats> frame_stats(const SideRuns& side, const FrameFigure& kind,
+                                     Statistic statistic, bool detail) {
   std::vector<const Percentiles*> parts;
   for (const DigestRef& run : side.digests) {
     if (const std::optional<Figure>& figure = (*run).*kind.figure) {
       parts.push_back(&figure->distribution);
     }
   }
-  return stats_of(frame_times(side.digests, kind), parts, detail);
+  return stats_of(frame_times(side.digests, kind, statistic), parts, detail);
 }
 
 std::optional<TimeStats> pass_stats(const SideRuns& side, std::span<const PassDigest* const> runs,
-                                    bool on_gpu, bool detail) {
+                                    bool on_gpu, Statistic statistic, bool detail) {
   std::vector<const Percentiles*> parts;
   for (const PassDigest* pass : runs) {
     if (pass && figure_of(*pass, on_gpu)) parts.push_back(&figure_of(*pass, on_gpu)->distribution);
   }
-  return stats_of(pass_times(side.digests, runs, on_gpu), parts, detail);
+  return stats_of(pass_times(side.digests, runs, on_gpu, statistic), parts, detail);
 }
 
 /// The two sides' runs overlap in time, so a machine that drifts weighs on both.
@@ -65,8 +66,12 @@ bool are_interleaved(const CaseInput& input) {
 
 class TimeJudge {
  public:
-  explicit TimeJudge(CaseWork& work)
-      : work_(work), input_(work.input), passes_(work.result.passes), frame_(work.result.frame) {}
+  TimeJudge(CaseWork& work, Statistic statistic)
+      : work_(work),
+        statistic_(statistic),
+        input_(work.input),
+        passes_(work.result.passes),
+        frame_(work.result.frame) {}
 
   void judge() {
     gather();
@@ -84,16 +89,16 @@ class TimeJudge {
 
   [[nodiscard]] Timing pass_timing(std::size_t pass, bool on_gpu) const {
     const MatchedPass& match = work_.matched[pass];
-    return {pass_times(input_.base.digests, match.base, on_gpu),
-            pass_times(input_.head.digests, match.head, on_gpu),
-            pass_times(input_.history, match.history, on_gpu), true, false};
+    return {pass_times(input_.base.digests, match.base, on_gpu, statistic_),
+            pass_times(input_.head.digests, match.head, on_gpu, statistic_),
+            pass_times(input_.history, match.history, on_gpu, statistic_), true, false};
   }
 
   void gather() {
     for (const FrameFigure& figure : kFrameFigures) {
-      timings_.push_back({frame_times(input_.base.digests, figure),
-                          frame_times(input_.head.digests, figure),
-                          frame_times(input_.history, figure), false, false});
+      timings_.push_back({frame_times(input_.base.digests, figure, statistic_),
+                          frame_times(input_.head.digests, figure, statistic_),
+                          frame_times(input_.history, figure, statistic_), false, false});
     }
     for (std::size_t figure = 0; figure < kFigures; ++figure) timings_.push_back(rest_of(figure));
     const bool any_on_gpu =
@@ -291,8 +296,8 @@ class TimeJudge {
                                           ? judge_time(timing.base, timing.head, trial)
                                           : judge_unmatched(index, trial);
     const MatchedPass& match = work_.matched[index];
-    pass.base_stats = pass_stats(input_.base, match.base, pass.on_gpu, input_.detail);
-    pass.head_stats = pass_stats(input_.head, match.head, pass.on_gpu, input_.detail);
+    pass.base_stats = pass_stats(input_.base, match.base, pass.on_gpu, statistic_, input_.detail);
+    pass.head_stats = pass_stats(input_.head, match.head, pass.on_gpu, statistic_, input_.detail);
     pass.gated = !pass.ignored && work_.result.noise != NoiseSource::kNone;
     hold_back(pass, pass.on_gpu);
     if (pass.ignored) pass.reason += " The rules ignore this pass.";
@@ -340,8 +345,8 @@ class TimeJudge {
     const FrameFigure& kind = kFrameFigures[index];
     TimeChange& figure = frame_[index];
     static_cast<TimeVerdict&>(figure) = judge_frame_timing(index);
-    figure.base_stats = frame_stats(input_.base, kind, input_.detail);
-    figure.head_stats = frame_stats(input_.head, kind, input_.detail);
+    figure.base_stats = frame_stats(input_.base, kind, statistic_, input_.detail);
+    figure.head_stats = frame_stats(input_.head, kind, statistic_, input_.detail);
     // A frame has no GPU time if any of its passes lacks one, and then the passes say so.
     figure.gated = work_.result.noise != NoiseSource::kNone && figure.change_ms.has_value();
     hold_back(figure, index == kGpuTime);
@@ -360,6 +365,7 @@ class TimeJudge {
   }
 
   CaseWork& work_;
+  Statistic statistic_;
   const CaseInput& input_;
   std::vector<PassChange>& passes_;
   std::array<TimeChange, kFigures>& frame_;
@@ -373,30 +379,57 @@ class TimeJudge {
   std::array<bool, kFigures> excused_{};
 };
 
+/// On a busy machine, frames that were interrupted swamp the mean. The median may then name a
+/// slowdown that the mean allows. It clears nothing, as it misses one in under half the frames.
+void consult_median(TimeChange& mean, const TimeChange& median) {
+  if (mean.verdict != Verdict::kInconclusive || !mean.interval_ms || !median.looks_slower() ||
+      *median.change_ms > mean.interval_ms->high || median.gated != mean.gated || median.accepted) {
+    return;
+  }
+  const bool tells_more = median.verdict == Verdict::kInconclusive && !mean.looks_slower();
+  if (median.verdict != Verdict::kRegression && !tells_more) return;
+  mean = median;
+  mean.by_median = true;
+  mean.reason += " This is by the runs' medians, as their means are too noisy.";
+}
+
 }  // namespace
 
-RunTimes frame_times(std::span<const DigestRef> runs, const FrameFigure& figure) {
+RunTimes frame_times(std::span<const DigestRef> runs, const FrameFigure& figure,
+                     Statistic statistic) {
+  const Statistic wanted = figure.is_tail() ? figure.estimate : statistic;
   RunTimes times;
   for (const DigestRef& run : runs) {
     const std::optional<Figure>& known = (*run).*figure.figure;
-    times.push_back(known ? std::optional(((*known).*figure.estimate).ms) : std::nullopt);
+    times.push_back(known ? std::optional(((*known).*wanted).ms) : std::nullopt);
   }
   return times;
 }
 
 RunTimes pass_times(std::span<const DigestRef> runs, std::span<const PassDigest* const> pass,
-                    bool on_gpu) {
+                    bool on_gpu, Statistic statistic) {
   RunTimes times(runs.size());
   for (std::size_t run = 0; run < runs.size(); ++run) {
     if (!pass[run]) {
       if (runs[run]->frames > runs[run]->frames_without_passes) times[run] = 0;
     } else if (const std::optional<Figure>& figure = figure_of(*pass[run], on_gpu)) {
-      times[run] = figure->mean.ms;
+      // The median is of the frames that have the pass, and the mean of all.
+      times[run] = ((*figure).*statistic).ms * (statistic == &Figure::p50 ? pass[run]->share : 1);
     }
   }
   return times;
 }
 
-void judge_times(CaseWork& work) { TimeJudge(work).judge(); }
+void judge_times(CaseWork& work) {
+  CaseWork medians = work;
+  TimeJudge(work, &Figure::mean).judge();
+  TimeJudge(medians, &Figure::p50).judge();
+  for (std::size_t pass = 0; pass < work.matched.size(); ++pass) {
+    consult_median(work.result.passes[pass], medians.result.passes[pass]);
+  }
+  for (const std::size_t figure : {kFrameTime, kCpuTime, kGpuTime}) {
+    consult_median(work.result.frame[figure], medians.result.frame[figure]);
+  }
+}
 
 }  // namespace framescope::analysis::gate

@@ -128,7 +128,7 @@ std::string margin_text(const TimeVerdict& result, Margin margin) {
 void explain_doubt(TimeVerdict& result, const Effect& effect, const Trial& trial) {
   const Bounds interval = *result.interval_ms;
   const double margin = effect.from_ms(result.margin_ms);
-  if (interval.low <= 0 || effect.size < margin) {
+  if (!result.looks_slower()) {
     result.reason = "The change is between " + signed_text(result, interval.low) + " and " +
                     signed_text(result, interval.high) + ", so a slowdown of " +
                     margin_text(result, trial.margin) + " is not ruled out.";

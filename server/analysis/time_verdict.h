@@ -40,6 +40,11 @@ struct TimeVerdict {
   std::optional<int> runs_needed;
   /// It is inconclusive because the machine may have changed its speed between the sides.
   bool blurred_by_drift = false;
+
+  /// By enough to matter, and with an interval above 0. That alone is no regression.
+  [[nodiscard]] bool looks_slower() const {
+    return interval_ms && interval_ms->low > 0 && change_ms >= margin_ms;
+  }
 };
 
 struct Trial {

@@ -159,6 +159,7 @@ class CaseWriter {
     json_.field("verdict", verdict_name(time.verdict))
         .field("reason", time.reason)
         .field("gated", time.gated)
+        .field("statistic", time.by_median ? "median" : "mean")
         .field("base_ms", rounded(time.base_ms))
         .field("head_ms", rounded(time.head_ms))
         .field("change", fraction(time.change_ms))
@@ -221,8 +222,15 @@ struct RankedPass {
 /// A slowdown that is shown goes before a larger one that may be noise.
 std::vector<RankedPass> ranked_passes(const Comparison& comparison,
                                       const std::vector<std::size_t>& order) {
+  const auto has_frames = [](const std::vector<ComparedRun>& runs) {
+    return std::any_of(runs.begin(), runs.end(),
+                       [](const auto& run) { return run.digest.frames != 0; });
+  };
   std::vector<RankedPass> passes;
   for (std::size_t place = 0; place < order.size(); ++place) {
+    const CaseSources& sources = comparison.sources[order[place]];
+    // Against nothing, every pass would be listed as added or removed.
+    if (!has_frames(sources.base) || !has_frames(sources.head)) continue;
     for (const auto& pass : comparison.cases[order[place]].passes) passes.push_back({&pass, place});
   }
   const auto rank = [](const RankedPass& each) {

@@ -16,7 +16,11 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using Names = std::vector<std::string>;
 
-Figure figure_at(double ms) { return {{ms, {}}, {ms, {}}, {ms, {}}, 0, {}}; }
+Figure figure_at(double ms) {
+  Figure figure;
+  figure.mean.ms = figure.p50.ms = figure.p95.ms = figure.p99.ms = ms;
+  return figure;
+}
 
 Amount always(double count) { return {count, count, count, count}; }
 
@@ -152,7 +156,7 @@ class Machine {
     slowed_.push_back(std::make_shared<RunDigest>(std::move(run)));
   }
 
-  /// Without the percentiles, which no verdict reads.
+  /// Without the percentiles, which take long to pool and decide nothing.
   static Figure figure_of(const TimeSeries& series) {
     Figure figure = *series.figure();
     figure.distribution = {};
@@ -305,6 +309,34 @@ TEST(Gate, NamesOnePassThoughWholeRunsAreFastOrSlow) {
   EXPECT_EQ(outcome.pass("scene").verdict, Verdict::kInconclusive);
 }
 
+/// In each run, another share of the frames is interrupted for 4 ms in each pass.
+CaseInput interrupted(const Script& head) {
+  CaseInput input = sides(kUsual, head);
+  std::minstd_rand random(1);
+  for (SideRuns* side : {&input.base, &input.head}) {
+    for (DigestRef& digest : side->digests) {
+      RunDigest run = *digest;
+      for (PassDigest& pass : run.passes) {
+        TimeSeries series;
+        const unsigned hit = random() % 45;
+        for (unsigned frame = 0; frame < 100; ++frame) {
+          series.add(pass.gpu->mean.ms + (frame < hit ? 4 : 0));
+        }
+        pass.gpu = series.figure();
+      }
+      digest = std::make_shared<RunDigest>(std::move(run));
+    }
+  }
+  return input;
+}
+
+TEST(Gate, LetsMediansNameAPassOnABusyMachineButNeverClearOne) {
+  const Outcome outcome = judged(interrupted(kUsual.with("bloom", 2.4)));
+  EXPECT_THAT(outcome.blamed(), ElementsAre("bloom"));
+  EXPECT_NEAR(*outcome.pass("bloom").change_ms, 0.4, 1e-3);
+  EXPECT_EQ(judged(interrupted(kUsual)).whole.verdict, Verdict::kInconclusive);
+}
+
 TEST(Gate, AsksForRunsThatAreThenEnough) {
   std::vector<double> factors{0.95, 1, 1.05};
   const Outcome first = judged(sides(kUsual, kUsual, factors));
@@ -350,6 +382,16 @@ TEST(Gate, JudgesAnAddedPassByWhatItAddsToTheFrame) {
   EXPECT_EQ(judged(sides(kUsual, kUsual.with("rain", 0.2))).whole.verdict, Verdict::kNoChange);
   const Script split = kUsual.with("scene", 0).with("opaque", 3).with("glass", 1);
   EXPECT_EQ(judged(sides(kUsual, split)).whole.verdict, Verdict::kNoChange);
+}
+
+TEST(Gate, ComparesARenamedPassAndReportsARenameThatJoinsNone) {
+  CaseInput input = sides(kUsual, kUsual.with("bloom", 0).with("glow", 2.3));
+  GateRules rules;
+  input.renames = rules.renames = {{"bloom", "glow"}, {"mist", "haze"}};
+  const Outcome outcome = judged(input, rules);
+  EXPECT_EQ(outcome.whole.summary, "glow is 15% slower");
+  ASSERT_EQ(outcome.whole.warnings.size(), 1U);
+  EXPECT_THAT(outcome.whole.warnings[0].text, HasSubstr("mist"));
 }
 
 TEST(Gate, SeesAPassThroughVsync) {
