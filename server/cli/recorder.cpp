@@ -24,7 +24,7 @@ constexpr auto kTick = 20ms;
 /// From SIGTERM to SIGKILL. It covers the agent's flush at exit.
 constexpr auto kTimeToExit = 3s;
 /// How long the children that a launcher leaves behind have to load the agent.
-constexpr auto kTimeToAppear = 5s;
+constexpr auto kTimeToLoadAgent = 5s;
 constexpr const char* kInterposer = "libframescope-gl.so";
 
 std::string preload_list(const fs::path& private_folder) {
@@ -132,7 +132,7 @@ class Watch {
       if (!interrupted_) tell("the program has ended; waiting for what it started");
     }
     // What never draws, such as a daemon, is left running.
-    return !drawing && (interrupted_ || Clock::now() > *root_gone_ + kTimeToAppear);
+    return !drawing && (interrupted_ || Clock::now() > *root_gone_ + kTimeToLoadAgent);
   }
 
   void enforce_limits() {
