@@ -2,7 +2,6 @@
 import { apiPath, get, request } from './api';
 import { LABELS, MARKS, PAGE_ROWS, type CaptureListAddress, type ListAddress } from './archive-address';
 import type { LabelValues, RecordingQuery } from './archive-types';
-import type { CaptureSummary } from './capture-types';
 import type { Recording } from './types';
 
 export interface Page<Row> {
@@ -25,9 +24,6 @@ export async function getPage<Row>(
 
 export const searchRecordings = (query: RecordingQuery, signal: AbortSignal): Promise<Page<Recording>> =>
   getPage('recordings', query, signal);
-
-export const searchCaptures = (query: CaptureQuery, signal: AbortSignal): Promise<Page<CaptureSummary>> =>
-  getPage('captures', query, signal);
 
 export const getLabels = (app: string | null | undefined, signal: AbortSignal): Promise<LabelValues> =>
   get('labels', { app: app || null }, signal);

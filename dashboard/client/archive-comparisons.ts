@@ -1,6 +1,8 @@
 // The comparisons that some selected recordings or captures lead to. The older side is always the base.
+import { formatAddress } from './address';
 import type { CaptureSummary } from './capture-types';
-import { withQuery } from './parameters';
+import { compareAddress } from './compare-address';
+import { diffAddress } from './diff-address';
 import type { Recording } from './types';
 
 export interface Offer {
@@ -19,14 +21,7 @@ export interface Narrowing {
 export const titleOf = ({ name, app, id }: Recording): string => name || app || id;
 
 export const comparePath = (base: string, head: string, within: Narrowing & { app?: string } = {}): string =>
-  withQuery('/compare', [
-    ['base', base],
-    ['head', head],
-    ...(['app', 'scenario', 'device'] as const).map((name): [string, string | null] => [
-      name,
-      within[name] || null,
-    ]),
-  ]);
+  formatAddress(compareAddress({ base, head, ...within }));
 
 /** By their commits if all have one, since an old build may be recorded late. */
 function oldestFirst(recordings: Recording[]): Recording[] {
@@ -47,7 +42,7 @@ export function pairPath(one: Recording, other: Recording): string {
 export function recordingOffers(selected: Recording[], { scenario, device }: Narrowing = {}): Offer[] {
   const [first, second] = selected;
   if (!first) return [];
-  const within = { app: first.app, scenario, device };
+  const within = { app: first.app, scenario: scenario || undefined, device: device || undefined };
   const ofOneApp = selected.every(({ app, build }) => app === first.app && build);
   const builds = ofOneApp ? [...new Set(oldestFirst(selected).map(({ build }) => build))] : [];
   const offers: (Offer | false)[] = [
@@ -73,7 +68,7 @@ export function recordingOffers(selected: Recording[], { scenario, device }: Nar
 export function diffPath(one: CaptureSummary, other: CaptureSummary): string {
   const [base, head] =
     Date.parse(one.taken ?? '') > Date.parse(other.taken ?? '') ? [other, one] : [one, other];
-  return `/diff/${base.id}/${head.id}`;
+  return formatAddress(diffAddress(base.id, head.id));
 }
 
 export const captureOffers = (selected: CaptureSummary[]): Offer[] =>

@@ -193,7 +193,7 @@ function Tokens({ heading }: { heading: ReactNode }): ReactNode {
 const AUDIT: Column<AuditEntry>[] = [
   { title: 'When', width: 148, cell: ({ at }) => formatDate(at) },
   { title: 'Who', width: 100, grow: 1, cell: ({ who }) => who },
-  { title: 'Action', width: 130, grow: 1, cell: ({ action }) => action },
+  { title: 'Action', width: 180, grow: 1, cell: ({ action }) => action },
   { title: 'Subject', width: 160, grow: 2, cell: ({ subject }) => subject },
   { title: 'Detail', width: 200, grow: 4, cell: ({ detail }) => detail },
 ];

@@ -1,10 +1,11 @@
 // The archive's part of a recording's or a capture's own page: its menu, and word of what it has lost.
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { formatAddress } from '../../client/address';
 import { listPath } from '../../client/archive-address';
 import type { CaptureSummary } from '../../client/capture-types';
+import { trendsAddress } from '../../client/compare-address';
 import { formatDate } from '../../client/format';
-import { withQuery } from '../../client/parameters';
 import type { Recording } from '../../client/types';
 import { Icon } from '../controls/Icon';
 import { Menu } from '../controls/Menu';
@@ -67,17 +68,20 @@ export function RecordingActions({ recording }: { recording: Recording }): React
       {!recording.trashed && <CompareRecording recording={recording} />}
       <ItemMenu kind="recording" item={recording}>
         {build && <Link href={listPath({ app, build })}>This build&apos;s recordings</Link>}
-        <Link href={withQuery('/trends', [['app', app]])}>This app&apos;s trends</Link>
+        <Link href={formatAddress(trendsAddress({ app }))}>This app&apos;s trends</Link>
       </ItemMenu>
     </div>
   );
 }
 
-export function CaptureActions({ capture }: { capture: CaptureSummary }): ReactNode {
+/** `home` is the path of its recording, if that is in this archive. */
+export function CaptureActions({ capture, home }: { capture: CaptureSummary; home?: string }): ReactNode {
   return (
     <>
       {!capture.trashed && <CompareCapture capture={capture} />}
-      <ItemMenu kind="capture" item={capture} />
+      <ItemMenu kind="capture" item={capture}>
+        {home && <Link href={home}>Its recording</Link>}
+      </ItemMenu>
     </>
   );
 }

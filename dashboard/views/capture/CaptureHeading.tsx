@@ -122,7 +122,7 @@ export function CaptureHeading({ recording, settings, taking, summary }: Capture
             onClick={chooseFile}
           />
         </span>
-        <CaptureActions capture={summary} />
+        <CaptureActions capture={summary} home={home && formatAddress(home)} />
       </div>
     </TopBar>
   );
