@@ -6,6 +6,7 @@
 #include <map>
 
 #include "analysis/capture_triangles.h"
+#include "analysis/words.h"
 
 namespace framescope::analysis {
 namespace {
@@ -17,10 +18,6 @@ using Kind = Finding::Kind;
 /// A finding's sentence costs memory, which this bounds along with time.
 constexpr std::uint64_t kFindingWork = 1U << 13;
 constexpr std::uint64_t kAttributeWork = 64;
-
-std::string counted(std::uint64_t count, const char* one, const char* many) {
-  return std::to_string(count) + " " + (count == 1 ? one : many);
-}
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);

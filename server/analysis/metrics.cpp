@@ -8,12 +8,12 @@ namespace framescope::analysis {
 namespace {
 
 using wire::Tally;
-using Source = MetricKind::Source;
+using MetricSource = MetricKind::Source;
 using Value = std::optional<double>;
 
 constexpr Nanoseconds kTroubleWindow = std::chrono::seconds(2);
 
-Value milliseconds(Measured time) {
+Value in_ms(Measured time) {
   return time ? Value(static_cast<double>(time->count()) / 1e6) : std::nullopt;
 }
 
@@ -102,7 +102,8 @@ Metric measure(const MetricKind& kind, Window window, Window distinct, Nanosecon
   metric.meaning = kind.meaning;
   metric.unit = kind.unit;
   metric.estimate = (kind.traits & MetricKind::kEstimate) != 0;
-  const bool tallied = kind.source == Source::kTally || kind.source == Source::kMemoryTotal;
+  const bool tallied =
+      kind.source == MetricSource::kTally || kind.source == MetricSource::kMemoryTotal;
   for (const Frame* frame : tallied ? distinct : window) {
     if (const Value value = value_in(*frame, kind); value && !frame->captured)
       widen(metric, *value);
@@ -117,12 +118,12 @@ Metric measure(const MetricKind& kind, Window window, Window distinct, Nanosecon
     metric.value = (kind.traits & MetricKind::kLevel) != 0 ? *value : sum / ++count;
   }
   // During a sweep few frames are timed whole, and the cell would flicker.
-  if (!metric.value && kind.source == Source::kGpuTime && period > Nanoseconds(0) &&
+  if (!metric.value && kind.source == MetricSource::kGpuTime && period > Nanoseconds(0) &&
       window.back()->timer.method == wire::TimerMethod::Differenced) {
-    metric.value = milliseconds(window.back()->gpu.typical);
+    metric.value = in_ms(window.back()->gpu.typical);
     metric.estimate = metric.value.has_value();
   }
-  if (kind.source == Source::kTally) {
+  if (kind.source == MetricSource::kTally) {
     metric.trouble =
         trouble_with(kind.tally, recent(window, kTroubleWindow), period == Nanoseconds(0));
     if (kind.tally == Tally::Primitives) {
@@ -157,13 +158,13 @@ std::vector<Metric> counters_of(Window window) {
 
 std::optional<double> value_in(const Frame& frame, const MetricKind& kind) {
   switch (kind.source) {
-    case Source::kFrameTime:
-      return milliseconds(frame.time.now);
-    case Source::kCpuTime:
-      return milliseconds(frame.cpu.now);
-    case Source::kGpuTime:
-      return milliseconds(frame.gpu.now);
-    case Source::kMemoryTotal: {
+    case MetricSource::kFrameTime:
+      return in_ms(frame.time.now);
+    case MetricSource::kCpuTime:
+      return in_ms(frame.cpu.now);
+    case MetricSource::kGpuTime:
+      return in_ms(frame.gpu.now);
+    case MetricSource::kMemoryTotal: {
       Value total;
       for (const Tally part : {Tally::MemoryTextures, Tally::MemoryBuffers,
                                Tally::MemoryRenderbuffers, Tally::MemoryScreen}) {
@@ -171,7 +172,7 @@ std::optional<double> value_in(const Frame& frame, const MetricKind& kind) {
       }
       return total;
     }
-    case Source::kTally:
+    case MetricSource::kTally:
       break;
   }
   if (kind.tally == Tally::Vertices) return number(totals_of(frame).vertices);

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "analysis/typical.h"
+#include "analysis/words.h"
 
 namespace framescope::analysis {
 namespace {
@@ -51,10 +52,6 @@ struct PassSmoother {
   Smoother cpu;
   Mean offset;
 };
-
-std::string counted(std::uint64_t count, const char* one, const char* many) {
-  return std::to_string(count) + " " + (count == 1 ? one : many);
-}
 
 }  // namespace
 

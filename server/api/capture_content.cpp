@@ -1,6 +1,7 @@
 // The routes that give what a capture holds, move capture files, and fetch live pictures.
 #include "api/capture_json.h"
 #include "api/capture_routes.h"
+#include "api/path.h"
 #include "schema/protocol.h"
 #include "storage/capture_file.h"
 
@@ -11,10 +12,8 @@ using storage::CaptureRow;
 
 // Places in /api/v1/captures/{id}/passes/{item}/outputs/{output}, and in
 // /api/v1/recordings/{id}/streams/{stream}/lanes/{lane}.
-constexpr std::size_t kId = 3;
 constexpr std::size_t kItem = 5;
 constexpr std::size_t kOutput = 7;
-constexpr std::size_t kStream = 5;
 constexpr std::size_t kLane = 7;
 
 constexpr std::size_t kPieceBytes = storage::BlobSource::kPieceBytes;
@@ -102,7 +101,7 @@ analysis::OutputPlace output_of(const Request& request) {
   return {number_at(request, kItem), number_at(request, kOutput)};
 }
 
-std::string name_of(analysis::OutputPlace place) {
+std::string place_in_words(analysis::OutputPlace place) {
   return "output " + std::to_string(place.output) + " of pass " + std::to_string(place.pass);
 }
 
@@ -256,11 +255,13 @@ Response capture_picture(Service& service, const Request& request) {
 
 Response output_changes(Service& service, const Request& request) {
   const analysis::OutputPlace place = output_of(request);
-  return cached(service, request, name_of(place), [&](const capture::CheckedCapture& capture) {
-    const auto changes = analysis::pass_changes(*capture.frame(), place, service.captures.reader());
-    if (!changes) throw live::NotFound("the capture has no " + name_of(place));
-    return changes_document(*changes);
-  });
+  return cached(service, request, place_in_words(place),
+                [&](const capture::CheckedCapture& capture) {
+                  const auto changes =
+                      analysis::pass_changes(*capture.frame(), place, service.captures.reader());
+                  if (!changes) throw live::NotFound("the capture has no " + place_in_words(place));
+                  return changes_document(*changes);
+                });
 }
 
 Response output_history(Service& service, const Request& request) {
@@ -273,7 +274,7 @@ Response output_history(Service& service, const Request& request) {
   const std::uint32_t x = coordinate("x");
   const std::uint32_t y = coordinate("y");
   const std::string texel =
-      "texel " + std::to_string(x) + ", " + std::to_string(y) + " in " + name_of(place);
+      "texel " + std::to_string(x) + ", " + std::to_string(y) + " in " + place_in_words(place);
   return cached(service, request, texel, [&](const capture::CheckedCapture& capture) {
     const auto history =
         analysis::texel_history(*capture.frame(), place, x, y, service.captures.reader());

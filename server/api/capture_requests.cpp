@@ -3,6 +3,7 @@
 
 #include "analysis/packing.h"
 #include "api/capture_routes.h"
+#include "api/path.h"
 #include "api/search.h"
 #include "schema/protocol.h"
 
@@ -12,7 +13,6 @@ namespace {
 using analysis::Nanoseconds;
 using ingest::Pending;
 
-constexpr std::size_t kId = 3;
 constexpr std::array<std::string_view, 5> kWhens = {"next", "work", "input", "slow", "numbered"};
 constexpr std::array<std::string_view, 6> kStates = {"waiting", "capturing", "sending",
                                                      "expired", "cancelled", "failed"};

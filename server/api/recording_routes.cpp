@@ -3,14 +3,14 @@
 
 #include "api/routes.h"
 
+#include "api/path.h"
+
 namespace framescope::api {
 namespace {
 
 using analysis::Nanoseconds;
 
-// Places in /api/v1/recordings/{id}/streams/{stream}/frames/{number}.
-constexpr std::size_t kId = 3;
-constexpr std::size_t kStream = 5;
+// The place of {frame} in its route.
 constexpr std::size_t kFrame = 7;
 
 constexpr std::int64_t kDefaultBuckets = 1000;

@@ -7,11 +7,10 @@ namespace framescope::ingest {
 namespace {
 
 using analysis::Malformed;
-using State = Preview::State;
 
 constexpr const char* kNotConnected = "The program is not connected.";
 
-void end(Preview& preview, State state, std::string problem) {
+void end(Preview& preview, Preview::State state, std::string problem) {
   preview.problem = std::move(problem);
   preview.state = state;
 }
@@ -45,7 +44,7 @@ void Previews::ask_agent(Line& line) {
   line.link->send(preview_request(line.serial, line.waiting.front()->want));
 }
 
-void Previews::end_first(Line& line, State state, std::string problem) {
+void Previews::end_first(Line& line, Preview::State state, std::string problem) {
   end(*line.waiting.front(), state, std::move(problem));
   line.waiting.pop_front();
   ask_agent(line);
@@ -59,7 +58,7 @@ void Previews::connected(const std::string& recording, std::shared_ptr<Link> lin
 void Previews::disconnected(const std::string& recording) {
   const std::lock_guard lock(mutex_);
   for (const auto& preview : lines_[recording].waiting)
-    end(*preview, State::kRefused, kNotConnected);
+    end(*preview, Preview::State::kRefused, kNotConnected);
   lines_.erase(recording);
 }
 
@@ -80,7 +79,7 @@ void Previews::take(const std::string& recording, const PreviewMessage& part,
   if (line.waiting.empty() || part.serial != line.serial) return;
   // The program is drawing, so those that wait their turn are not late.
   for (const auto& preview : line.waiting) preview->deadline = now + kPatience;
-  if (part.problem) return end_first(line, State::kRefused, *part.problem);
+  if (part.problem) return end_first(line, Preview::State::kRefused, *part.problem);
 
   analysis::Texels& texels = line.waiting.front()->texels;
   if (texels.bytes.empty()) {
@@ -92,7 +91,7 @@ void Previews::take(const std::string& recording, const PreviewMessage& part,
     throw Malformed("a part of a preview does not follow the one before");
   }
   texels.bytes += inflated;
-  if (texels.bytes.size() == part.bytes()) end_first(line, State::kDone, "");
+  if (texels.bytes.size() == part.bytes()) end_first(line, Preview::State::kDone, "");
 }
 
 void Previews::age(Clock::time_point now) {
@@ -100,7 +99,7 @@ void Previews::age(Clock::time_point now) {
   for (auto& item : lines_) {
     Line& line = item.second;
     while (!line.waiting.empty() && now >= line.waiting.front()->deadline) {
-      end_first(line, State::kLate,
+      end_first(line, Preview::State::kLate,
                 line.waiting.front()->texels.bytes.empty()
                     ? "The program drew no frame within 5 s."
                     : "The program stopped sending the picture.");

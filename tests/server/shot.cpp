@@ -55,11 +55,11 @@ Shot::Shot(const std::string& picture, const std::vector<std::string>& others) :
   named.push_back(CreateBlob(b, 0, 4));
   const std::vector outputs = {CreateOutput(b, 1, 0, Aspect::Color, 0, 0, 0, 1)};
   const auto pass = [&](const decltype(outputs)* written) {
-    return CreatePassDirect(b, PassKind::Render, nullptr, nullptr, nullptr, false, written, nullptr,
-                            false, 1);
+    return CreatePassDirect(b, capture::PassKind::Render, nullptr, nullptr, nullptr, false, written,
+                            nullptr, false, 1);
   };
-  const auto screen = CreateTargetDirect(b, 1, TargetKind::Screen, nullptr, "RGBA8", kWidth,
-                                         height_of(picture), 1, 1, 1);
+  const auto screen = CreateTargetDirect(b, 1, capture::TargetKind::Screen, nullptr, "RGBA8",
+                                         kWidth, height_of(picture), 1, 1, 1);
   b.Finish(
       CreateFrame(b, b.CreateVector(named),
                   list(b, {CreatePicture(b, 1, Component::Unorm8, 4, kWidth, height_of(picture))}),
