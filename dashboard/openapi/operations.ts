@@ -52,12 +52,15 @@ const RANGE: Parameters = {
 const SMOOTH: Parameters = { smooth: ['number', 'From 0 to 10 seconds; 3 by default.'] };
 const SIDE: Parameters = { side: ['integer', 'The longest side, reached by taking the nearest texels.'] };
 
+const WORDS: Parameters = { q: ['string', 'Words that must each be in the name, a label, a tag or the id.'] };
+const PINNED: Parameters = { pinned: ['integer', '1 lists only those.'] };
+
 const SEARCH: Parameters = {
-  q: ['string', 'Words that must each be in the name, a label, a tag or the id.'],
+  ...WORDS,
   ...exactly('app', 'build', 'branch', 'scenario', 'device', 'tag'),
   since: ['string', 'An ISO 8601 date or time.'],
   until: ['string', 'An ISO 8601 date or time.'],
-  pinned: ['integer', '1 lists only those.'],
+  ...PINNED,
   baseline: ['integer', '1 lists only those.'],
   live: ['integer', '1 lists only those.'],
   ...TRASH,
@@ -134,7 +137,7 @@ export const OPERATIONS: Operation[] = [
 
   read('getCaptureSettings', `GET ${RECORDING}/capture-settings`, 'Whether and within what budget it can be captured', 'CaptureSettings'),
   write('requestCapture', `POST ${RECORDING}/captures`, 'Asks for a frame', 'CaptureSummary', { query: TRIGGER, statuses: [202] }),
-  read('listCaptures', 'GET captures', 'Captures, newest first', 'CaptureSummary[]', { query: { ...exactly('recording'), ...TRASH, ...PAGE } }),
+  read('listCaptures', 'GET captures', 'Captures, newest first', 'CaptureSummary[]', { query: { ...exactly('recording', 'app'), ...WORDS, ...PINNED, ...TRASH, ...PAGE } }),
   write('importCapture', 'POST captures', 'Stores a capture file', 'CaptureSummary', { takes: 'bytes', statuses: [200, 201], query: { app: ['string', "Replaces the file's."], build: ['string', "Replaces the file's."] } }),
   read('getCapture', `GET ${CAPTURE}`, "A capture's state and counts", 'CaptureSummary'),
   write('editCapture', `PATCH ${CAPTURE}`, 'Pins a capture', 'CaptureSummary', { takes: 'CaptureEdit' }),

@@ -29,9 +29,9 @@ TEST(OpenApi, ListsExactlyTheServersRoutesWithTheirRoles) {
   EXPECT_THAT(described, ::testing::ContainerEq(served));
 }
 
-class Callers : public ::testing::Test {
+class Identities : public ::testing::Test {
  protected:
-  Callers() {
+  Identities() {
     config.require_tokens = true;
     config.public_url = "https://perf.example/framescope";
     config.proxy = {{"10.0.0.1"}, "X-User", "", api::Role::kRead, {{"Lead", api::Role::kAdmin}}};
@@ -64,7 +64,7 @@ class Callers : public ::testing::Test {
   api::Caller last;
 };
 
-TEST_F(Callers, OnlyTheConfiguredProxyCanVouchAndOnlyWithItsSecret) {
+TEST_F(Identities, OnlyTheConfiguredProxyCanVouchAndOnlyWithItsSecret) {
   EXPECT_EQ(who({{"X-User", "lead"}}), "");
   EXPECT_EQ(who({{"X-User", "lead"}}, true), "lead");
   EXPECT_TRUE(last.may(api::Role::kAdmin));
@@ -78,7 +78,7 @@ TEST_F(Callers, OnlyTheConfiguredProxyCanVouchAndOnlyWithItsSecret) {
   EXPECT_EQ(who({{"X-User", "lead"}, {"Framescope-Proxy-Secret", "shared"}}, true), "lead");
 }
 
-TEST_F(Callers, ACookieCountsOnlyFromTheServersOwnPages) {
+TEST_F(Identities, ACookieCountsOnlyFromTheServersOwnPages) {
   const std::string cookie =
       "other=1; " + access->cookie_name() + "=" + access->sign_in(reader_token()).second;
   const auto from = [&](const char* origin) {
@@ -92,7 +92,7 @@ TEST_F(Callers, ACookieCountsOnlyFromTheServersOwnPages) {
   }
 }
 
-TEST_F(Callers, ASessionOutlivesARestartButNotItsThirtyDays) {
+TEST_F(Identities, ASessionOutlivesARestartButNotItsThirtyDays) {
   const Headers headers = {
       {"Cookie", access->cookie_name() + "=" + access->sign_in(reader_token()).second}};
   restart();
@@ -108,7 +108,7 @@ TEST_F(Callers, ASessionOutlivesARestartButNotItsThirtyDays) {
   EXPECT_FALSE(access->still_admits(signed_in));
 }
 
-TEST_F(Callers, TheServerMakesAnAdminOnlyWhileThereIsNone) {
+TEST_F(Identities, TheServerMakesAnAdminOnlyWhileThereIsNone) {
   const std::string first = access->make_first_admin().value();
   restart();
   EXPECT_EQ(access->make_first_admin(), std::nullopt);

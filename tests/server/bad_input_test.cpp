@@ -154,10 +154,8 @@ TEST_F(BadInput, AMutatedBatchIsRefusedOrShownButNeverCrashes) {
       for (int frame = 1; frame <= 20; ++frame) {
         routes.push_back("/streams/1/frames/" + std::to_string(frame));
       }
-      const std::string prefix = "/api/v1/recordings/" + id;
       for (const std::string& route : routes) {
-        const api::Response response =
-            api::answer(*service, api::parse_request("GET", prefix + route));
+        const api::Response response = call("recordings/" + id + route);
         RC_ASSERT(response.status == 200U || response.status == 404U);
         RC_ASSERT(boost::json::parse(response.body).is_object());
       }
@@ -191,7 +189,7 @@ TEST_F(BadInput, ABadRequestIsToldWhatIsWrong) {
               HasSubstr("smooth must be a number from 0 to 10"));
   EXPECT_THAT(text(kStream + "/plot?buckets=4097"), HasSubstr("from 1 to 4096"));
   EXPECT_THAT(text(kStream + "/statistics?from=9&to=1"), HasSubstr("must not be after"));
-  EXPECT_THAT(text(kRecording, "DELETE"), HasSubstr("takes GET"));
+  EXPECT_THAT(text(kRecording, "PUT"), HasSubstr("takes GET"));
   EXPECT_THAT(text("nothing"), HasSubstr("no such route"));
   EXPECT_THROW(api::parse_request("GET", "/a%2"), api::HttpError);
   EXPECT_EQ(api::parse_request("GET", "/?app=a+b%26c").text("app"), "a b&c");
