@@ -53,6 +53,11 @@ export function formatChangeMs(ms: number | null): string {
   return (Math.abs(ms) < 0.0005 ? '' : signOf(ms)) + formatMs(Math.abs(ms));
 }
 
+/** Such as "2.15 → 4.90 ms". */
+export function formatTimes({ base_ms, head_ms }: TimeChange): string {
+  return `${formatMs(base_ms)} → ${formatMs(head_ms)}`.replace(/ ms(?= .* ms$)/, '');
+}
+
 export function formatBounds(bounds: Bounds | null, format = formatChange): string {
   return bounds ? `${format(bounds[0])} to ${format(bounds[1])}` : UNKNOWN;
 }
@@ -68,6 +73,10 @@ export function parsePercent(text: string): number | null {
 
 /** A pass's change in a few characters. One that came or went has no percentage of its own. */
 export function briefChange(subject: Subject): string {
+  const count = isPass(subject) && subject.status === 'matched' && subject.counts.find(failsGate);
+  // A count can fail a pass whose time is the same, or unknown.
+  if (count && (subject.change ?? 0) <= (subject.threshold ?? 0))
+    return `${countName(count)} ${formatCountChange(count)}`;
   if (!isPass(subject) || subject.status === 'matched') return formatChange(subject.change);
   return subject.change_ms === null
     ? subject.status
@@ -77,6 +86,10 @@ export function briefChange(subject: Subject): string {
 export function formatCountOf(count: Count, side: SideName): string {
   const value = count[side];
   return (count.estimate && value !== null ? '~' : '') + formatMetric(value, count.unit, true);
+}
+
+export function formatCountChange({ base, head }: Count): string {
+  return base === null || head === null ? UNKNOWN : base === 0 ? 'from 0' : formatChange(head / base - 1);
 }
 
 /** Unknown on one side is not a difference. */
@@ -111,8 +124,8 @@ export function differences(pass: PassChange): string[] {
 /** For the middle of a sentence. "GPU memory" keeps its capitals. */
 export const countName = ({ name }: Count): string => name.replace(/^[A-Z](?=[a-z])/, (c) => c.toLowerCase());
 
-/** What a reader must know to take a pass's row rightly: a short tag, and its meaning. */
-export function remarks(pass: PassChange): { tag: string; text: string }[] {
+/** What a reader must know to take a pass's row rightly: a sentence, and perhaps a short tag for it. */
+export function remarks(pass: PassChange): { tag: string | null; text: string }[] {
   const shape = pass.head_shape ?? pass.base_shape;
   const members = Math.max(pass.base_shape?.members ?? 1, pass.head_shape?.members ?? 1);
   return [
@@ -120,7 +133,7 @@ export function remarks(pass: PassChange): { tag: string; text: string }[] {
       tag: pass.status,
       text: `Only the ${pass.status === 'added' ? 'head' : 'base'} has this pass. Its change is a share of the base's frame.`,
     },
-    pass.base_name !== null && { tag: 'renamed', text: `The base calls it “${pass.base_name}”.` },
+    pass.base_name !== null && { tag: null, text: `The base calls it “${pass.base_name}”.` },
     members > 1 && {
       tag: `×${shape?.members ?? members}`,
       text: 'A group of passes that cannot be told apart. Their times and counts are summed.',
@@ -169,7 +182,9 @@ export function select(
   const named = (pass: PassChange) =>
     [pass.key, pass.name, pass.base_name ?? pass.name].includes(wanted.pass!);
   const linked = comparison.cases.findIndex((one, at) => [caseKey(one), String(at)].includes(wanted.case!));
-  const index = linked >= 0 ? linked : (comparison.passes.find(named)?.case ?? 0);
+  const lead =
+    comparison.passes.find(named) ?? comparison.passes.find((pass) => toneOf(pass) === 'regression');
+  const index = linked >= 0 ? linked : (lead?.case ?? 0);
   const chosen = comparison.cases[index];
   if (!chosen) return null;
   const passes = comparison.passes.filter((pass) => pass.case === index);
@@ -187,6 +202,14 @@ export function select(
     chosen.frame[0] ??
     null;
   return { case: chosen, passes, guilty, subject };
+}
+
+/** A comparison numbers the passes that share a name, as in "Blur (2)". A capture does not. */
+export function passInCaptures({ name }: PassChange, passes: PassChange[]): { pass: string; nth?: number } {
+  const [, shared, number] = /^(.*) \((\d+)\)$/s.exec(name) ?? [];
+  if (shared !== undefined && passes.some((other) => other.name === shared))
+    return { pass: shared, nth: Number(number) };
+  return passes.some((other) => other.name === `${name} (2)`) ? { pass: name, nth: 1 } : { pass: name };
 }
 
 /** The newest two captures of one frame number, since those show the same moment; else the newest two. */

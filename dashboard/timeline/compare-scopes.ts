@@ -9,7 +9,7 @@ import {
   type SideName,
 } from '../client/compare-describe';
 import type { PassChange } from '../client/compare-types';
-import { formatMs } from '../client/format';
+import { formatMs, formatPartial } from '../client/format';
 import type { Interval } from '../client/parameters';
 import { Chart, type ChartListener } from './compare-chart';
 import { blockAt, scopeLength, type PassBlock, type Scopes } from './compare-layout';
@@ -69,8 +69,17 @@ export class AlignedScopes extends Chart<ScopesContent, PassBlock> {
       const used = surface.write(SIDE_TITLES[side], 12, top + 10, theme.text) + 6;
       surface.setFont(11);
       surface.write(names[side], 12 + used, top + 10, theme.muted, left - used - 18);
-      const timed = scopes[side].some(({ pass }) => pass[`${side}_ms`] !== null);
-      surface.write(formatMs(timed ? scopeLength(scopes[side]) : null), 12, top + 26, theme.muted, left - 14);
+      const untimed = scopes[side].filter(({ pass }) => pass[`${side}_ms`] === null).length;
+      const timed = untimed < scopes[side].length;
+      const total = formatPartial(timed ? scopeLength(scopes[side]) : null, untimed, formatMs);
+      surface.write(total, 12, top + 26, theme.muted, left - 14);
+      if (!timed)
+        surface.write(
+          untimed ? 'Its passes have no times' : 'No passes to compare',
+          left + 12,
+          top + BLOCK_PX / 2,
+          theme.muted,
+        );
     }
     this.paintTimes(6, height, RULER_PX / 2 + 0.5);
     surface.setFont(10.5, 600);
@@ -125,7 +134,8 @@ export class AlignedScopes extends Chart<ScopesContent, PassBlock> {
   }
 
   private paintRibbon(base: PassBlock, focused: boolean): void {
-    if (!base.twin) return;
+    // A ribbon that narrowed to nothing would draw an unknown time as none.
+    if (!base.twin || base.pass.base_ms === null || base.pass.head_ms === null) return;
     const { context, theme } = this.surface;
     const [[a, aWidth], [b, bWidth]] = [this.pixels(base), this.pixels(base.twin)];
     const [top, bottom] = [this.top('base') + BLOCK_PX + 1, this.top('head') - 1];

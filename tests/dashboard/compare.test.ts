@@ -3,10 +3,12 @@ import { describe, expect, test } from 'vitest';
 import { formatAddress, parseAddress } from '../../dashboard/client/address';
 import { compareAddress, trendsAddress } from '../../dashboard/client/compare-address';
 import {
+  briefChange,
   caseKey,
   differences,
   formatChange,
   pairCaptures,
+  passInCaptures,
   parsePercent,
   select,
   toPercent,
@@ -90,6 +92,14 @@ describe('words', () => {
     expect(toPercent(0.07)).toBe(7);
   });
 
+  test('a pass that fails by a count is known by that count, and not by its unchanged time', () => {
+    const counts = [{ name: 'Draws', base: 40, head: 60, verdict: 'regression', accepted: null }];
+    const changes = [0.001, 0.3].map((change) =>
+      pass('scene', [6, 0], [6, 0], { status: 'matched', change, threshold: 0.05, counts }),
+    );
+    expect(changes.map(briefChange)).toEqual(['draws +50%', '+30%']);
+  });
+
   test('the differences of a pass name its size, counts and programs, and nothing that is unknown', () => {
     const count = (id, name, base, head) => ({ id, name, base, head, unit: 'count', estimate: false });
     const changed = pass('bloom', [1, 0], [2, 0], {
@@ -135,6 +145,15 @@ describe('selection', () => {
       { pass: 'key of drips' },
     ])
       expect(selected(wanted)).toEqual(['cave', 'drips']);
+  });
+
+  test('a numbered pass is found in captures by its plain name, unless the number is its own', () => {
+    const passes = ['Blur', 'Blur (2)', 'Cascade (2)'].map((name) => ({ name }));
+    expect(passes.map((one) => passInCaptures(one, passes))).toEqual([
+      { pass: 'Blur', nth: 1 },
+      { pass: 'Blur', nth: 2 },
+      { pass: 'Cascade (2)' },
+    ]);
   });
 
   test('captures of one frame number are paired ahead of newer ones', () => {

@@ -8,6 +8,7 @@ import { trendsAddress } from '../../client/compare-address';
 import {
   isPass,
   pairCaptures,
+  passInCaptures,
   shapeOf,
   SIDES,
   type SideName,
@@ -82,7 +83,7 @@ export function Onward({ of, subject }: { of: Case; subject: Subject }): ReactNo
   const [explaining, setExplaining] = useState(false);
   const pair = useCapturePair(of);
   const pass = isPass(subject) ? subject : null;
-  const captures = pair && diffAddress(...pair, pass ? { pass: pass.name } : {});
+  const captures = pair && diffAddress(...pair, pass ? passInCaptures(pass, of.passes) : {});
   const { app, scenario, device } = of;
   const trend = trendsAddress({
     app,

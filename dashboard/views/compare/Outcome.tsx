@@ -10,6 +10,7 @@ import {
   differences,
   failsGate,
   formatCountOf,
+  formatTimes,
   isPass,
   SIDE_TITLES,
   SIDES,
@@ -19,7 +20,7 @@ import {
   type Subject,
 } from '../../client/compare-describe';
 import type { Case, Comparison, Run } from '../../client/compare-types';
-import { formatMetric, formatMs, plural, sentence } from '../../client/format';
+import { formatMetric, plural, sentence } from '../../client/format';
 import { Icon } from '../controls/Icon';
 import { Command } from '../controls/Message';
 import { useActions } from '../shell/actions';
@@ -29,6 +30,8 @@ import { ask, selectSubject, updateComparison } from './place';
 const FINDINGS_SHOWN = 3;
 /** What the docs advise, for when the server cannot estimate the runs needed. */
 const ADVISED_RUNS = 3;
+/** No command asks for more runs a side. A row that needs more needs a quieter machine. */
+const MOST_RUNS = 20;
 
 /** The command that records a side again, as long as `run` and with its labels, with more `flags`. */
 export function RunAgain({
@@ -59,7 +62,7 @@ function MoreRuns({ of }: { of: Case }): ReactNode {
   const estimates = [...of.passes, ...of.frame].flatMap((one) =>
     toneOf(one) === 'inconclusive' ? (one.runs_needed ?? []) : [],
   );
-  const wanted = Math.max(of.noise === 'runs' ? 0 : ADVISED_RUNS, ...estimates);
+  const wanted = Math.min(MOST_RUNS, Math.max(of.noise === 'runs' ? 0 : ADVISED_RUNS, ...estimates));
   return SIDES.map((side) => {
     const [run, missing] = [of[side].at(-1), wanted - of[side].length];
     return run && missing > 0 && <RunAgain key={side} side={side} run={run} flags={['--repeat', missing]} />;
@@ -76,9 +79,7 @@ function Blame({ subject }: { subject: Subject }): ReactNode {
       </button>
       <Verdict tone={toneOf(subject)}>{briefChange(subject)}</Verdict>
       {subject.base_ms !== null && subject.head_ms !== null && (
-        <span className="numeric">
-          {formatMs(subject.base_ms)} → {formatMs(subject.head_ms)}
-        </span>
+        <span className="numeric">{formatTimes(subject)}</span>
       )}
       {changed.length > 0 && <strong>{sentence(changed.join('; '))}</strong>}
       {matched && changed.length === 0 && (
@@ -126,14 +127,14 @@ function Findings({ selection }: { selection: Selection }): ReactNode {
     ...passes.filter(({ accepted }) => accepted).map((pass) => <Blame subject={pass} />),
   ];
   if (findings.length === 0) return null;
+  // A line that says there is one more could as well be that one.
+  const left = findings.length > FINDINGS_SHOWN + 1 ? findings.length - FINDINGS_SHOWN : 0;
   return (
     <ul className="blame" aria-label="Findings">
-      {findings.slice(0, FINDINGS_SHOWN).map((finding, index) => (
+      {findings.slice(0, findings.length - left).map((finding, index) => (
         <li key={index}>{finding}</li>
       ))}
-      {findings.length > FINDINGS_SHOWN && (
-        <li className="muted">And {findings.length - FINDINGS_SHOWN} more, in the tables below.</li>
-      )}
+      {left > 0 && <li className="muted">And {left} more, in the tables below.</li>}
     </ul>
   );
 }
@@ -147,24 +148,28 @@ export function Outcome({
 }): ReactNode {
   const { verdict, summary, cases } = comparison;
   const chosen = selection?.case;
-  const needs = chosen?.needs.length ? chosen.needs : comparison.needs;
-  const warnings = new Set(
-    [...comparison.warnings, ...(chosen?.warnings ?? [])].map(({ text }) => sentence(text)),
-  );
+  // It may open with a pass's name, whose letters are not ours to change.
+  const headline = summary.replace(/\.?$/, '.');
+  // The summary is often the first need's own opening.
+  const needs = (chosen?.needs.length ? chosen.needs : comparison.needs)
+    .map((need) => need.replace(headline, '').trim())
+    .filter(Boolean);
+  const unsettled = (chosen ?? comparison).verdict === 'inconclusive';
+  const warnings = new Set([...comparison.warnings, ...(chosen?.warnings ?? [])].map(({ text }) => text));
   return (
     <section className="outcome" data-tone={verdict} aria-label="Verdict">
       <header>
         <Verdict tone={verdict} />
-        <h1>{sentence(summary)}</h1>
+        <h1>{headline}</h1>
       </header>
       {chosen && cases.length > 1 && <Cases cases={cases} chosen={chosen} />}
       {selection && <Findings selection={selection} />}
-      {needs.length > 0 && (
-        <div className="needs" role="group" aria-label="What is needed">
+      {(needs.length > 0 || unsettled) && (
+        <div className={unsettled ? 'needs' : 'needs aside'} role="group" aria-label="What is needed">
           {needs.map((need, index) => (
-            <p key={index}>{sentence(need)}</p>
+            <p key={index}>{need}</p>
           ))}
-          {chosen?.verdict === 'inconclusive' && <MoreRuns of={chosen} />}
+          {unsettled && chosen && <MoreRuns of={chosen} />}
         </div>
       )}
       {warnings.size > 0 && (

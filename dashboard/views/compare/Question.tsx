@@ -68,7 +68,10 @@ const NARROWING = [
 ] as const;
 
 export function Question({ asked, comparison }: { asked: Asked; comparison?: Comparison }): ReactNode {
-  const [apps, labels] = [useLabels(null).data?.app ?? [], useLabels(asked.app).data];
+  // The choices on offer are those of the one app on view, even if the link does not name it.
+  const compared = new Set(comparison?.cases.map(({ app }) => app));
+  const within = { ...asked, app: asked.app ?? (compared.size === 1 ? [...compared][0]! : null) };
+  const [apps, labels] = [useLabels(null).data?.app ?? [], useLabels(within.app).data];
   const [unfolded, setUnfolded] = useState(false);
   const swap = () => ask({ base: asked.head, head: asked.base });
   const regions = comparison?.cases.flatMap((one) => one.regions) ?? [];
@@ -80,9 +83,9 @@ export function Question({ asked, comparison }: { asked: Asked; comparison?: Com
   return (
     <section className="toolbar question" aria-label="What is compared">
       <div className="cluster sides">
-        <SidePicker side="base" asked={asked} found={comparison?.base} />
+        <SidePicker side="base" asked={within} found={comparison?.base} />
         <IconButton icon="compare" label="Swap the base and the head" shortcut="X" onClick={swap} />
-        <SidePicker side="head" asked={asked} found={comparison?.head} />
+        <SidePicker side="head" asked={within} found={comparison?.head} />
       </div>
       <button
         className="button quiet narrowing-switch"

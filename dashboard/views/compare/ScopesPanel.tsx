@@ -5,6 +5,7 @@ import {
   formatBounds,
   formatChange,
   formatChangeMs,
+  formatTimes,
   isPass,
   remarks,
   sideName,
@@ -21,6 +22,8 @@ import { PositionBar, useZoomInAddress, zoomActions, ZoomButtons } from '../cont
 import { useActions } from '../shell/actions';
 import { useChart, Verdict } from './parts';
 import { selectSubject, updateComparison } from './place';
+
+const SHORT_NAMES: Record<string, string> = { frame_p95_ms: 'Frame p95', frame_p99_ms: 'Frame p99' };
 
 function PassCard({ pass }: { pass: PassChange }): ReactNode {
   const notes = [...differences(pass), ...remarks(pass).map(({ text }) => text)];
@@ -106,11 +109,9 @@ export function ScopesPanel({ comparison, selection, zoom }: ScopesPanelProps): 
               title={figure.reason}
               onClick={() => selectSubject(figure)}
             >
-              <span className="muted">{figure.name}</span>{' '}
+              <span className="muted">{SHORT_NAMES[figure.id] ?? figure.name}</span>{' '}
               <Verdict tone={toneOf(figure)}>{formatChange(figure.change)}</Verdict>{' '}
-              <span className="numeric">
-                {formatMs(figure.base_ms)} → {formatMs(figure.head_ms)}
-              </span>
+              <span className="numeric">{formatTimes(figure)}</span>
             </button>
           ))}
         </div>

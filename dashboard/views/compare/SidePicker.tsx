@@ -13,7 +13,7 @@ import { useActions } from '../shell/actions';
 import { ask, useLabels } from './place';
 
 /** Of each kind. Typing finds the rest. */
-const LISTED = 12;
+const LISTED = 8;
 
 interface Offer {
   value: string;

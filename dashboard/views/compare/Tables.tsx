@@ -9,6 +9,7 @@ import {
   formatBounds,
   formatChange,
   formatChangeMs,
+  formatCountChange,
   formatCountOf,
   remarks,
   SIDE_TITLES,
@@ -57,17 +58,20 @@ function IntervalBar({ pass, threshold }: { pass: PassChange; threshold: number 
 const passColumns = (threshold: number): Column<PassChange>[] => [
   {
     title: 'Pass',
-    width: 150,
-    grow: 1,
+    width: 170,
+    grow: 3,
     cell: (pass) => (
       <span title={pass.name}>
         <KindMark kind={(pass.head_shape ?? pass.base_shape)?.kind ?? 'render'} /> {pass.name}
-        {remarks(pass).map(({ tag, text }) => (
-          <small key={tag} className="remark" title={text}>
-            {' '}
-            {tag}
-          </small>
-        ))}
+        {remarks(pass).map(
+          ({ tag, text }) =>
+            tag && (
+              <small key={tag} className="remark" title={text}>
+                {' '}
+                {tag}
+              </small>
+            ),
+        )}
       </span>
     ),
   },
@@ -92,17 +96,19 @@ const passColumns = (threshold: number): Column<PassChange>[] => [
   {
     title: 'What changed',
     about: 'Exact counts and programs, and why a pass is not gated',
-    width: 180,
-    grow: 2,
+    width: 170,
+    grow: 4,
     cell: (pass) => {
       const changed = [
-        ...(pass.base_name === null ? [] : [`was ${pass.base_name}`]),
+        ...(pass.status === 'matched' ? [] : [pass.status]),
         ...differences(pass),
+        ...(pass.base_name === null ? [] : [`was ${pass.base_name}`]),
       ].join('; ');
-      const why = pass.accepted?.reason ?? (pass.gated && pass.verdict !== 'inconclusive' ? '' : pass.reason);
+      const why = pass.accepted?.reason ?? (pass.gated ? '' : pass.reason);
       return (
         <span title={[changed, why].filter(Boolean).join('\n')}>
-          {changed} <span className="muted">{why}</span>
+          {changed}
+          <span className="muted">{changed && why ? ` · ${why}` : why}</span>
         </span>
       );
     },
@@ -112,8 +118,7 @@ const passColumns = (threshold: number): Column<PassChange>[] => [
 /** A count's change, with its verdict if it is gated. */
 export function CountChange({ count }: { count: Count }): ReactNode {
   if (!differs(count)) return null;
-  const [base, head] = [count.base!, count.head!];
-  const text = base === 0 ? 'from 0' : formatChange(head / base - 1);
+  const text = formatCountChange(count);
   const tone = count.accepted ? 'accepted' : count.verdict;
   return tone && tone !== 'no-change' ? <Verdict tone={tone}>{text}</Verdict> : text;
 }
