@@ -136,6 +136,7 @@ Report::Line time_line(const json::value& time, std::string name, const std::str
            : "",
        verdict_text(time),
        listed({facts, acceptance_text(time),
+               text(field(time, "statistic")) == "median" ? "times are medians" : "",
                runs && *runs <= kPracticalRuns ? "needs about " + several(*runs, "run") + " a side"
                                                : "",
                surprising ? text(field(time, "reason"), "") : ""},
