@@ -47,17 +47,21 @@ bool is_archive_name(const std::string& name) {
           name == blob_file({}, hash).string());
 }
 
-void copy_database(Archive& archive, const fs::path& copy, const Pause& pause) {
+void copy_database(Archive& archive, const TemporaryFile& copy, const Pause& pause) {
   Database source(archive.folder() / kDatabaseFile, Database::Access::kRead);
   // Filling the disk would stop ingest.
   constexpr std::uintmax_t kSpareBytes = 64U << 20;
   const std::uintmax_t needed = fs::file_size(archive.folder() / kDatabaseFile) + kSpareBytes;
   if (const std::uintmax_t free = fs::space(archive.folder()).available; free < needed) {
     throw StorageError("a backup needs " + std::to_string(needed >> 20) +
-                       " MB free on the archive's disk, which has " + std::to_string(free >> 20));
+                       " MiB free on the archive's disk, which has " + std::to_string(free >> 20));
   }
-  Pause called = pause;
-  constexpr int kStepsBetweenCalls = 10000;
+  // Were it all left to be written at the end, the commits of ingest would wait behind it.
+  Pause called = [&] {
+    pause();
+    copy.start_sync();
+  };
+  constexpr int kStepsBetweenCalls = 2000;
   sqlite3_progress_handler(
       source.handle(), kStepsBetweenCalls,
       [](void* function) {
@@ -69,7 +73,7 @@ void copy_database(Archive& archive, const fs::path& copy, const Pause& pause) {
         }
       },
       &called);
-  source.run("VACUUM INTO ?", {copy.string()});
+  source.run("VACUUM INTO ?", {copy.path().string()});
 }
 
 }  // namespace
@@ -102,7 +106,7 @@ struct Backup::State {
 
 Backup::Backup(Archive& archive, const Pause& pause) : state_(std::make_unique<State>(archive)) {
   State& state = *state_;
-  copy_database(archive, state.copy.path(), pause);
+  copy_database(archive, state.copy, pause);
   state.add({kDatabaseFile, fs::file_size(state.copy.path())});
 
   std::int64_t missing = 0;

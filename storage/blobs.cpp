@@ -215,7 +215,9 @@ struct BlobIntake::State {
   void store() {
     std::vector<Staged> group = std::exchange(whole, {});
     inline_bytes = 0;
-    // The first bytes with a hash stand.
+    if (group.empty()) return;
+    // The first bytes with a hash stand, also when two agents bring them at once.
+    const std::lock_guard lock(archive.held_blobs().mutex);
     std::erase_if(group, [&](const Staged& blob) { return stored_size(archive, blob.id.hash); });
     if (group.empty()) return;
 

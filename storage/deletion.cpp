@@ -14,8 +14,8 @@ namespace {
 
 // What one commit deletes.
 constexpr std::int64_t kStepRows = 256;
-constexpr std::int64_t kStepBytes = 2 << 20;
-constexpr const char* kShrinkStep = "PRAGMA incremental_vacuum(512)";
+constexpr std::int64_t kStepBytes = 512 << 10;
+constexpr const char* kShrinkStep = "PRAGMA incremental_vacuum(160)";
 
 constexpr std::int64_t bit_of(Detail detail) { return static_cast<std::int64_t>(detail); }
 

@@ -1,5 +1,5 @@
-// Each search names its index, the one that is likely to leave the fewest rows, since SQLite has no
-// statistics to choose by. A label's index is in order of time, so a page costs only its own rows.
+// Each search names its index: that of its rarest label, by the counts kept here, which SQLite
+// knows nothing of. A label's index is in order of time, so a page costs only its own rows.
 #include "storage/search.h"
 
 #include <algorithm>
@@ -27,67 +27,6 @@ std::string match_text(const std::vector<std::string>& words) {
   return text;
 }
 
-/// The filter must outlive it.
-struct RecordingSearch {
-  explicit RecordingSearch(const RecordingFilter& filter);
-  RecordingSearch(const RecordingSearch&) = delete;
-  RecordingSearch& operator=(const RecordingSearch&) = delete;
-
-  std::string match;
-  std::string from;
-  std::string order = " ORDER BY started_unix_ns DESC, key DESC";
-  Conditions where;
-};
-
-RecordingSearch::RecordingSearch(const RecordingFilter& filter) : match(match_text(filter.words)) {
-  const auto choose = [&](bool wanted, const char* how) {
-    if (wanted && from.empty()) from = std::string(" FROM recordings ") + how;
-  };
-  choose(filter.ids.has_value(), "INDEXED BY sqlite_autoindex_recordings_1");
-  choose(filter.trash, "INDEXED BY search_trash");
-  choose(filter.build.has_value(), "INDEXED BY search_by_build");
-  choose(filter.pinned || filter.baseline, "INDEXED BY search_kept");
-  // That leaves it the keys that the words give.
-  choose(!match.empty(), "NOT INDEXED");
-  const bool by_tag = filter.tag && from.empty();
-  if (by_tag) {
-    from = " FROM tags INDEXED BY search_by_tag CROSS JOIN recordings ON key = recording";
-    order = " ORDER BY started DESC, recording DESC";
-  }
-  choose(filter.branch.has_value(), "INDEXED BY search_by_branch");
-  choose(filter.scenario.has_value(), "INDEXED BY search_by_scenario");
-  choose(filter.device.has_value(), "INDEXED BY search_by_device");
-  choose(filter.app || !filter.apps.empty(), "INDEXED BY search_by_app");
-  choose(true, "INDEXED BY search_by_start");
-
-  where.add(filter.trash ? "trashed_unix_ns != 0 AND NOT purging" : "trashed_unix_ns = 0");
-  if (filter.ids) where.add_one_of("id", *filter.ids);
-  if (filter.ids && filter.ids->empty()) from = " FROM recordings";
-  if (filter.app) where.add("app = ?", *filter.app);
-  if (!filter.apps.empty()) where.add_one_of(filter.app ? "+app" : "app", filter.apps);
-  if (filter.build) where.add("build = ?", *filter.build);
-  if (filter.branch) where.add("branch = ?", *filter.branch);
-  if (filter.scenario) where.add("scenario = ?", *filter.scenario);
-  if (filter.device) where.add("device = ?", *filter.device);
-  if (filter.tag) {
-    where.add(by_tag ? "tag = ?" : "EXISTS (SELECT 1 FROM tags WHERE recording = key AND tag = ?)",
-              *filter.tag);
-  }
-  if (filter.since_unix_ns) where.add("started_unix_ns >= ?", *filter.since_unix_ns);
-  if (filter.until_unix_ns) where.add("started_unix_ns <= ?", *filter.until_unix_ns);
-  if (filter.pinned || filter.baseline) where.add("(pinned OR baseline)");
-  if (filter.pinned) where.add("pinned");
-  if (filter.baseline) where.add("baseline");
-  if (filter.unended) where.add("NOT complete AND ending IS NULL");
-  if (!match.empty()) {
-    where.add("key IN (SELECT rowid FROM search_words WHERE words MATCH ?)", match);
-  }
-  for (const std::string& word : filter.words) {
-    if (is_indexed_word(word)) continue;
-    where.add("instr(lower((SELECT words FROM search_words WHERE rowid = key)), lower(?))", word);
-  }
-}
-
 std::int64_t counted_recordings(Database& database, std::string_view kind,
                                 const std::optional<std::string>& value,
                                 const std::vector<std::string>& apps) {
@@ -105,26 +44,116 @@ std::int64_t counted_recordings(Database& database, std::string_view kind,
   return total;
 }
 
+using GivenLabel = std::pair<std::string, std::string>;
+
+/// The kind and value of each label that the filter names, but for the app.
+std::vector<GivenLabel> given_labels(const RecordingFilter& filter) {
+  std::vector<GivenLabel> labels;
+  if (filter.build) labels.emplace_back("build", *filter.build);
+  if (filter.branch) labels.emplace_back("branch", *filter.branch);
+  if (filter.scenario) labels.emplace_back("scenario", *filter.scenario);
+  if (filter.device) labels.emplace_back("device", *filter.device);
+  if (filter.tag) labels.emplace_back("tag", *filter.tag);
+  return labels;
+}
+
+/// The kind of the filter's label that the fewest recordings have, and how many. With no label, it
+/// is "start".
+std::pair<std::string, std::int64_t> rarest_label(Database& database,
+                                                  const RecordingFilter& filter) {
+  std::pair<std::string, std::int64_t> rarest("start", INT64_MAX);
+  const auto consider = [&](const std::string& kind, std::int64_t count) {
+    if (count < rarest.second) rarest = {kind, count};
+  };
+  for (const GivenLabel& label : given_labels(filter)) {
+    consider(label.first, counted_recordings(database, label.first, label.second, {}));
+  }
+  if (filter.app || !filter.apps.empty()) {
+    consider("app", counted_recordings(database, "app", filter.app, filter.apps));
+  }
+  return rarest;
+}
+
+/// The filter must outlive it.
+struct RecordingSearch {
+  RecordingSearch(Database& database, const RecordingFilter& filter);
+  RecordingSearch(const RecordingSearch&) = delete;
+  RecordingSearch& operator=(const RecordingSearch&) = delete;
+
+  std::string match;
+  std::string from;
+  std::string order = " ORDER BY started_unix_ns DESC, key DESC";
+  Conditions where;
+};
+
+RecordingSearch::RecordingSearch(Database& database, const RecordingFilter& filter)
+    : match(match_text(filter.words)) {
+  // Up to this many recordings, looking each up among the words is quicker than listing all that
+  // have a common word.
+  constexpr std::int64_t kFew = 500;
+  const auto rarest = rarest_label(database, filter);
+  bool by_words = false;
+  bool by_tag = false;
+  if (filter.ids) {
+    // The index of ids cannot be named for an empty list.
+    from = filter.ids->empty() ? " FROM recordings"
+                               : " FROM recordings INDEXED BY sqlite_autoindex_recordings_1";
+  } else if (filter.trash) {
+    from = " FROM recordings INDEXED BY search_trash";
+  } else if (rarest.second > kFew && (filter.pinned || filter.baseline)) {
+    from = " FROM recordings INDEXED BY search_kept";
+  } else if (rarest.second > kFew && !match.empty()) {
+    by_words = true;
+    from = " FROM recordings NOT INDEXED";
+  } else if (rarest.first == "tag") {
+    by_tag = true;
+    from = " FROM tags INDEXED BY search_by_tag CROSS JOIN recordings ON key = recording";
+    order = " ORDER BY started DESC, recording DESC";
+  } else {
+    from = " FROM recordings INDEXED BY search_by_" + rarest.first;
+  }
+
+  where.add(filter.trash ? "trashed_unix_ns != 0 AND NOT purging" : "trashed_unix_ns = 0");
+  if (filter.ids) where.add_one_of("id", *filter.ids);
+  if (filter.app) where.add("app = ?", *filter.app);
+  if (!filter.apps.empty()) where.add_one_of(filter.app ? "+app" : "app", filter.apps);
+  if (filter.build) where.add("build = ?", *filter.build);
+  if (filter.branch) where.add("branch = ?", *filter.branch);
+  if (filter.scenario) where.add("scenario = ?", *filter.scenario);
+  if (filter.device) where.add("device = ?", *filter.device);
+  if (filter.tag) {
+    where.add(by_tag ? "tag = ?" : "EXISTS (SELECT 1 FROM tags WHERE recording = key AND tag = ?)",
+              *filter.tag);
+  }
+  const std::string started = by_tag ? "started" : "started_unix_ns";
+  if (filter.since_unix_ns) where.add(started + " >= ?", *filter.since_unix_ns);
+  if (filter.until_unix_ns) where.add(started + " <= ?", *filter.until_unix_ns);
+  if (filter.pinned || filter.baseline) where.add("(pinned OR baseline)");
+  if (filter.pinned) where.add("pinned");
+  if (filter.baseline) where.add("baseline");
+  if (filter.unended) where.add("NOT complete AND ending IS NULL");
+  if (!match.empty()) {
+    where.add(by_words || filter.trash
+                  ? "key IN (SELECT rowid FROM search_words WHERE words MATCH ?)"
+                  : "EXISTS (SELECT 1 FROM search_words WHERE rowid = key AND words MATCH ?)",
+              match);
+  }
+  for (const std::string& word : filter.words) {
+    if (is_indexed_word(word)) continue;
+    where.add("instr(lower((SELECT words FROM search_words WHERE rowid = key)), lower(?))", word);
+  }
+}
+
 /// The stored count, where the filter is of apps and at most one other label.
 std::optional<std::int64_t> stored_count(Database& database, const RecordingFilter& filter) {
   if (!filter.words.empty() || filter.since_unix_ns || filter.until_unix_ns || filter.ids ||
       filter.pinned || filter.baseline || filter.unended || filter.trash) {
     return std::nullopt;
   }
-  const std::pair<std::string_view, const std::optional<std::string>&> labels[] = {
-      {"build", filter.build},
-      {"branch", filter.branch},
-      {"scenario", filter.scenario},
-      {"device", filter.device},
-      {"tag", filter.tag}};
-  std::string_view kind = "app";
-  std::optional<std::string> value;
-  for (const auto& label : labels) {
-    if (!label.second) continue;
-    if (value) return std::nullopt;
-    kind = label.first;
-    value = label.second;
-  }
+  const std::vector<GivenLabel> labels = given_labels(filter);
+  if (labels.size() > 1) return std::nullopt;
+  const std::string kind = labels.empty() ? "app" : labels[0].first;
+  const auto value = labels.empty() ? std::nullopt : std::optional(labels[0].second);
   if (!filter.app) return counted_recordings(database, kind, value, filter.apps);
   const bool seen =
       filter.apps.empty() || std::count(filter.apps.begin(), filter.apps.end(), *filter.app) != 0;
@@ -167,7 +196,7 @@ void add_to_search(Database& database, RecordingKey recording) {
 }
 
 std::vector<RecordingRow> list_recordings(Database& database, const RecordingFilter& filter) {
-  const RecordingSearch search(filter);
+  const RecordingSearch search(database, filter);
   std::vector<RecordingRow> recordings;
   database.run_once("SELECT key" + search.from + search.where.text() + search.order +
                         page_text(filter.limit, filter.offset),
@@ -181,7 +210,7 @@ std::vector<RecordingRow> list_recordings(Database& database, const RecordingFil
 
 std::int64_t count_recordings(Database& database, const RecordingFilter& filter) {
   if (const std::optional<std::int64_t> stored = stored_count(database, filter)) return *stored;
-  const RecordingSearch search(filter);
+  const RecordingSearch search(database, filter);
   std::int64_t total = 0;
   database.run_once("SELECT count(*)" + search.from + search.where.text(), search.where.values(),
                     [&](Row& row) { total = row.integer(); });

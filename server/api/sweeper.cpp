@@ -37,12 +37,22 @@ std::string short_number(double number) {
   return text;
 }
 
-std::string days_text(double days) { return short_number(days) + (days == 1 ? " day" : " days"); }
+std::string days_text(double days) {
+  constexpr std::pair<const char*, double> kUnits[] = {
+      {" day", 1}, {" hour", 24}, {" minute", 24 * 60}, {" second", 24 * 60 * 60}};
+  std::string text;
+  for (const auto& unit : kUnits) {
+    const double count = std::round(days * unit.second * 1000) / 1000;
+    text = short_number(count) + unit.first + (count == 1 ? "" : "s");
+    if (count >= 1) break;
+  }
+  return text;
+}
 
 std::string size_text(std::uint64_t bytes) {
   auto size = static_cast<double>(bytes);
   const char* unit = " B";
-  for (const char* larger : {" KB", " MB", " GB", " TB"}) {
+  for (const char* larger : {" KiB", " MiB", " GiB", " TiB"}) {
     if (size < 1024) break;
     size /= 1024;
     unit = larger;

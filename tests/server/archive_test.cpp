@@ -232,7 +232,7 @@ TEST_F(TeamArchive, LeavesNoRowOrFileOfWhatLeavesTheTrash) {
 TEST_F(TeamArchive, NeverShowsADeletedThingInPlaceOfANewOneWithItsId) {
   record({'a'}, true);
   const std::string frame = recording_at('a') + "/streams/1/frames/5";
-  ASSERT_EQ(get(frame, "/passes/0/draw_count"), 1);
+  ASSERT_EQ(get(frame, "/passes/0/draw_count"), 4);
   const std::string document = text(capture_at('a') + "/document");
   must("DELETE", recording_at('a'));
   must("DELETE", "trash");

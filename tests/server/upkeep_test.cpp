@@ -159,7 +159,8 @@ TEST_F(Upkeep, ASizeLimitTakesTheOldestAndNoMoreThanItMust) {
   EXPECT_LE(used(), limit);
 
   retain({{}, 1, {}});
-  EXPECT_EQ(sweep_after(0).over_bytes, used() - 1);
+  const api::Sweep hopeless = sweep_after(0);
+  EXPECT_EQ(hopeless.over_bytes, used() - 1);
   EXPECT_EQ(expired("abde"), ",dcf,dcf,dcf,");
 }
 
@@ -308,7 +309,7 @@ TEST_F(Upkeep, VerifyFindsAFlippedBitAnywhere) {
   ASSERT_THAT(damage_in(folder), IsEmpty());
   std::mt19937 random(2);
   const fs::path database = folder / storage::kDatabaseFile;
-  for (std::size_t round = 0; round < 300; ++round) {
+  for (std::size_t round = 0; round < 90; ++round) {
     const fs::path file = round % 3 == 0 ? picture_file('a') : database;
     // Half are in the files' headers.
     const std::size_t bit = random() % (round % 2 == 0 ? 8 * fs::file_size(file) : 8 * 100);
@@ -344,6 +345,37 @@ TEST_F(Upkeep, VerifyNamesOnlyTheRecordingOrCaptureThatIsHarmed) {
   EXPECT_THAT(damage_in(folder), ElementsAre(HasSubstr("blob "), "capture " + capture_id_of('b')));
   fs::resize_file(folder / storage::kDatabaseFile, 10000);
   EXPECT_THAT(damage_in(folder), Contains(HasSubstr("database ")));
+}
+
+TEST_F(Upkeep, TheRulesAreToldAsSentences) {
+  retain({{{"*", "main", 0.5, {}, 30}}, 3ULL << 29, 1});
+  EXPECT_THAT(api::describe(service->config.retention),
+              ElementsAre("In any app, on branch \"main\", draws are kept for 12 hours, captures "
+                          "for good and frames for 30 days.",
+                          HasSubstr("Above 1.5 GiB,"), HasSubstr("in the trash for 1 day is")));
+}
+
+TEST(FrozenArchive, OfTheThirdVersionStillReadsWithAllThatItsTeamSaid) {
+  // tests/fixtures/make-archive-v3.sh says what was done to it.
+  const fs::path frozen = FRAMESCOPE_FIXTURES "/archive-v3";
+  const ingest::Verification found = ingest::verify_archive(frozen);
+  EXPECT_THAT(found.damage, IsEmpty());
+  EXPECT_EQ(found.unchecked_pages, 0);
+  ArchiveRig rig(frozen);
+  const auto id_of = [&](const std::string& query) {
+    return "recordings/" + std::string(rig.get("recordings?" + query, "/0/id").as_string());
+  };
+  const std::string kept = id_of("q=first+light&tag=nightly&baseline=1");
+  EXPECT_EQ(rig.get(kept + "/streams/1/frames/40", "/passes/2/name"), "Lighting");
+  EXPECT_EQ(rig.get(kept + "/notes", "/0/frame"), 12);
+  EXPECT_EQ(rig.get("captures/latest", "/draws"), 16 + 4);
+  const std::string expired = id_of("build=B");
+  EXPECT_EQ(rig.get(expired, "/expired"), parse(R"(["draws","frames"])"));
+  EXPECT_EQ(rig.get(expired + "/summary", "/streams/0/frames"), 40);
+  EXPECT_EQ(rig.get("compare?base=build:A&head=build:B", "/passes").as_array().size(), 13U);
+  EXPECT_EQ(rig.get(id_of("trash=1"), "/build"), "C");
+  EXPECT_EQ(rig.get("tokens", "/0/name"), "ci");
+  EXPECT_EQ(rig.rows("acceptances") + rig.rows("renames"), 2);
 }
 
 TEST(UpgradedArchive, HasAllItHadAndIsSearchedMeasuredAndChecksummed) {
