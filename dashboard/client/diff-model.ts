@@ -62,6 +62,9 @@ export class DiffModel {
     if (draw) return this.rowOfDraw[draw.side][draw.index];
     const named = this.named(pass);
     if (nth !== null) return named[nth - 1];
+    // A comparison of recordings tells repeats of a name apart as "blur", "blur (2)" and so on.
+    const [, plain, repeat] = /^(.*) \((\d+)\)$/.exec(pass ?? '') ?? [];
+    if (named.length === 0 && plain) return this.named(plain)[Number(repeat) - 1];
     const changed = named.find((row) => changesItself(row.pass) || row.pass.draws.some(({ own }) => own));
     return changed ?? named.find((row) => row.pass.status !== 'same') ?? named[0];
   }

@@ -273,6 +273,9 @@ std::vector<OutputPair> pair_outputs(const Outline& base, const Outline& head, c
   return outputs;
 }
 
+/// From a side's pass to its place among the aligned ones, if the other side has it too.
+using PairedRows = std::vector<std::optional<std::uint32_t>>;
+
 class DrawPairer {
  public:
   DrawPairer(const Outline& base, const Outline& head, const std::vector<PassPair>& passes)
@@ -282,8 +285,7 @@ class DrawPairer {
         base_rows_(base.passes.size()),
         head_rows_(head.passes.size()) {
     for (std::uint32_t row = 0; row < passes.size(); ++row) {
-      if (passes[row].base) base_rows_[*passes[row].base] = row;
-      if (passes[row].head) head_rows_[*passes[row].head] = row;
+      if (passes[row].paired()) base_rows_[*passes[row].base] = head_rows_[*passes[row].head] = row;
     }
   }
 
@@ -316,8 +318,9 @@ class DrawPairer {
         draw.own |= verdict.own;
       }
       if (draw.facets[kInputs] == Likeness::kDiffers) {
-        const bool same_sources = sources(base_.side, *draw.base, base_writers, base_rows_) ==
-                                  sources(head_.side, *draw.head, head_writers, head_rows_);
+        const auto was = sources(base_.side, *draw.base, base_writers, base_rows_);
+        const auto is = sources(head_.side, *draw.head, head_writers, head_rows_);
+        const bool same_sources = !was || !is || was == is;
         draw.own |= !same_sources;
         draw.fed = same_sources && base_.facets[*draw.base][kInputs]->rendered !=
                                        head_.facets[*draw.head][kInputs]->rendered;
@@ -328,29 +331,33 @@ class DrawPairer {
   }
 
  private:
-  /// A hash of which aligned pass wrote each thing that the draw reads.
-  static std::uint64_t sources(const Side& side, std::uint32_t index, const Writers& writers,
-                               const std::vector<std::uint32_t>& rows) {
+  /// A hash of which aligned pass wrote each thing that the draw reads. None if the other side
+  /// lacks one of them, which is then the cause of what differs.
+  static std::optional<std::uint64_t> sources(const Side& side, std::uint32_t index,
+                                              const Writers& writers, const PairedRows& rows) {
     const capture::Draw& draw = side.draw(index);
-    const auto source = [&](std::string_view name, std::uint32_t target) -> std::uint64_t {
+    std::uint64_t sum = 0;
+    bool all_paired = true;
+    const auto add = [&](std::string_view name, std::uint32_t target) {
       const auto found = writers.find(target);
-      return found == writers.end() ? 0 : Hash().add(name).add(rows[found->second]).value();
+      if (found == writers.end()) return;
+      all_paired &= rows[found->second].has_value();
+      sum += Hash().add(name).add(rows[found->second].value_or(0)).value();
     };
-    std::uint64_t sum = draw.transfer() != nullptr ? source("", draw.transfer()->source()) : 0;
+    if (draw.transfer() != nullptr) add("", draw.transfer()->source());
     for (const capture::Input* input : *draw.inputs()) {
       if (const auto* texture = capture::item(side.frame().textures(), input->texture())) {
-        sum += source(text(input->name()), texture->target());
+        add(text(input->name()), texture->target());
       }
     }
-    return sum;
+    return all_paired ? std::optional(sum) : std::nullopt;
   }
 
   const Outline& base_;
   const Outline& head_;
   std::size_t band_;
-  /// From each side's pass to its place among the aligned ones.
-  std::vector<std::uint32_t> base_rows_;
-  std::vector<std::uint32_t> head_rows_;
+  PairedRows base_rows_;
+  PairedRows head_rows_;
   Work work_{kMostPairedEntries};
 };
 

@@ -239,6 +239,19 @@ TEST_F(TwoCaptures, AddedAndRemovedDrawsAreBlamedOnlyIfTheyShow) {
   EXPECT_THAT(result.first.value().text, HasSubstr("which was removed"));
 }
 
+TEST_F(TwoCaptures, AnAddedPassIsBlamedAndWhatReadsItInherits) {
+  for (Shooting* side : {&base, &head}) side->pass({{1, 1, 0, "aaaa"}});
+  head.pass({{0, 0, 0, "0000", R"(,"kind":"Clear")"}, {2, 2, 0, "bbbb"}}, R"(,"label":"Blur")", 1);
+  base.pass({{3, 3, 0, "cccc", base.reading(0, "aaaa")}}, R"(,"reads":[)" + base.target(0) + "]",
+            2);
+  head.pass({{3, 3, 0, "CCCC", head.reading(1, "bbbb")}}, R"(,"reads":[)" + head.target(1) + "]",
+            2);
+  const CaptureDiff result = diff();
+  ASSERT_EQ(marks(result.passes), "=+~");
+  EXPECT_THAT(result.first.value().text, HasSubstr("the added pass “Blur” at “program 10 #1”"));
+  EXPECT_EQ(pictures(result.passes[2]), "I");
+}
+
 TEST_F(TwoCaptures, WithFewPicturesTheDifferenceIsBetweenTheChangedDraws) {
   base.pass({{1, 1, 0, "a..."}, {2}, {3}, {4}, {5}, {6, 1, 0, "abcd"}});
   head.pass({{1, 1, 1, "a..."}, {2}, {3, 0, 1, "aB.."}, {4}, {5, 0, 1}, {6, 1, 0, "aBcd"}});
@@ -366,6 +379,44 @@ TEST(CaptureDiffProperty, TheBlamedRangeHoldsTheFirstDrawToPaintOtherwise) {
     pairing.head.pass(steps[1]);
     const std::vector<std::uint32_t> range = blamed(pairing.diff().first);
     RC_ASSERT(range.size() == 4U && range[0] <= guilty && guilty <= range[2]);
+  }));
+}
+
+TEST(CaptureDiffProperty, WildOffsetsAndCountsNeverDifferFromThemselves) {
+  EXPECT_TRUE(rc::check([] {
+    const auto wild = [](std::uint64_t most) {
+      return to_string(*rc::gen::element<std::uint64_t>(0, 1, 2, 4, 12, 63, most / 2 + 1, most));
+    };
+    const auto fields = [&](std::initializer_list<const char*> names, std::uint64_t most) {
+      std::string text;
+      for (const char* name : names) text += std::string("\"") + name + "\":" + wild(most) + ",";
+      return text;
+    };
+    Sketch sketch;
+    const std::string buffer = sketch.add(
+        "buffers",
+        fields({"offset"}, 100) + R"("size":)" +
+            to_string(*rc::gen::element<std::int64_t>(164, INT64_MAX)) + R"(,"blob":)" +
+            sketch.blob(*rc::gen::container<std::string>(64, rc::gen::arbitrary<char>())));
+    const std::string layout = sketch.add(
+        "layouts", R"("fields":[{)" +
+                       fields({"count", "offset", "array_stride", "matrix_stride"}, UINT32_MAX) +
+                       R"("component":"Float32","rows":3,"columns":2}])");
+    const std::string geometry = sketch.add(
+        "geometries", R"("index_buffer":1,"index_bytes":)" + to_string(*rc::gen::element(0, 1, 4)) +
+                          R"(,"attributes":[{)" + fields({"offset"}, INT64_MAX) +
+                          fields({"stride", "divisor"}, UINT32_MAX) +
+                          R"("components":2,"buffer":1}])");
+    sketch.pass("",
+                {R"("geometry":)" + geometry + R"(,"ranges":[{)" + fields({"first"}, INT64_MAX) +
+                 fields({"count", "instances", "base_instance"}, UINT32_MAX) +
+                 R"("base_vertex":-2}],"blocks":[{)" + fields({"offset", "size"}, INT64_MAX) +
+                 R"("layout":)" + layout + R"(,"buffer":)" + buffer + "}]"});
+    const Side side = side_of(sketch);
+    RC_ASSERT(marks(diff_captures(side, side).passes) == "=");
+    for (const auto& entries : describe_facets(side, 0)) {
+      RC_ASSERT(diff_entries(*entries, *entries).likeness != Likeness::kDiffers);
+    }
   }));
 }
 

@@ -1,6 +1,6 @@
 // What differs in the chosen pair, in tabs; or, for a pass, its outputs.
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { lazy, Suspense, useDeferredValue, type KeyboardEvent, type ReactNode } from 'react';
+import { lazy, Suspense, useEffect, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { DIFF_TABS, type DiffTab } from '../../client/diff-address';
 import { getDrawDiff, SIDES } from '../../client/diff-model';
 import type { DiffDraw } from '../../client/diff-types';
@@ -16,6 +16,9 @@ import type { DiffViewProps } from './view';
 import '../draw/draw.css';
 
 const ShaderDiff = lazy(() => import('./ShaderDiff'));
+
+/** While a key is held, the server is not asked about each draw that is passed. */
+const REST_MS = 70;
 
 /** The keys are those of the capture viewer's tabs. */
 const TABS: Record<DiffTab, [title: string, key: string]> = {
@@ -49,7 +52,8 @@ function PassOutputs({ model, row: { pass } }: DiffViewProps): ReactNode {
                 data-changed={picture === 'differs' || base_format !== head_format || undefined}
               >
                 <th>
-                  {name} {aspect !== 'Color' && <small>{aspect.toLowerCase()}</small>}
+                  {name}{' '}
+                  {aspect !== 'Color' && !name.includes(aspect) && <small>{aspect.toLowerCase()}</small>}
                 </th>
                 <td>{base_format ?? UNKNOWN}</td>
                 <td>{head_format ?? UNKNOWN}</td>
@@ -77,7 +81,11 @@ function PassOutputs({ model, row: { pass } }: DiffViewProps): ReactNode {
 
 function DrawTabs(props: DiffViewProps & { draw: DiffDraw }): ReactNode {
   const { model, state, update } = props;
-  const wanted = useDeferredValue(props.draw);
+  const [wanted, setWanted] = useState(props.draw);
+  useEffect(() => {
+    const timer = setTimeout(() => setWanted(props.draw), REST_MS);
+    return () => clearTimeout(timer);
+  }, [props.draw]);
   const { data, error, isPlaceholderData } = useQuery({
     ...FIXED,
     queryKey: ['draw diff', model.base.id, model.head.id, wanted.base, wanted.head],
@@ -140,7 +148,7 @@ function DrawTabs(props: DiffViewProps & { draw: DiffDraw }): ReactNode {
         className="draw-tab"
         role="tabpanel"
         aria-labelledby={`diff-tab-${tab}`}
-        aria-busy={isPlaceholderData}
+        aria-busy={isPlaceholderData || wanted !== props.draw}
       >
         {!data || error ? (
           <Pending error={error} what="the differences" />

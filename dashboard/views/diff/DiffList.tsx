@@ -3,6 +3,7 @@ import { useVirtualizer } from '@tanstack/react-virtual';
 import { memo, useEffect, useMemo, useRef, type ReactNode } from 'react';
 import type { DiffFilter } from '../../client/diff-address';
 import type { DiffModel, DiffRow } from '../../client/diff-model';
+import { formatCount } from '../../client/format';
 import { Choice } from '../controls/Choice';
 import { useActions } from '../shell/actions';
 import { countsInWords, Mark, markOf, ownChanges } from './marks';
@@ -87,6 +88,10 @@ export function DiffList({ model, state, chosen, update }: DiffListProps): React
   ]);
 
   const { passes, draws } = model.diff.counts;
+  const inheriting = useMemo(
+    () => model.rows.filter((row) => row.draw && markOf(row) === 'inherited').length,
+    [model],
+  );
   return (
     <section className="diff-list panel" aria-label="Passes and draws">
       <div className="toolbar">
@@ -132,7 +137,10 @@ export function DiffList({ model, state, chosen, update }: DiffListProps): React
         <dt>Passes</dt>
         <dd>{countsInWords(passes)}</dd>
         <dt>Draws</dt>
-        <dd>{countsInWords(draws)}</dd>
+        <dd>
+          {countsInWords(draws)}
+          {inheriting > 0 && <span className="muted"> ({formatCount(inheriting)} inherited)</span>}
+        </dd>
       </dl>
     </section>
   );

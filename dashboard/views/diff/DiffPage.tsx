@@ -8,7 +8,7 @@ import { getCaptureDocument } from '../../client/capture-api';
 import { CaptureModel } from '../../client/capture-model';
 import { swapped, type DiffAddress, type SideName } from '../../client/diff-address';
 import { DiffModel, differs, getCaptureDiff, SIDES, type DiffRow } from '../../client/diff-model';
-import { pairedSubjects } from '../../client/diff-pictures';
+import { chosenPair, pairedSubjects } from '../../client/diff-pictures';
 import type { FirstDifference } from '../../client/diff-types';
 import { sentence } from '../../client/format';
 import { usePanelSize } from '../capture/panel-size';
@@ -108,7 +108,9 @@ function Comparison({ model, address }: { model: DiffModel; address: DiffAddress
     const to = first ? model.rowAt(first) : rows.find((one) => differs(one, true));
     if (!to) return undefined;
     return () => {
-      const subject = first && pairedSubjects(model, to)[first.output]!.subject.id;
+      const pairs = pairedSubjects(model, to);
+      const guilty = pairs[first?.output ?? -1];
+      const subject = guilty && guilty !== chosenPair(pairs, null) ? guilty.subject.id : null;
       update({ ...model.placeOf(to), tab: null, inspector: { ...state.inspector, subject } });
     };
   };
@@ -215,10 +217,8 @@ function Comparison({ model, address }: { model: DiffModel; address: DiffAddress
           <div className="diff-pair panel">
             <Heading {...props} chosen={!!chosen} onFirst={firstInPass} />
             <DiffPictures {...props} />
-            <div className="diff-below panel" style={{ height: row.draw ? height : undefined }}>
-              {row.draw && (
-                <Splitter label="Height of the differences" edge="top" size={height} onResize={setHeight} />
-              )}
+            <div className="diff-below panel" style={{ height }}>
+              <Splitter label="Height of the differences" edge="top" size={height} onResize={setHeight} />
               <DiffDetails {...props} />
             </div>
           </div>

@@ -82,8 +82,10 @@ function Shortfalls({ loaded: { plan, shown } }: { loaded: Loaded }): ReactNode 
   const { left, right, names, standIn } = plan;
   const [had, lacking, other] = right?.picture ? [names[1], names[0], left] : [names[0], names[1], right];
   const resized = shown.beforeFull && formatSize(shown.beforeFull) !== formatSize(shown.full);
-  const reduced = [left, right].some((side) => side?.capture.item('pictures', side.picture)?.reduced);
+  const reductions = [left, right].map((side) => side?.capture.item('pictures', side.picture)?.reduced);
+  const reduced = reductions.includes(true);
   const sizes = [shown.before, shown.texels].flatMap((texels) => (texels ? formatSize(texels) : []));
+  const unalike = reductions.every(Boolean) && sizes[0] !== sizes[1] && !resized;
   return (
     <>
       {!shown.before && (
@@ -100,6 +102,11 @@ function Shortfalls({ loaded: { plan, shown } }: { loaded: Loaded }): ReactNode 
         <Note trouble>
           {names[0]} is {formatSize(shown.beforeFull!)} and {names[1].toLowerCase()} {formatSize(shown.full)}.
           One is stretched over the other, and their nearest texels are compared.
+        </Note>
+      )}
+      {unalike && (
+        <Note trouble>
+          The two were reduced differently and hold other texels, so a difference may be false.
         </Note>
       )}
       {reduced && <Note>Approximate: reduced to {[...new Set(sizes)].join(' and ')}</Note>}
@@ -212,7 +219,7 @@ export function DiffPictures({ model, state, row, update }: DiffViewProps): Reac
           {view === 'flicker' && (
             <span className="cluster">
               <button className="button quiet" title="Show the other picture (Space)" onClick={flip}>
-                Flip
+                Switch
               </button>
               <button className="button quiet" onClick={() => setMoving(!moving)}>
                 {moving ? 'Pause' : 'Play'}

@@ -13,7 +13,7 @@ const MARKS = {
   unknown: ['?', 'No known difference'],
   same: ['', 'Same'],
 } as const;
-export type MarkName = keyof typeof MARKS;
+type MarkName = keyof typeof MARKS;
 
 export function markOf({ pass, draw }: DiffRow): MarkName {
   const { status, moved } = draw ?? pass;
@@ -27,8 +27,6 @@ export function markOf({ pass, draw }: DiffRow): MarkName {
     ? 'changed'
     : 'inherited';
 }
-
-export const markWords = (name: MarkName): string => MARKS[name][1];
 
 export function Mark({ name }: { name: MarkName }): ReactNode {
   const [sign, words] = MARKS[name];

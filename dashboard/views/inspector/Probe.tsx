@@ -139,7 +139,14 @@ export function ChosenTexel({ probed, texel, choose, magnify, children }: Chosen
               <th data-channel={name}>{name}</th>
               {was && <td className="muted">{was.texts[at] ?? UNKNOWN}</td>}
               <td>{now.texts[at]}</td>
-              {now.integers && <td className="muted">{now.integers[at]}</td>}
+              {now.integers && (
+                <td className="muted">
+                  {was?.integers &&
+                    was.integers[at] !== now.integers[at] &&
+                    `${was.integers[at] ?? UNKNOWN}→`}
+                  {now.integers[at]}
+                </td>
+              )}
             </tr>
           ))}
         </tbody>
