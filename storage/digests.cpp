@@ -5,6 +5,8 @@
 #include <limits>
 
 #define SELECT_SERIES "SELECT key, app, scenario, device, stream, branch FROM series "
+#define OF_LABELS \
+  "WHERE app = ?1 AND (?3 IS NULL OR scenario = ?3) AND (?4 IS NULL OR device = ?4) "
 #define SELECT_BRIEFS                                                                     \
   "SELECT r.key, r.id, d.build, r.branch, r.commit_id, at_unix_ns, depth, first_unix_ns," \
   " d.started_unix_ns, brief FROM digests AS d CROSS JOIN recordings AS r"                \
@@ -179,14 +181,13 @@ std::vector<BriefRow> briefs_of_build(Database& database, std::int64_t series,
 
 std::vector<SeriesRow> list_series(Database& database, const SeriesFilter& filter,
                                    std::size_t limit) {
-#define OF_LABELS                                                                \
-  " AND (?3 IS NULL OR scenario = ?3) AND (?4 IS NULL OR device = ?4) ORDER BY " \
-  "grown_unix_ns DESC LIMIT ?5"
+  // The + keeps SQLite from walking all of the app's series in order to find one branch's.
   return select_series(database,
-                       filter.branch ? SELECT_SERIES "WHERE app = ?1 AND branch = ?2" OF_LABELS
-                                     : SELECT_SERIES "WHERE app = ?1" OF_LABELS,
+                       filter.branch ? SELECT_SERIES OF_LABELS
+                           "AND branch = ?2 ORDER BY +grown_unix_ns DESC LIMIT ?5"
+                                     : SELECT_SERIES OF_LABELS
+                           "ORDER BY grown_unix_ns DESC LIMIT ?5",
                        {filter.app, filter.branch, filter.scenario, filter.device, limit});
-#undef OF_LABELS
 }
 
 std::vector<SeriesRow> series_grown_since(Database& database, std::int64_t unix_ns) {
@@ -256,5 +257,6 @@ std::vector<RenameRow> list_renames(Database& database, const std::optional<std:
 }  // namespace framescope::storage
 
 #undef SELECT_SERIES
+#undef OF_LABELS
 #undef SELECT_BRIEFS
 #undef SELECT_RENAMES

@@ -3,7 +3,7 @@ framescope_library(framescope_analysis
   run_noise.cpp time_verdict.cpp
   capture_diff.cpp capture_diff_alignment.cpp capture_diff_entries.cpp capture_diff_facets.cpp
   capture_diff_pictures.cpp capture_diff_words.cpp
-  digest_figure.cpp digest_passes.cpp digester.cpp matching.cpp steps.cpp trend.cpp warmup.cpp
+  digest_figure.cpp digest_passes.cpp digester.cpp matching.cpp pairing.cpp steps.cpp trend.cpp warmup.cpp
   assembler.cpp capture_findings.cpp capture_history.cpp
   capture_pictures.cpp capture_reading.cpp dictionary.cpp
   differences.cpp draws.cpp frame.cpp gpu_time.cpp identity.cpp lanes.cpp metric_catalogue.cpp

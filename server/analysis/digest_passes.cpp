@@ -262,12 +262,16 @@ void PassGatherer::add(const Frame& frame, const DrawsBySequence& draws) {
       tracks_[places[index] = found->second].members.push_back(index);
     }
   }
+  std::optional<std::size_t> after;
   for (std::uint32_t index = 0; index < places.size(); ++index) {
-    if (places[index] != kNoTrack) continue;
-    const Pass& pass = frame.passes[index];
-    places[index] = by_id_[pass.id] =
-        track_for(frame, pass, draws, index == 0 ? std::nullopt : std::optional(places[index - 1]));
-    tracks_[places[index]].members.push_back(index);
+    if (places[index] == kNoTrack) {
+      const Pass& pass = frame.passes[index];
+      places[index] = by_id_[pass.id] = track_for(frame, pass, draws, after);
+      std::vector<std::uint32_t>& members = tracks_[places[index]].members;
+      members.insert(std::ranges::upper_bound(members, index), index);
+    }
+    // A group stands where its first member does, so its later ones say nothing of the order.
+    if (tracks_[places[index]].members[0] == index) after = places[index];
   }
 
   std::vector<PassTraits> traits;

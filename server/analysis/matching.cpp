@@ -29,6 +29,23 @@ std::string first_key(const PassDigest& pass, ReferenceFrame& reference) {
   return label.empty() ? "pass-" + std::to_string(++reference.last_number) : label;
 }
 
+bool look_the_same(const PassTraits& a, const PassTraits& b) {
+  const auto look = [](const PassTraits& traits) {
+    return std::tie(traits.target_label, traits.formats, traits.sources, traits.readers,
+                    traits.codes);
+  };
+  return look(a) == look(b) && a.vertices <= 2 * b.vertices && b.vertices <= 2 * a.vertices;
+}
+
+void remember_look(const ReferenceEntry& entry, const PassTraits& now, ReferenceFrame& reference) {
+  constexpr std::size_t kMostLooks = 4;
+  if (look_the_same(entry.traits, now)) return;
+  std::vector<PassTraits>& looks = reference.earlier[entry.key];
+  std::erase_if(looks, [&](const PassTraits& look) { return look_the_same(look, now); });
+  if (looks.size() == kMostLooks) looks.erase(looks.begin());
+  looks.push_back(entry.traits);
+}
+
 /// Brings the reference up to date with the run. Returns the key there of each of the run's passes.
 std::vector<std::string> absorb(const RunDigest& run, ReferenceFrame& reference,
                                 std::span<const Rename> renames) {
@@ -57,7 +74,9 @@ std::vector<std::string> absorb(const RunDigest& run, ReferenceFrame& reference,
     keys.push_back(known ? reference.entries[partners[row]].key
                          : claim_key(first_key(pass, reference), used));
     merged.push_back({keys.back(), pass.name, pass.traits, reference.runs});
-    if (known) keep_absent_from(partners[row] + 1);
+    if (!known) continue;
+    remember_look(reference.entries[partners[row]], pass.traits, reference);
+    keep_absent_from(partners[row] + 1);
   }
   reference.entries = std::move(merged);
   return keys;
@@ -146,7 +165,9 @@ void identify(RunDigest& run, ReferenceFrame& reference) {
   std::vector<std::string> keys = absorb(run, reference, {});
   for (std::size_t row = 0; row < keys.size(); ++row) run.passes[row].key = std::move(keys[row]);
   while (reference.entries.size() > kMostEntries) {
-    reference.entries.erase(std::ranges::min_element(reference.entries, {}, &ReferenceEntry::seen));
+    const auto stalest = std::ranges::min_element(reference.entries, {}, &ReferenceEntry::seen);
+    reference.earlier.erase(stalest->key);
+    reference.entries.erase(stalest);
   }
 }
 

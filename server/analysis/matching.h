@@ -31,8 +31,14 @@ struct ReferenceFrame {
   std::int64_t runs = 0;
   /// The number in the last key made for a pass with no label.
   std::int64_t last_number = 0;
+  /// By key, a few other ways that a pass has looked, latest last. Branches take turns to record,
+  /// and what one of them changes must not lose the pass to the others.
+  std::map<std::string, std::vector<PassTraits>> earlier;
 
-  static void fields(auto& self, auto& io) { io(self.entries, self.runs, self.last_number); }
+  static void fields(auto& self, auto& io) {
+    io(self.entries, self.runs, self.last_number);
+    io.added(self.earlier);
+  }
 };
 
 /// Sets the key of each of the run's passes, and adds to the reference those that are new.

@@ -57,6 +57,10 @@ double program_points(const PassTraits& a, const PassTraits& b) {
          static_cast<double>(a.codes.size() + b.codes.size() - shared);
 }
 
+double resemblance(const PassTraits& a, const PassTraits& b) {
+  return target_points(a, b) + drawing_points(a, b) + program_points(a, b);
+}
+
 /// Only passes that agree on this can be the same, unless a rename says so.
 std::uint64_t identity_of(const PassTraits& traits) {
   return Hash()
@@ -84,7 +88,7 @@ class Pairing {
     by_label();
     by_rename(renames);
     if (std::ranges::count(partners_, kNoPartner) == 0) return;
-    score(reference.runs);
+    score(reference);
     by_lead(kClearLead);
     by_order();
     while (by_lead(0)) {
@@ -143,21 +147,26 @@ class Pairing {
     }
   }
 
-  void score(std::int64_t latest_run) {
+  void score(const ReferenceFrame& reference) {
     std::vector<std::uint64_t> identities;
-    for (const ReferenceEntry& entry : columns_) identities.push_back(identity_of(entry.traits));
+    identities.reserve(rows_.size());
+    for (const PassDigest& pass : rows_) identities.push_back(identity_of(pass.traits));
     points_.resize(rows_.size() * columns_.size());
-    for (std::size_t row = 0; row < rows_.size(); ++row) {
-      if (partners_[row] != kNoPartner) continue;
-      const PassTraits& pass = rows_[row].traits;
-      const std::uint64_t identity = identity_of(pass);
-      for (std::size_t column = 0; column < columns_.size(); ++column) {
-        if (taken_[column] || identities[column] != identity) continue;
-        const PassTraits& known = columns_[column].traits;
-        double sum =
-            target_points(pass, known) + drawing_points(pass, known) + program_points(pass, known);
+    for (std::size_t column = 0; column < columns_.size(); ++column) {
+      if (taken_[column]) continue;
+      const ReferenceEntry& entry = columns_[column];
+      const std::uint64_t identity = identity_of(entry.traits);
+      std::span<const PassTraits> looks;
+      if (const auto found = reference.earlier.find(entry.key); found != reference.earlier.end()) {
+        looks = found->second;
+      }
+      for (std::size_t row = 0; row < rows_.size(); ++row) {
+        if (partners_[row] != kNoPartner || identities[row] != identity) continue;
+        const PassTraits& pass = rows_[row].traits;
+        double sum = resemblance(pass, entry.traits);
+        for (const PassTraits& look : looks) sum = std::max(sum, resemblance(pass, look));
         if (has_label(pass)) sum = std::max(sum + kPlainlyAlike, 1.0);
-        if (sum > 0 && columns_[column].seen == latest_run) sum += 0.25;
+        if (sum > 0 && entry.seen == reference.runs) sum += 0.25;
         // In eighths, so that sums are exact and equal alignments tie.
         points_[row * columns_.size() + column] = static_cast<float>(std::round(sum * 8) / 8);
       }

@@ -153,14 +153,15 @@ TEST(Digest, GroupsThePassesOfAPingPongBlur) {
     for (int turn = 0; turn < 3; ++turn) {
       scene.timed({.label = "blur", .writes = {pong}, .reads = {ping}}, 1ms);
       scene.timed({.label = "blur", .writes = {ping}, .reads = {pong}}, 2ms);
+      if (turn != 0) scene.timed({.label = "step " + std::to_string(turn), .reads = {ping}});
     }
     scene.present();
   }
   const RunDigest run = scene.digest();
-  ASSERT_THAT(names_in(run.passes), ElementsAre("blur", "blur (2)"));
+  ASSERT_THAT(names_in(run.passes), ElementsAre("blur", "blur (2)", "step 1", "step 2"));
   EXPECT_EQ(run.passes[1].members, 3);
   EXPECT_EQ(run.passes[1].gpu->mean.ms, 6);
-  EXPECT_THAT(run.passes[1].places, ElementsAre(1, 3, 5));
+  EXPECT_THAT(run.passes[1].places, ElementsAre(1, 3, 6));
 }
 
 TEST(Digest, KeepsOneRowForAPassThatComesBackAfterAMinute) {
@@ -372,6 +373,27 @@ RC_GTEST_PROP(PassIdentity, AnUnlabelledPassKeepsItsKeyThroughManyBuilds, ()) {
     }
     apply(static_cast<Edit>(random() % kEditEveryShader), sketch, 100 + build, random);
   }
+}
+
+RC_GTEST_PROP(PassIdentity, ABranchThatChangesMuchLeavesTheKeysOfTheOtherAlone, ()) {
+  std::mt19937 random(*rc::gen::resize(100, rc::gen::arbitrary<std::uint32_t>()));
+  const Sketch trunk = random_sketch(random);
+  Sketch branch = trunk;
+  for (int edit = 0; edit < 8 && branch.size() > 1; ++edit) {
+    apply(static_cast<Edit>(random() % kEdits), branch, 100 + edit, random);
+  }
+  analysis::ReferenceFrame reference;
+  const auto keys_of = [&](const Sketch& sketch) {
+    RunDigest run = run_of(sketch);
+    analysis::identify(run, reference);
+    std::vector<std::string> keys;
+    keys.reserve(run.passes.size());
+    for (const PassDigest& pass : run.passes) keys.push_back(pass.key);
+    return keys;
+  };
+  const std::vector<std::string> first = keys_of(trunk);
+  keys_of(branch);
+  RC_ASSERT(keys_of(trunk) == first);
 }
 
 TEST(PassIdentity, StructureAloneFindsNearlyEveryInsertionAndRemoval) {
