@@ -143,6 +143,10 @@ export function remarks(pass: PassChange): { tag: string | null; text: string }[
         tag: `${formatPercent(shape.share)} of frames`,
         text: `It is in ${formatPercent(shape.share)} of the frames.`,
       },
+    pass.statistic === 'median' && {
+      tag: 'median',
+      text: 'These are the runs’ medians: their means were too noisy to tell.',
+    },
     pass.clock === 'cpu' && { tag: 'CPU', text: 'These are CPU times: neither side has the GPU’s.' },
   ].filter((remark) => remark !== false);
 }
@@ -187,7 +191,9 @@ export function select(
   const index = linked >= 0 ? linked : (lead?.case ?? 0);
   const chosen = comparison.cases[index];
   if (!chosen) return null;
-  const passes = comparison.passes.filter((pass) => pass.case === index);
+  // A case that lacks a side has passes, but no ranking of them.
+  const ranked = comparison.passes.filter((pass) => pass.case === index);
+  const passes = ranked.length > 0 ? ranked : chosen.passes;
   const withTone = (tone: Tone) => [...passes, ...chosen.frame].filter((one) => toneOf(one) === tone);
   const guilty = withTone('regression');
   const subject =

@@ -44,7 +44,7 @@ const names = async (page) => (await rowsOf(page, 'Passes')).map(([name]) => nam
 const STEP = { base: 'build:v6', head: 'build:v7', app: APP };
 
 test('a team goes from the archive to the guilty pass to the draw that differs', async () => {
-  const demo = [DEMO, '--size', '160x90', '--draws', 4];
+  const demo = [DEMO, '--size', '160x90', '--draws', 4, '--fps', 0];
   const variants = { before: demo, after: [...demo, '--marble', '--heavy', 'g-buffer=12'] };
   for (let round = 0; round < 3; round++) {
     for (const [build, command] of Object.entries(variants)) {

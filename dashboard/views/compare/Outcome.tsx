@@ -62,7 +62,9 @@ function MoreRuns({ of }: { of: Case }): ReactNode {
   const estimates = [...of.passes, ...of.frame].flatMap((one) =>
     toneOf(one) === 'inconclusive' ? (one.runs_needed ?? []) : [],
   );
-  const wanted = Math.min(MOST_RUNS, Math.max(of.noise === 'runs' ? 0 : ADVISED_RUNS, ...estimates));
+  const reachable = estimates.filter((runs) => runs <= MOST_RUNS);
+  const enough = reachable.length > 0 ? Math.max(...reachable) : estimates.length > 0 ? MOST_RUNS : 0;
+  const wanted = Math.max(enough, of.noise === 'runs' ? 0 : ADVISED_RUNS);
   return SIDES.map((side) => {
     const [run, missing] = [of[side].at(-1), wanted - of[side].length];
     return run && missing > 0 && <RunAgain key={side} side={side} run={run} flags={['--repeat', missing]} />;

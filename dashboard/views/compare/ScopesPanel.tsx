@@ -18,9 +18,9 @@ import type { Interval } from '../../client/parameters';
 import { alignScopes } from '../../timeline/compare-layout';
 import { AlignedScopes } from '../../timeline/compare-scopes';
 import { Facts, Tooltip } from '../controls/Tooltip';
-import { PositionBar, useZoomInAddress, zoomActions, ZoomButtons } from '../controls/Zoom';
+import { useZoomInAddress, zoomActions, ZoomButtons } from '../controls/Zoom';
 import { useActions } from '../shell/actions';
-import { useChart, Verdict } from './parts';
+import { ChartCanvas, useChart, Verdict } from './parts';
 import { selectSubject, updateComparison } from './place';
 
 const SHORT_NAMES: Record<string, string> = { frame_p95_ms: 'Frame p95', frame_p99_ms: 'Frame p99' };
@@ -119,16 +119,12 @@ export function ScopesPanel({ comparison, selection, zoom }: ScopesPanelProps): 
           <ZoomButtons name="scopes" viewport={chart?.viewport} fit={fit} />
         </div>
       </header>
-      <div
-        className="graph chart"
-        data-graph="Scopes"
-        tabIndex={0}
-        role="img"
-        aria-label="The base's passes above the head's, on one time axis. The Passes table has the same figures."
-      >
-        <canvas ref={canvas} />
-      </div>
-      {chart && <PositionBar label="Position in the frame" viewport={chart.viewport} />}
+      <ChartCanvas
+        graph="Scopes"
+        label="The base's passes above the head's, on one time axis. The Passes table has the same figures."
+        canvas={canvas}
+        viewport={chart?.viewport}
+      />
       {hover && (
         <Tooltip at={hover.at}>
           <PassCard pass={hover.hit.pass} />

@@ -22,12 +22,12 @@ import type { Interval } from '../../client/parameters';
 import { DistributionChart } from '../../timeline/compare-distributions';
 import { shareBelow } from '../../timeline/compare-layout';
 import { Facts, Tooltip } from '../controls/Tooltip';
-import { PositionBar, useZoomInAddress, zoomActions } from '../controls/Zoom';
+import { useZoomInAddress, zoomActions } from '../controls/Zoom';
 import { Program } from '../scope/marks';
 import { useActions } from '../shell/actions';
 import { Acceptances, Renaming } from './decisions';
 import { Onward } from './Onward';
-import { useChart, Verdict } from './parts';
+import { ChartCanvas, useChart, Verdict } from './parts';
 import { updateComparison } from './place';
 import { CountChange } from './Tables';
 
@@ -53,16 +53,12 @@ function Distributions({ subject, zoom }: { subject: Subject; zoom: Interval | n
           </li>
         ))}
       </ul>
-      <div
-        className="graph chart"
-        data-graph="Distributions"
-        tabIndex={0}
-        role="img"
-        aria-label="Both sides' histograms, percentile curves and runs. The table below has the figures."
-      >
-        <canvas ref={canvas} />
-      </div>
-      {chart && <PositionBar label="Position in the distributions" viewport={chart.viewport} />}
+      <ChartCanvas
+        graph="Distributions"
+        label="Both sides' histograms, percentile curves and runs. The table below has the figures."
+        canvas={canvas}
+        viewport={chart?.viewport}
+      />
       {hover && (
         <Tooltip at={hover.at} preferLeft>
           <section>

@@ -1,8 +1,10 @@
 // The small parts of comparisons and trends: a verdict, a chooser of labels, and a canvas's life in React.
-import { useEffect, useRef, useState, type ReactNode, type RefObject } from 'react';
+import { useEffect, useRef, useState, type FocusEventHandler, type ReactNode, type RefObject } from 'react';
 import { TONES, type Tone } from '../../client/compare-describe';
 import type { ChartListener } from '../../timeline/compare-chart';
 import type { Point } from '../../timeline/gestures';
+import type { Viewport } from '../../timeline/viewport';
+import { PositionBar } from '../controls/Zoom';
 import './parts.css';
 
 /** `children` stand in for the verdict's own word. */
@@ -64,6 +66,33 @@ export function Pick({ label, value, none, options, onChange }: PickProps): Reac
         ))}
       </select>
     </label>
+  );
+}
+
+interface ChartCanvasProps {
+  /** Its name among the graphs that keys act on. */
+  graph: string;
+  label: string;
+  canvas: RefObject<HTMLCanvasElement | null>;
+  viewport?: Viewport;
+  onFocus?: FocusEventHandler;
+}
+
+export function ChartCanvas({ graph, label, canvas, viewport, onFocus }: ChartCanvasProps): ReactNode {
+  return (
+    <>
+      <div
+        className="graph chart"
+        data-graph={graph}
+        tabIndex={0}
+        role="img"
+        aria-label={label}
+        onFocus={onFocus}
+      >
+        <canvas ref={canvas} />
+      </div>
+      {viewport && <PositionBar label={`Position in the ${graph.toLowerCase()}`} viewport={viewport} />}
+    </>
   );
 }
 

@@ -15,10 +15,10 @@ import {
   type TrendSubject,
 } from '../../client/trend-reading';
 import { TrendChart } from '../../timeline/trend-chart';
-import { useChart, Verdict } from '../compare/parts';
+import { ChartCanvas, useChart, Verdict } from '../compare/parts';
 import { Icon } from '../controls/Icon';
 import { Facts, Tooltip } from '../controls/Tooltip';
-import { PositionBar, useZoomInAddress, zoomActions, ZoomButtons } from '../controls/Zoom';
+import { useZoomInAddress, zoomActions, ZoomButtons } from '../controls/Zoom';
 import { useActions, type Action } from '../shell/actions';
 import { go, goInBurst } from '../shell/navigation';
 
@@ -154,19 +154,15 @@ export function SeriesPanel({ name, series, subject, place }: SeriesPanelProps):
           <ZoomButtons name="trend" viewport={chart?.viewport} fit={fit} />
         </div>
       </div>
-      <div
-        className="graph chart"
-        data-graph="Trend"
-        tabIndex={0}
-        role="img"
-        aria-label="The builds in commit order. The arrows select one, and Enter compares it."
+      <ChartCanvas
+        graph="Trend"
+        label="The builds in commit order. The arrows select one, and Enter compares it."
+        canvas={canvas}
+        viewport={chart?.viewport}
         onFocus={({ target }) =>
           !place && target.matches(':focus-visible') && updateTrends({ app, series: key }, 'series')
         }
-      >
-        <canvas ref={canvas} />
-      </div>
-      {chart && <PositionBar label="Position in the builds" viewport={chart.viewport} />}
+      />
       {marked.length > 0 && (
         <ul className="steps" aria-label="Steps and breaks">
           {marked.map(({ point, index }) => (
