@@ -99,6 +99,7 @@ struct Warning {
 
 struct TimeStats {
   RunTimes runs;
+  double p25 = 0;
   double p50 = 0;
   double p95 = 0;
   double p99 = 0;

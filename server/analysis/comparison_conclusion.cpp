@@ -174,10 +174,22 @@ std::string pass_finding(const PassChange& pass) {
          (*pass.change_ms < 0 ? " and saves " : " and adds ") + ms_text(*pass.change_ms);
 }
 
+/// Each with its size in milliseconds.
+using Findings = std::vector<std::pair<double, std::string>>;
+
+std::vector<std::string> largest_first(Findings ranked) {
+  std::stable_sort(ranked.begin(), ranked.end(),
+                   [](const auto& a, const auto& b) { return a.first > b.first; });
+  std::vector<std::string> findings;
+  findings.reserve(ranked.size());
+  for (auto& finding : ranked) findings.push_back(std::move(finding.second));
+  return findings;
+}
+
 /// The passes that have this verdict, the largest change first; else the frame, which follows them.
 std::vector<std::string> findings_of(std::span<const CaseResult> cases, const GateRules& rules,
                                      Verdict verdict) {
-  std::vector<std::pair<double, std::string>> ranked;
+  Findings ranked;
   for (const CaseResult& result : cases) {
     const std::string where = cases.size() > 1 ? " (" + case_text(result.labels) + ")" : "";
     const std::size_t before = ranked.size();
@@ -202,28 +214,27 @@ std::vector<std::string> findings_of(std::span<const CaseResult> cases, const Ga
                                  amount_text(budget.max, budget.unit) + where);
     }
   }
-  std::stable_sort(ranked.begin(), ranked.end(),
-                   [](const auto& a, const auto& b) { return a.first > b.first; });
-  std::vector<std::string> findings;
-  findings.reserve(ranked.size());
-  for (auto& finding : ranked) findings.push_back(std::move(finding.second));
-  return findings;
+  return largest_first(std::move(ranked));
 }
 
 std::string summary_of(std::span<const CaseResult> cases, const GateRules& rules,
                        const Conclusion& conclusion, const std::vector<std::string>& obstacles) {
   if (conclusion.verdict == Verdict::kInconclusive) {
     bool in_doubt = false;
-    std::vector<std::string> suspects;
+    Findings suspects;
     for (const CaseResult& result : cases) {
       each_time(result, [&](const TimeChange& time, const std::string& name) {
         if (!time.counts_as(Verdict::kInconclusive)) return;
         in_doubt = true;
-        if (time.looks_slower()) suspects.push_back(time_finding(name, time));
+        // The frame follows its passes, so it goes last.
+        const bool of_frame =
+            std::ranges::any_of(result.frame, [&](const auto& each) { return &each == &time; });
+        if (time.looks_slower())
+          suspects.emplace_back(of_frame ? 0 : *time.change_ms, time_finding(name, time));
       });
     }
     if (obstacles.empty() && !suspects.empty()) {
-      return list_text(suspects) + ", but that may be the machine";
+      return list_text(largest_first(suspects)) + ", but that may be the machine";
     }
     if (obstacles.empty() && in_doubt) return "A slowdown is neither shown nor ruled out";
     // Its last sentence is the remedy, if it has two.

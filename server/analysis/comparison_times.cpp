@@ -31,8 +31,8 @@ std::optional<TimeStats> stats_of(RunTimes runs, std::span<const Percentiles* co
                                   bool detail) {
   Percentiles all = pooled(parts);
   if (all.percentiles.empty()) return std::nullopt;
-  TimeStats stats{
-      std::move(runs), all.percentiles[50], all.percentiles[95], all.percentiles[99], {}};
+  TimeStats stats{std::move(runs),     all.percentiles[25], all.percentiles[50],
+                  all.percentiles[95], all.percentiles[99], {}};
   if (detail) stats.distribution = std::move(all.percentiles);
   return stats;
 }
@@ -379,11 +379,20 @@ class TimeJudge {
   std::array<bool, kFigures> excused_{};
 };
 
+/// If about half the frames are interrupted, the median leaps between those and the others. A real
+/// slowdown lifts the quick frames too.
+bool median_only_leapt(const TimeChange& median) {
+  if (!median.base_stats || !median.head_stats || !median.whole_ms) return false;
+  const double half = *median.change_ms / *median.whole_ms / 2;
+  return median.head_stats->p25 < median.base_stats->p25 * (1 + half);
+}
+
 /// On a busy machine, frames that were interrupted swamp the mean. The median may then name a
 /// slowdown that the mean allows. It clears nothing, as it misses one in under half the frames.
 void consult_median(TimeChange& mean, const TimeChange& median) {
   if (mean.verdict != Verdict::kInconclusive || !mean.interval_ms || !median.looks_slower() ||
-      *median.change_ms > mean.interval_ms->high || median.gated != mean.gated || median.accepted) {
+      *median.change_ms > mean.interval_ms->high || median.gated != mean.gated || median.accepted ||
+      median_only_leapt(median)) {
     return;
   }
   const bool tells_more = median.verdict == Verdict::kInconclusive && !mean.looks_slower();

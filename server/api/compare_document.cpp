@@ -258,9 +258,16 @@ void write_acceptance_fields(Json& json, const storage::AcceptanceRow& acceptanc
 void write_comparison(Json& json, const Comparison& comparison) {
   std::vector<std::size_t> order(comparison.cases.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-    return comparison.cases[a].verdict > comparison.cases[b].verdict;
-  });
+  std::vector<std::pair<Verdict, double>> badness;
+  for (const gate::CaseResult& result : comparison.cases) {
+    double& worst_ms = badness.emplace_back(result.verdict, 0).second;
+    for (const gate::PassChange& pass : result.passes) {
+      if (pass.counts_as(Verdict::kRegression))
+        worst_ms = std::max(worst_ms, pass.change_ms.value_or(0));
+    }
+  }
+  std::stable_sort(order.begin(), order.end(),
+                   [&](std::size_t a, std::size_t b) { return badness[a] > badness[b]; });
   const auto writer = [&](std::size_t place) {
     return CaseWriter(json, comparison, place, order[place]);
   };

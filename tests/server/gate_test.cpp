@@ -310,7 +310,7 @@ TEST(Gate, NamesOnePassThoughWholeRunsAreFastOrSlow) {
 }
 
 /// In each run, another share of the frames is interrupted for 4 ms in each pass.
-CaseInput interrupted(const Script& head) {
+CaseInput interrupted(const Script& head, bool bloom_near_half = false) {
   CaseInput input = sides(kUsual, head);
   std::minstd_rand random(1);
   for (SideRuns* side : {&input.base, &input.head}) {
@@ -318,9 +318,11 @@ CaseInput interrupted(const Script& head) {
       RunDigest run = *digest;
       for (PassDigest& pass : run.passes) {
         TimeSeries series;
-        const unsigned hit = random() % 45;
+        unsigned hit = random() % 45;
+        if (bloom_near_half && pass.name == "bloom") hit = side == &input.head ? 52 : 48;
         for (unsigned frame = 0; frame < 100; ++frame) {
-          series.add(pass.gpu->mean.ms + (frame < hit ? 4 : 0));
+          series.add(pass.gpu->mean.ms +
+                     (frame < hit ? (bloom_near_half && pass.name == "bloom" ? 0.5 : 4) : 0));
         }
         pass.gpu = series.figure();
       }
@@ -335,6 +337,10 @@ TEST(Gate, LetsMediansNameAPassOnABusyMachineButNeverClearOne) {
   EXPECT_THAT(outcome.blamed(), ElementsAre("bloom"));
   EXPECT_NEAR(*outcome.pass("bloom").change_ms, 0.4, 1e-3);
   EXPECT_EQ(judged(interrupted(kUsual)).whole.verdict, Verdict::kInconclusive);
+  // Its median leaps by 0.5 ms, which the means' interval allows.
+  const Outcome leapt = judged(interrupted(kUsual, true));
+  ASSERT_GT(leapt.pass("bloom").interval_ms->high, 0.5);
+  EXPECT_THAT(leapt.blamed(), IsEmpty());
 }
 
 TEST(Gate, AsksForRunsThatAreThenEnough) {
