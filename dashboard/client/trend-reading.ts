@@ -1,7 +1,7 @@
 // A trend's series in words, and the comparison that each of its builds opens.
 import { compareAddress, type CompareAddress } from './compare-address';
 import { caseKey } from './compare-describe';
-import type { TrendSeries, TrendUnit } from './compare-types';
+import type { TrendSeries, TrendSubjects, TrendUnit } from './compare-types';
 
 export interface TrendSubject {
   app: string;
@@ -16,6 +16,25 @@ export const seriesKey = ({ branch, scenario, device, stream }: TrendSeries): st
 export function seriesName({ branch, scenario, device, stream }: TrendSeries, all: TrendSeries[]): string {
   const telling = all.some((other) => other.stream !== stream) && stream;
   return [branch ?? 'No branch', scenario, device, telling].filter(Boolean).join(' · ');
+}
+
+export type PassChoice = TrendSubjects['passes'][number];
+
+/**
+ * The passes to choose from, each once. An unlabelled pass's key holds only within its scenario, so where
+ * scenarios disagree on a key's name, each has its own choice, which has the `scenario` to narrow to.
+ */
+export function passChoices(passes: PassChoice[], scenario: string | null): PassChoice[] {
+  const byKey = new Map<string, PassChoice[]>();
+  for (const pass of passes) {
+    if (scenario === null || pass.scenario === scenario)
+      byKey.set(pass.key, [...(byKey.get(pass.key) ?? []), pass]);
+  }
+  return [...byKey.values()].flatMap((same) =>
+    same.every(({ name }) => name === same[0]!.name)
+      ? { ...same[0]!, scenario: null }
+      : same.map((one) => ({ ...one, name: one.scenario ? `${one.name} (${one.scenario})` : one.name })),
+  );
 }
 
 /** The build that a step rose from, or else the last earlier one with a value. */

@@ -13,7 +13,7 @@ import {
   select,
   toPercent,
 } from '../../dashboard/client/compare-describe';
-import { comparisonAt, nextMarked } from '../../dashboard/client/trend-reading';
+import { comparisonAt, nextMarked, passChoices } from '../../dashboard/client/trend-reading';
 import { alignScopes, blockAt, histogram, placeChange } from '../../dashboard/timeline/compare-layout';
 import { stretches, valueRange, valueTicks } from '../../dashboard/timeline/trend-layout';
 import { between, fc } from './frames';
@@ -258,6 +258,23 @@ describe('trends', () => {
       device: 'deck',
       pass: 'p',
     });
+  });
+
+  test('a key that is another pass in another scenario is offered for each', () => {
+    const passes = ['city', 'cave'].flatMap((scenario) => [
+      { scenario, key: 'bloom', name: 'Bloom' },
+      { scenario, key: 'pass-1', name: scenario === 'city' ? 'screen' : '64×64 R8' },
+    ]);
+    const offered = (scenario) => passChoices(passes, scenario).map((one) => [one.name, one.scenario]);
+    expect(offered(null)).toEqual([
+      ['Bloom', null],
+      ['screen (city)', 'city'],
+      ['64×64 R8 (cave)', 'cave'],
+    ]);
+    expect(offered('cave')).toEqual([
+      ['Bloom', null],
+      ['64×64 R8', null],
+    ]);
   });
 
   test('the keys find the steps and breaks, both ways', () => {

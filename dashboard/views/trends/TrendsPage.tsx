@@ -7,7 +7,7 @@ import { trendsAddress, type TrendsState } from '../../client/compare-address';
 import { getTrends, getTrendSubjects, runCommand } from '../../client/compare-api';
 import type { Trends } from '../../client/compare-types';
 import { sentence } from '../../client/format';
-import { seriesKey, seriesName } from '../../client/trend-reading';
+import { passChoices, seriesKey, seriesName, type PassChoice } from '../../client/trend-reading';
 import { Pick } from '../compare/parts';
 import { useLabels } from '../compare/place';
 import { Command, Message, Progress } from '../controls/Message';
@@ -88,29 +88,29 @@ export default function TrendsPage({ state }: { state: TrendsState }): ReactNode
     refetchInterval: ({ state }) => state.data?.caught_up === false && CATCH_UP_POLL_MS,
   });
   const error = labels.error ?? trends.error ?? subjects.error;
-  const passes = [
-    ...new Map(
-      subjects.data?.passes
-        .filter((one) => scenario === null || one.scenario === scenario)
-        .map((one) => [one.key, one]),
-    ).values(),
-  ];
-  const chosen =
-    passes.find(({ key }) => key === pass) ??
-    passes.find(({ name }) => name === pass) ??
-    (trends.isPlaceholderData ? null : trends.data?.pass);
+  const passes = passChoices(subjects.data?.passes ?? [], scenario);
+  const offered = passes.filter((one) => one.scenario === null);
+  const chosen = offered.find(({ key }) => key === pass) ?? offered.find(({ name }) => name === pass);
+  // A pass that the newest builds lack is not on offer, but a link may still name it.
+  const passName = chosen?.name ?? (trends.isPlaceholderData ? null : trends.data?.pass?.name) ?? pass;
   const metricsOf = (key: string | null) =>
     subjects.data?.metrics.filter((one) => (key === null ? one.of_frame : one.of_pass)) ?? [];
   const metrics = metricsOf(pass);
-  const title = `${chosen?.name ?? pass ?? 'Whole frame'}: ${metrics.find(({ id }) => id === query.metric)?.name ?? query.metric}`;
+  const title = `${passName ?? 'Whole frame'}: ${metrics.find(({ id }) => id === query.metric)?.name ?? query.metric}`;
   // The app goes into the link with the first choice, so that the link outlives the app being the newest.
-  const choosePass = (key: string | null) => {
+  const choosePass = (choice?: PassChoice) => {
+    const key = choice?.key ?? null;
     const kept = metricsOf(key).some(({ id }) => id === state.metric);
-    updateTrends({ app, pass: key, metric: kept ? state.metric : null });
+    updateTrends({
+      app,
+      pass: key,
+      scenario: choice?.scenario ?? scenario,
+      metric: kept ? state.metric : null,
+    });
   };
   const stepPass = (by: number) => {
-    const keys = [null, ...passes.map(({ key }) => key)];
-    choosePass(keys.at((keys.indexOf(chosen?.key ?? null) + by) % keys.length) ?? null);
+    const ring = [undefined, ...passes];
+    choosePass(ring.at((ring.indexOf(chosen) + by) % ring.length));
   };
   useTitle(app === null ? 'Trends' : `${title} · ${app}`);
   useActions([
@@ -136,12 +136,12 @@ export default function TrendsPage({ state }: { state: TrendsState }): ReactNode
             <Pick
               label="Pass"
               none="Whole frame"
-              value={chosen?.key ?? pass}
-              options={[...passes, ...(chosen ? [chosen] : [])].map(({ key, name }) => ({
-                value: key,
-                text: name,
-              }))}
-              onChange={choosePass}
+              value={pass && String(chosen ? passes.indexOf(chosen) : -1)}
+              options={[
+                ...passes.map(({ name }, index) => ({ value: String(index), text: name })),
+                passName !== null && !chosen ? { value: '-1', text: passName } : null,
+              ]}
+              onChange={(index) => choosePass(passes[Number(index ?? -1)])}
             />
             <Pick
               label="Metric"
