@@ -56,9 +56,7 @@ void list_needs(CaseResult& result, const GateRules& rules) {
   }
   if (!drifted.empty()) {
     result.needs.push_back(
-        "All passes moved together, and the sides were not recorded in turn. To tell the build "
-        "from "
-        "the machine for " +
+        "The sides were not recorded in turn. To tell the build from the machine for " +
         list_text(drifted) + ", interleave the two builds' runs.");
   }
   if (!noisy.empty()) {

@@ -16,6 +16,8 @@ constexpr double kPassFalseAlarms = 0.004;
 constexpr double kFrameFalseAlarms = 0.002;
 /// A software renderer shares its cores, so other work can slow all its passes by this factor.
 constexpr double kSoftwareDrift = 2;
+/// And one pass against the rest by this, for minutes on end, as when its threads lose a core.
+constexpr double kSoftwarePassDrift = 1.4;
 
 // Places in kFrameFigures.
 constexpr std::size_t kFrameTime = 0;
@@ -203,6 +205,9 @@ class TimeJudge {
                 noise_.shift,
                 noise_.shift_variance,
                 may_be_drift_};
+    if (work_.software && timings_[timing].same_work && !noise_.from_history) {
+      trial.own_drift = std::log(kSoftwarePassDrift);
+    }
     if (!trial.noise.total && timing >= pass_at(0)) {
       trial.noise.total = noise_.timings[frame_figure_of(passes_[timing - pass_at(0)])].total;
     }

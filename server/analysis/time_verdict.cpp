@@ -100,7 +100,13 @@ bool stands_out(const Effect& effect, const Trial& trial, double margin_ms, doub
                   trial.noise.own->freedom);
 }
 
+bool is_own_drift(const Effect& effect, const Trial& trial) {
+  return effect.ratio_of_ms && trial.may_be_drift &&
+         std::abs(effect.size - *trial.shift) < trial.own_drift;
+}
+
 bool is_shown(const Effect& effect, const Trial& trial, double margin_ms, double sign) {
+  if (is_own_drift(effect, trial)) return false;
   const bool drifted = effect.ratio_of_ms && trial.may_be_drift && sign * *trial.shift > 0;
   return is_clear(effect, trial, margin_ms, sign, effect.size - (drifted ? *trial.shift : 0),
                   effect.error(), effect.freedom) ||
@@ -139,6 +145,11 @@ void explain_doubt(TimeVerdict& result, const Effect& effect, const Trial& trial
     result.reason = "It is " + size_text(result) + ", but passes whose work did not change are " +
                     percent_text(std::expm1(*trial.shift)) +
                     " slower too, so the cause may be the machine.";
+  } else if (is_own_drift(effect, trial)) {
+    result.blurred_by_drift = true;
+    result.reason =
+        "It is " + size_text(result) +
+        ", but its work did not change, and a software renderer's passes drift that far.";
   } else {
     result.reason =
         "It looks " + size_text(result) + ", but among this many times one may look so by chance.";

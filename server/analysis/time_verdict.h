@@ -57,6 +57,8 @@ struct Trial {
   double shift_variance = 0;
   /// There is a shift, and it is no more than the machine may have drifted between the sides.
   bool may_be_drift = false;
+  /// With that, how far the machine may have moved this pass against the rest, as a logarithm.
+  double own_drift = 0;
 };
 
 /// Without `trial.noise.total` it gives the difference alone, as inconclusive.

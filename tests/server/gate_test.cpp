@@ -370,6 +370,21 @@ TEST(Gate, BlamesASlowdownOfEverythingUnlessTheMachineMayHaveDrifted) {
   EXPECT_THAT(judged(input).blamed(), ElementsAre("bloom"));
 }
 
+TEST(Gate, AsksForInterleavedRunsBeforeBlamingASmallMoveOnASoftwareRenderer) {
+  Script base;
+  base.alter = [](RunDigest& run) { run.platform.software = true; };
+  Script head = base.with("fog", 1.25);
+  const auto in_blocks = [&] {
+    CaseInput input = sides(base, head);
+    input.head.started_s = {10, 11, 12};
+    return judged(input);
+  };
+  EXPECT_THAT(judged(sides(base, head)).blamed(), ElementsAre("fog"));
+  EXPECT_THAT(in_blocks().whole.needs, ElementsAre(HasSubstr("for fog, interleave")));
+  head.draws["fog"] = 12;
+  EXPECT_THAT(in_blocks().blamed(), ElementsAre("fog"));
+}
+
 TEST(Gate, DoesNotClearAPassWhoseSlowdownAFasterMachineHides) {
   Script base;
   base.alter = [](RunDigest& run) { run.platform.software = true; };
