@@ -20,9 +20,10 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 add_compile_options(-Wall -Wextra -Wshadow)
 # Most of a file's time goes on templates that its neighbours use too, so compiling a target's files
 # together is several times faster, for the linter as well. File-local names must differ in a target.
+option(CMAKE_UNITY_BUILD "Compile each target's files as one" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # GCC takes each of those files for a header.
-add_compile_options($<$<AND:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<BOOL:$<TARGET_PROPERTY:UNITY_BUILD>>>:-Wno-subobject-linkage>)
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 
 find_package(Threads REQUIRED)
 find_package(Boost 1.81 REQUIRED)
@@ -54,10 +55,5 @@ if(FRAMESCOPE_BUILD_TESTS)
   list(APPEND parts tests/agent/core tests/agent/gl tests/storage tests/server tests/server/cli tests/bench)
 endif()
 foreach(part ${parts})
-  if(NOT part MATCHES "^(tests/)?agent/(core|gl)$")
-    set(CMAKE_UNITY_BUILD ${FRAMESCOPE_ALL_UNITY})
-  else()
-    set(CMAKE_UNITY_BUILD ON)
-  endif()
   add_subdirectory(${part})
 endforeach()

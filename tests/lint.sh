@@ -19,6 +19,15 @@ tests/node_modules/.bin/eslint -c tests/eslint.config.js --max-warnings 0 dashbo
 echo "tsc"
 npm --prefix dashboard run --silent typecheck
 echo "clang-tidy"
+# What the build compiles, but for generated code: mostly files that include all of a target's sources.
+units() {
+  python3 -c '
+import json, os
+made = os.path.realpath("build") + "/"
+for file in sorted({entry["file"] for entry in json.load(open("build/compile_commands.json"))}):
+    if "/Unity/" in file or not os.path.realpath(file).startswith(made):
+        print(file, end="\0")'
+}
 # From version 22 it skips system headers, which takes under half the time.
-sources '*.c' '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet 2>&1 |
+units | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet 2>&1 |
   sed -e '/^[0-9]* warnings\? generated\.$/d' -e '/ Processing file /d'

@@ -13,6 +13,8 @@ add_custom_command(
 
 # The parts that make no GL call, which tests link directly.
 framescope_library(framescope_gl_logic formats.cpp timing/plan.cpp timing/timer.cpp ${generated}/gl_api.h)
+# Readback needs the formats without the timer.
+set_source_files_properties(formats.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(framescope_gl_logic SYSTEM PUBLIC ${generated})
 target_include_directories(framescope_gl_logic PUBLIC ${PROJECT_SOURCE_DIR}/agent/include)
 

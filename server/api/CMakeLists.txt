@@ -17,20 +17,16 @@ add_library(framescope_dashboard_files STATIC ${embedded})
 target_include_directories(framescope_dashboard_files PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/..)
 
 framescope_library(framescope_api
-  step_news.cpp trend_routes.cpp webhooks.cpp
-  archive_routes.cpp search.cpp sweeper.cpp
-  compare_document.cpp compare_request.cpp compare_routes.cpp
-  capture_diff_routes.cpp
-  admission.cpp certificate.cpp operation_routes.cpp
-  access.cpp access_routes.cpp body.cpp recording_routes.cpp
-  capture_content.cpp capture_json.cpp capture_requests.cpp
-  dashboard.cpp frame_document.cpp json.cpp log.cpp network.cpp recording_document.cpp request.cpp
-  routes.cpp series_documents.cpp server.cpp service.cpp viewer.cpp)
+  access.cpp access_routes.cpp admission.cpp archive_routes.cpp body.cpp capture_content.cpp
+  capture_diff_routes.cpp capture_json.cpp capture_requests.cpp certificate.cpp compare_document.cpp
+  compare_request.cpp compare_routes.cpp dashboard.cpp frame_document.cpp json.cpp log.cpp
+  network.cpp operation_routes.cpp recording_document.cpp recording_routes.cpp request.cpp
+  routes.cpp search.cpp series_documents.cpp server.cpp service.cpp step_news.cpp sweeper.cpp
+  trend_routes.cpp viewer.cpp webhooks.cpp)
 target_link_libraries(framescope_api
-  PRIVATE framescope_ingest framescope_live spdlog::spdlog Boost::json OpenSSL::Crypto Boost::headers
+  PRIVATE framescope_ingest framescope_live framescope_carrier Boost::json CURL::libcurl OpenSSL::SSL
+    spdlog::spdlog
   INTERFACE framescope_dashboard_files)
-
-target_link_libraries(framescope_api PRIVATE framescope_carrier CURL::libcurl OpenSSL::SSL)
 
 # It only moves bytes, and takes the longest of all files to compile.
 set_source_files_properties(network.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -1,9 +1,8 @@
 find_package(Boost 1.81 REQUIRED COMPONENTS json)
 
 framescope_test(server_test
-  SOURCES archive_test.cpp upkeep_test.cpp
-          access_test.cpp assembly_test.cpp bad_input_test.cpp capture_test.cpp
-          figures_test.cpp ingest_test.cpp network_test.cpp tracking_test.cpp
+  SOURCES access_test.cpp archive_test.cpp assembly_test.cpp bad_input_test.cpp capture_test.cpp
+          figures_test.cpp ingest_test.cpp network_test.cpp tracking_test.cpp upkeep_test.cpp
           encoder.cpp program.cpp rig.cpp shot.cpp
   LIBRARIES framescope_api framescope_ingest framescope_live Boost::json zstd::libzstd_static)
 
