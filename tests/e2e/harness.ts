@@ -32,8 +32,11 @@ const environment = {
   XDG_DATA_HOME: scratch(),
 };
 
+/** Outside the checkout, whose commit would label the recordings and which must get no stray files. */
+const elsewhere = scratch();
+
 /** Starts a program. `done` resolves to its status and output; it is ended with the test file at the latest. */
-export function start(program, args = [], { env = {}, cwd = undefined, input = '' } = {}) {
+export function start(program, args = [], { env = {}, cwd = elsewhere, input = '' } = {}) {
   const child = spawn(program, args.map(String), { env: { ...environment, ...env }, cwd });
   const output = { stdout: '', stderr: '' };
   child.stdout.on('data', (bytes) => (output.stdout += bytes));

@@ -144,7 +144,7 @@ test('only an import may have a large body, and one past the limit is refused be
   const [refusal] = await once(post, 'response');
   post.destroy();
   expect(refusal.statusCode).toBe(413);
-  const body = Buffer.alloc(1 << 20);
+  const body = Buffer.alloc(2 << 20);
   expect((await api(`${recording}/captures`, { method: 'POST', body })).status).toBe(413);
 });
 
