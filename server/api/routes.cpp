@@ -97,9 +97,9 @@ Response answer_without_route(const Request& request) {
 std::span<const Route> all_routes() {
   static const std::vector<Route> all = [] {
     const std::span<const Route> kAreas[] = {
-        kBasicRoutes,   kCaptureRoutes,   recording_routes(),    access_routes(),
-        compare_routes(),
-        trend_routes(), archive_routes(), capture_diff_routes(), operation_routes(),
+        kBasicRoutes,     kCaptureRoutes,        recording_routes(),
+        access_routes(),  compare_routes(),      trend_routes(),
+        archive_routes(), capture_diff_routes(), operation_routes(),
     };
     std::vector<Route> joined;
     for (const auto area : kAreas) joined.insert(joined.end(), area.begin(), area.end());
