@@ -29,5 +29,5 @@ for file in sorted({entry["file"] for entry in json.load(open("build/compile_com
         print(file, end="\0")'
 }
 # From version 22 it skips system headers, which takes under half the time.
-units | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet 2>&1 |
+units | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet --extra-arg=-Wno-unknown-warning-option 2>&1 |
   sed -e '/^[0-9]* warnings\? generated\.$/d' -e '/ Processing file /d'

@@ -121,7 +121,7 @@ Answer uncommitted_changes() {
 Answer commit_named_by(const std::string& build) {
   const bool is_id = build.size() >= kLeastAbbreviation &&
                      build.find_first_not_of("0123456789abcdef") == std::string::npos;
-  const Answer job = commit_in_ci();
+  Answer job = commit_in_ci();
   if (is_id && job && job->starts_with(build)) return job;
   return resolve_commit(is_id ? build : "refs/tags/" + build);
 }

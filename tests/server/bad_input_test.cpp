@@ -155,7 +155,7 @@ TEST_F(BadInput, AMutatedBatchIsRefusedOrShownButNeverCrashes) {
         routes.push_back("/streams/1/frames/" + std::to_string(frame));
       }
       for (const std::string& route : routes) {
-        const api::Response response = call("recordings/" + id + route);
+        const api::Response response = call(("recordings/" + id).append(route));
         RC_ASSERT(response.status == 200U || response.status == 404U);
         RC_ASSERT(boost::json::parse(response.body).is_object());
       }

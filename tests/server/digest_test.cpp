@@ -295,7 +295,7 @@ std::multiset<std::string> outcome(const Sketch& before, const Sketch& after,
     const std::string to = serial(pass.head[0]);
     rows.insert(pass.status == MatchedPass::Status::kAdded     ? "+" + to
                 : pass.status == MatchedPass::Status::kRemoved ? "-" + from
-                : from != to                                   ? from + ">" + to
+                : from != to                                   ? (from + ">").append(to)
                              : to + (pass.programs.empty() ? "" : "*"));
   }
   return rows;
@@ -320,6 +320,7 @@ enum Edit { kInsert, kRemove, kMove, kResize, kEditShader, kEditEveryShader, kDr
 
 void apply(Edit edit, Sketch& sketch, int new_serial, std::mt19937& random) {
   const auto at = sketch.begin() + static_cast<std::ptrdiff_t>(random() % sketch.size());
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the original may be erased.
   const Sketched pass = *at;
   if (edit == kInsert) {
     Sketched added = random_pass(new_serial, random);
@@ -413,6 +414,20 @@ TEST(PassIdentity, StructureAloneFindsNearlyEveryInsertionAndRemoval) {
   RecordProperty("right_of_200", right);
 }
 
+TEST(PassIdentity, TheLastCopiesOfARepeatedBlockAreTheAddedOnes) {
+  const auto desktop = [](int windows) {
+    Sketch sketch{{1, "", "RGBA8", 64, 9, {}, 1}};
+    for (int serial = 2; serial <= 2 * windows; serial += 2) {
+      sketch.push_back({serial, "", "RGBA16F", 16, 1, {serial - 1}, 2});
+      sketch.push_back({serial + 1, "", "RGBA8", 64, 2, {serial}, 3});
+    }
+    sketch.push_back({20, "", "RGB10_A2", 64, 1, {2 * windows + 1}, 4});
+    return sketch;
+  };
+  EXPECT_EQ(outcome(desktop(2), desktop(4)), expected_outcome(desktop(2), desktop(4)));
+  EXPECT_EQ(outcome(desktop(4), desktop(2)), expected_outcome(desktop(4), desktop(2)));
+}
+
 TEST(PassIdentity, FollowsDeclaredRenamesInAChainAndBackwards) {
   const Sketch before{{1, "glow"}, {2, "main"}};
   const Sketch after{{1, "bloom"}, {2, "main"}};
@@ -452,10 +467,10 @@ std::pair<int, int> step_rates(double noise, double size, std::size_t at, double
   std::normal_distribution<double> normal;
   std::pair<int, int> series;
   for (int trial = 0; trial < 1000; ++trial) {
-    std::vector<double> values;
-    for (std::size_t build = 0; build < 40; ++build) {
-      values.push_back(5 * (build >= at ? 1 + size : 1) * (1 + drift * static_cast<double>(build)) *
-                       (1 + noise * normal(random)));
+    std::vector<double> values(40);
+    for (std::size_t build = 0; build < values.size(); ++build) {
+      values[build] = 5 * (build >= at ? 1 + size : 1) * (1 + drift * static_cast<double>(build)) *
+                      (1 + noise * normal(random));
     }
     values[random() % 40] *= 2;
     const auto near = [&](std::size_t place) {
