@@ -73,6 +73,24 @@ bool has_label(const PassTraits& traits) {
   return !traits.label.empty() || traits.kind == wire::PassKind::Mipmaps;
 }
 
+/// The same work, whatever reads it.
+bool are_copies(const PassTraits& a, const PassTraits& b) {
+  const auto work = [](const PassTraits& of) {
+    return std::tie(of.kind, of.label, of.target_label, of.formats, of.level, of.layer, of.scale,
+                    of.sources, of.draws, of.vertices, of.codes);
+  };
+  return work(a) == work(b);
+}
+
+/// The copies of a repeated block differ only in what reads the last, so one side's last resembles
+/// the other's. If the passes between `previous` and `chosen` are more such copies, this is the
+/// first of them, which keeps a block whole and leaves the last ones over. Else it is `chosen`.
+std::size_t first_copy(const auto& passes, std::size_t previous, std::size_t chosen) {
+  const bool repeats = are_copies(passes[previous + 1].traits, passes[chosen].traits) &&
+                       are_copies(passes[previous].traits, passes[chosen - 1].traits);
+  return repeats ? previous + 1 : chosen;
+}
+
 bool goes_by(const auto& pass, const std::string& name) {
   return pass.name == name || pass.key == name || pass.traits.label == name;
 }
@@ -221,9 +239,18 @@ class Pairing {
         best(r, c) = std::max({best(r + 1, c), best(r, c + 1), best(r + 1, c + 1) + gain(r, c)});
       }
     }
+    std::optional<std::pair<std::size_t, std::size_t>> last;
     for (std::size_t r = 0, c = 0; r < rows_.size() && c < columns_.size();) {
       if (gain(r, c) > 0 && best(r, c) == best(r + 1, c + 1) + gain(r, c)) {
-        join(r++, c++);
+        std::pair pair(r++, c++);
+        if (last) {
+          const std::pair early(first_copy(rows_, last->first, pair.first),
+                                first_copy(columns_, last->second, pair.second));
+          if (partners_[pair.first] == kNoPartner && points(early.first, early.second) > 0)
+            pair = early;
+        }
+        join(pair.first, pair.second);
+        last = pair;
       } else if (best(r, c) == best(r, c + 1)) {
         ++c;
       } else {
