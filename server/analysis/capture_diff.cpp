@@ -1,4 +1,5 @@
-// A pass is known by its key, else by a unique label path and kind, else by its place and its work.
+// A pass is known by its key, else by a unique label path and kind, else by a declared rename, else
+// by its place and its work.
 // A draw is known by its content, else by its label, else by its place and what it has in common.
 // No handle counts, nor any size, and no pass is known by its shaders alone.
 #include "analysis/capture_diff.h"
@@ -246,6 +247,44 @@ class Outline {
   std::unordered_map<std::uint64_t, std::uint32_t> first_writers_;
 };
 
+/// By each name that a rename could give: the first pass that goes by it.
+std::map<std::string, std::uint32_t> passes_by_name(const Side& side) {
+  std::map<std::string, std::uint32_t> named;
+  for (std::uint32_t index = 0; index < side.reading.passes.size(); ++index) {
+    const capture::Pass& pass = side.pass(index);
+    std::string path;
+    for (const flatbuffers::String* group : *pass.groups()) path.append(text(group)).append("/");
+    named.try_emplace(path.append(text(pass.label())), index);
+    named.try_emplace(std::string(text(pass.key())), index);
+    named.try_emplace(side.reading.passes[index].name, index);
+  }
+  named.erase("");
+  return named;
+}
+
+/// Gives a renamed pass one key on both sides. A name that both sides have is left alone.
+void follow_renames(Outline& base, Outline& head, std::span<const Rename> renames) {
+  if (renames.empty()) return;
+  const auto old_names = passes_by_name(base.side);
+  const auto new_names = passes_by_name(head.side);
+  for (const auto& [name, after] : new_names) {
+    if (old_names.contains(name)) continue;
+    for (const std::string& alias : aliases_of({name}, renames)) {
+      if (!old_names.contains(alias) || new_names.contains(alias)) continue;
+      const std::uint32_t before = old_names.at(alias);
+      base.passes[before].key = base.pass_items[before].identities[0] = head.passes[after].key =
+          head.pass_items[after].identities[0] = Hash().add(alias).add(name).value();
+      // A draw with no debug group of its own has its pass's label.
+      const std::uint64_t label = label_hash(text(head.side.pass(after).label()));
+      for (DrawTraits& draw :
+           std::span(head.draws).subspan(head.first_draw(after), head.passes[after].draws)) {
+        if (draw.label == label) draw.label = label_hash(text(base.side.pass(before).label()));
+      }
+      break;
+    }
+  }
+}
+
 std::vector<OutputPair> pair_outputs(const Outline& base, const Outline& head, const Row& pass) {
   std::vector<OutputPair> outputs;
   // Depth and stencil may share a slot on one side and not on the other.
@@ -390,9 +429,10 @@ const std::string& name_of(const DrawPair& draw, const Side& base, const Side& h
   return draw.head ? head.reading.draw_names[*draw.head] : base.reading.draw_names[*draw.base];
 }
 
-CaptureDiff diff_captures(const Side& base, const Side& head) {
-  const Outline old_frame(base);
-  const Outline new_frame(head);
+CaptureDiff diff_captures(const Side& base, const Side& head, std::span<const Rename> renames) {
+  Outline old_frame(base);
+  Outline new_frame(head);
+  follow_renames(old_frame, new_frame, renames);
   const Score score = [&](std::uint32_t a, std::uint32_t b) {
     return score_passes(old_frame.passes[a], new_frame.passes[b]);
   };

@@ -4,6 +4,7 @@
 
 #include "analysis/capture_diff_alignment.h"
 #include "analysis/capture_diff_facets.h"
+#include "analysis/matching.h"
 
 namespace framescope::analysis::diff {
 
@@ -85,7 +86,7 @@ struct CaptureDiff {
   std::vector<PassPair> passes;
 };
 
-CaptureDiff diff_captures(const Side& base, const Side& head);
+CaptureDiff diff_captures(const Side& base, const Side& head, std::span<const Rename> renames = {});
 
 /// The head's, if it has one.
 const std::string& name_of(const PassPair& pass, const Side& base, const Side& head);

@@ -3,6 +3,7 @@
 #include "analysis/capture_diff_words.h"
 #include "api/capture_routes.h"
 #include "api/route.h"
+#include "live/digests.h"
 
 namespace framescope::api {
 namespace {
@@ -160,10 +161,14 @@ Side open_side(Service& service, const storage::CaptureRow& row) {
 Response whole_diff(Service& service, const Request& request) {
   const storage::CaptureRow old_row = stored_capture(service, request);
   const storage::CaptureRow new_row = head_row(service, request);
+  const std::vector<analysis::Rename> renames =
+      live::renames_of(*service.archive.reader(), new_row.app);
+  analysis::Hash declared;
+  for (const auto& [from, to] : renames) declared.add(from).add(to);
   const auto write = [&] {
     const Side base = open_side(service, old_row);
     const Side head = open_side(service, new_row);
-    const CaptureDiff diff = diff_captures(base, head);
+    const CaptureDiff diff = diff_captures(base, head, renames);
     StatusCounts passes;
     StatusCounts draws;
     for (const PassPair& pass : diff.passes) {
@@ -187,8 +192,9 @@ Response whole_diff(Service& service, const Request& request) {
     });
     return json.take();
   };
-  return {200,
-          *service.captures.document(old_row, "diff with " + std::to_string(new_row.key), write)};
+  const std::string name =
+      "diff with " + std::to_string(new_row.key) + " renaming " + std::to_string(declared.value());
+  return {200, *service.captures.document(old_row, name, write)};
 }
 
 void draw_diff(Service& service, const Request& request, Json& json) {

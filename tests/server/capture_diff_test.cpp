@@ -239,6 +239,16 @@ TEST_F(TwoCaptures, AddedAndRemovedDrawsAreBlamedOnlyIfTheyShow) {
   EXPECT_THAT(result.first.value().text, HasSubstr("which was removed"));
 }
 
+TEST_F(TwoCaptures, ARenamedPassThatChangedIsMatchedOnceThatIsDeclared) {
+  base.pass({{1, 1, 0, "aaaa", R"(,"label":"Glow")"}}, R"(,"label":"Glow")");
+  head.pass({{1, 1, 5, "bbbb", R"(,"label":"Bloom")"}}, R"(,"label":"Bloom")");
+  EXPECT_EQ(marks(diff().passes), "-+");
+  const std::vector<analysis::Rename> renames{{"Glow", "Bloom"}};
+  const CaptureDiff result = diff_captures(side_of(base.sketch), side_of(head.sketch), renames);
+  ASSERT_EQ(marks(result.passes), "~");
+  EXPECT_EQ(marks(result.passes[0].draws), "~");
+}
+
 TEST_F(TwoCaptures, AnAddedPassIsBlamedAndWhatReadsItInherits) {
   for (Shooting* side : {&base, &head}) side->pass({{1, 1, 0, "aaaa"}});
   head.pass({{0, 0, 0, "0000", R"(,"kind":"Clear")"}, {2, 2, 0, "bbbb"}}, R"(,"label":"Blur")", 1);
