@@ -94,7 +94,7 @@ void read_choices(const auto& from, CompareRequest& request) {
   selection.region = from.text("region");
   selection.warmup = from.integer("warmup", 0, kMaxFrameNumber);
   if (selection.to_frame && selection.from_frame > selection.to_frame) {
-    throw HttpError(400, "from_frame is after to_frame");
+    throw HttpError(400, "the first frame (from_frame) is after the last (to_frame)");
   }
   read_margin(from, request.rules.margin);
 }

@@ -59,12 +59,35 @@ json::object request_of(const CompareOptions& options) {
   return request;
 }
 
+/// Which frames a request is for. Empty if it is for whole runs.
+std::string chosen_frames(const json::value& request) {
+  const auto frame = [&](const char* word, const char* key) {
+    return field(request, key).is_number() ? word + fixed(number(field(request, key)), 0) : "";
+  };
+  const json::value& region = field(request, "region");
+  return listed({region.is_string() ? "region " + text(region) : "",
+                 listed({frame("from ", "from_frame"), frame("to ", "to_frame")}, " "),
+                 frame("less the first ", "warmup")},
+                ", ");
+}
+
 Compared ask_to_compare(Connection& connection, json::object request, const std::string& base) {
   request["base"] = base;
   Request call(Request::kPost, "compare", kComparePatience);
   call.json = json::serialize(request);
   const std::string answer = connection.call(call);
   Report report = comparison_report(answer, connection.endpoint().address);
+  if (const std::string frames = chosen_frames(request); !frames.empty()) {
+    report.facts.push_back({"Frames", frames});
+  }
+  // The server leaves out of a link rules that are too long for one.
+  const json::value& rules = request["rules"];
+  const auto has = [&](const char* key) { return !items(field(rules, key)).empty(); };
+  if ((has("passes") || has("budgets") || has("renames")) &&
+      report.link.find("&rules=") == std::string::npos) {
+    report.warnings.emplace_back(
+        "The rules are too long for a link, so the dashboard judges without them.");
+  }
   std::string printed = with_field(answer, "url", report.link);
   return {std::move(report), std::move(printed)};
 }
@@ -204,6 +227,13 @@ int remove_declaration(const Shared& shared, Connection& connection, const std::
   return 0;
 }
 
+/// A commit stands for the build that `run` names after it.
+std::string build_named(const std::string& operand) {
+  if (operand.starts_with(kCommit))
+    return short_commit(resolved_side(operand).substr(kCommit.size()));
+  return operand.substr(operand.starts_with(kBuild) ? kBuild.size() : 0);
+}
+
 int accept_regression(const Shared& shared, const Words& operands, Declaring& given) {
   const Fields fields = {{"BUILD", "build"},
                          {"PASS", "pass"},
@@ -217,14 +247,16 @@ int accept_regression(const Shared& shared, const Words& operands, Declaring& gi
   if (given.remove) return remove_declaration(shared, connection, "acceptances", *given.remove);
   Query filter;
   if (given.labels.contains("app")) filter["app"] = given.labels["app"];
-  if (!operands.empty())
-    filter["build"] = operands[0].substr(operands[0].starts_with(kBuild) ? kBuild.size() : 0);
+  if (!operands.empty()) filter["build"] = build_named(operands[0]);
   if (given.list)
     return print_declarations(shared, connection.get(with_query("acceptances", filter)), fields);
 
   json::object acceptance = labels_json(given.labels);
   acceptance["app"] = only_app(connection, filter);
   acceptance["build"] = filter["build"];
+  if (find_recordings(connection, filter, 0, 1).recordings.empty()) {
+    tell("build " + filter["build"] + " has no recordings yet; check its name");
+  }
   Words made;
   do {
     if (!given.passes.empty()) acceptance["pass"] = given.passes[made.size()];
@@ -270,7 +302,9 @@ int trend(const Shared& shared, const Words& operands, const Declaring& given) {
   query.erase("builds");
   print(view);
   if (view.empty())
-    tell("no build of " + query["app"] + " matches; framescope trend --list shows what there is");
+    tell("no build of " + query["app"] +
+         (query.contains("pass") ? " with a pass " + query["pass"] : "") +
+         " matches; framescope trend --list shows what there is");
   if (!view.empty() && !shared.json)
     print("\n" + with_query(connection.endpoint().address.url() + "/trends", query) + "\n");
   return 0;

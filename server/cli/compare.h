@@ -1,6 +1,7 @@
 // Asks the server to compare two sides, for `compare` and for `mcp`.
 #pragma once
 
+#include "cli/json_fields.h"
 #include "cli/query.h"
 #include "cli/report.h"
 
@@ -28,5 +29,8 @@ struct Compared {
 Compared compare(Connection& connection, const std::string& base, const std::string& head,
                  const CompareOptions& options);
 Compared compare_captures(Connection& connection, const std::string& base, const std::string& head);
+
+/// Of a DiffEntrySide of dashboard/client/diff-types.ts: its first element's numbers, or its text.
+std::string entry_value(const json::value& side);
 
 }  // namespace framescope::cli

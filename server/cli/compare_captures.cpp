@@ -95,26 +95,12 @@ std::string tally(const json::value& counts) {
   return parts.empty() ? "none" : listed(parts, ", ");
 }
 
-std::string entry_value(const json::value& side) {
-  if (!side.is_object()) return kNone;
-  const json::array& elements = items(field(field(side, "values"), "numbers"));
-  if (elements.empty() || !elements[0].is_array()) return text(field(side, "text"));
-  Words numbers;
-  for (const json::value& each : items(elements[0])) {
-    if (numbers.size() == kMostNumbersShown) break;
-    std::array<char, 32> digits{};
-    std::snprintf(digits.data(), digits.size(), "%.6g", number(each).value_or(0));
-    numbers.push_back(text(each, digits.data()));
-  }
-  return listed(numbers, ", ");
-}
-
 Report::Section draw_section(Connection& connection, const std::string& route,
                              const json::value& draw) {
   const json::value facets = parse(connection.get(
       with_query(route + "/draws", {{"base", fixed(number(field(draw, "base")), 0)},
                                     {"head", fixed(number(field(draw, "head")), 0)}})));
-  Report::Table table{{{"What"}, {"Name"}, {"Base"}, {"Head"}}, {}};
+  Report::Table table{{{"What"}, {"Name"}, {"Base"}, {"Head"}, {"Note"}}, {}};
   double left_out = 0;
   for (const char* facet : {"shaders", "uniforms", "state", "inputs", "geometry"}) {
     for (const json::value& entry : items(field(field(facets, facet), "entries"))) {
@@ -129,8 +115,8 @@ Report::Section draw_section(Connection& connection, const std::string& route,
       const std::string head = entry_value(field(entry, "head"));
       table.lines.push_back(
           {{text(field(entry, "group"), facet),
-            text(field(entry, "name")) + (first > 0 ? "[" + fixed(first, 0) + "]" : ""), base,
-            base == head ? "its content differs" : head}});
+            text(field(entry, "name")) + (first > 0 ? "[" + fixed(first, 0) + "]" : ""), base, head,
+            base == head ? "its content differs" : ""}});
     }
   }
   return {"How " + text(field(draw, "name")) + " differs",
@@ -194,10 +180,26 @@ Report::Section alignment_section(const std::vector<PassTimes>& passes) {
     sentences.push_back("Of " + several(own, "draw") +
                         " that differ in themselves, these are the first.");
   }
-  return {"The draws that differ in themselves, and the passes", sentences, {by_draw, by_pass}};
+  return {own > 0 ? "The draws that differ in themselves, and the passes" : "The passes",
+          sentences,
+          {by_draw, by_pass}};
 }
 
 }  // namespace
+
+std::string entry_value(const json::value& side) {
+  if (!side.is_object()) return kNone;
+  const json::array& elements = items(field(field(side, "values"), "numbers"));
+  if (elements.empty() || !elements[0].is_array()) return text(field(side, "text"));
+  Words numbers;
+  for (const json::value& each : items(elements[0])) {
+    if (numbers.size() == kMostNumbersShown) break;
+    std::array<char, 32> digits{};
+    std::snprintf(digits.data(), digits.size(), "%.6g", number(each).value_or(0));
+    numbers.push_back(text(each, digits.data()));
+  }
+  return listed(numbers, ", ");
+}
 
 Compared compare_captures(Connection& connection, const std::string& base,
                           const std::string& head) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "cli/checkout.h"
 #include "cli/json_fields.h"
@@ -31,6 +32,7 @@ std::string share(Figure fraction) {
 
 std::string signed_share(Figure fraction) {
   if (!fraction) return "";
+  if (std::abs(*fraction) < 0.0005) return "0.0%";
   return (*fraction >= 0 ? "+" : "") + fixed(*fraction * 100, std::abs(*fraction) < 1 ? 1 : 0) +
          "%";
 }
@@ -111,11 +113,14 @@ std::string explanation(const json::value& pass) {
                     (is_open_regression(count) ? " (regression)" : ""));
   }
   for (const json::value& program : items(field(pass, "programs"))) {
-    facts.push_back("program " + text(field(program, "name")) + " " +
-                    text(field(program, "status")));
+    const std::string change = text(field(program, "status"));
+    facts.push_back((change == "edited" ? "shader edited" : "program " + change) + ": " +
+                    text(field(program, "name")));
   }
   return listed(facts, "; ");
 }
+
+std::string first_sentence(const std::string& words) { return words.substr(0, words.find(". ")); }
 
 Report::Line time_line(const json::value& time, std::string name, const std::string& facts) {
   const json::array& bounds = items(field(time, "interval"));
@@ -139,7 +144,7 @@ Report::Line time_line(const json::value& time, std::string name, const std::str
                text(field(time, "statistic")) == "median" ? "times are medians" : "",
                runs && *runs <= kPracticalRuns ? "needs about " + several(*runs, "run") + " a side"
                                                : "",
-               surprising ? text(field(time, "reason"), "") : ""},
+               surprising ? first_sentence(text(field(time, "reason"), "")) : ""},
               "; ")},
       weight_of(time)};
 }
@@ -174,13 +179,32 @@ std::vector<Column> change_columns(const char* subject) {
           {"Why"}};
 }
 
+/// Whether the count is a part that makes up all of `total`, as "Draws: Triangles" may of "Draws".
+bool repeats_total(const json::value& count, const json::value& total) {
+  const std::string id = text(field(total, "id"));
+  const bool is_part =
+      text(field(count, "name")).starts_with(text(field(total, "name")) + ": ") ||
+      (id == "memory_bytes" && &count != &total && text(field(count, "id")).starts_with("memory_"));
+  return is_part && field(count, "verdict").is_null() &&
+         field(count, "base") == field(total, "base") &&
+         field(count, "head") == field(total, "head");
+}
+
+double frames_of(const json::value& runs) {
+  double frames = 0;
+  for (const json::value& run : items(runs)) frames += number(field(run, "frames")).value_or(0);
+  return frames;
+}
+
 Report::Table frame_table(const json::value& each) {
   Report::Table frame{change_columns("Frame"), {}};
   for (const json::value& figure : items(field(each, "frame"))) {
     frame.lines.push_back(time_line(figure, text(field(figure, "name")), ""));
   }
-  for (const json::value& count : items(field(each, "counts"))) {
-    if (!differs(count)) continue;
+  const json::array& counts = items(field(each, "counts"));
+  for (const json::value& count : counts) {
+    const auto is_its_total = [&](const json::value& total) { return repeats_total(count, total); };
+    if (!differs(count) || std::any_of(counts.begin(), counts.end(), is_its_total)) continue;
     const double base = *number(field(count, "base"));
     const double head = *number(field(count, "head"));
     frame.lines.push_back(
@@ -217,32 +241,48 @@ std::string place_of(const json::value& labelled, const char* first) {
 }
 
 bool has_both_sides(const json::value& each) {
-  return !items(field(each, "base")).empty() && !items(field(each, "head")).empty();
+  return frames_of(field(each, "base")) > 0 && frames_of(field(each, "head")) > 0;
 }
 
 std::string evidence_of(const json::value& each) {
   const auto side = [&](const char* key) {
-    double frames = 0;
-    for (const json::value& run : items(field(each, key)))
-      frames += number(field(run, "frames")).value_or(0);
     return several(static_cast<double>(items(field(each, key)).size()), "run") + " (" +
-           several(frames, "frame") + ")";
+           several(frames_of(field(each, key)), "frame") + ")";
   };
   const std::string noise = has_both_sides(each) ? text(field(each, "noise")) : "";
   const json::array& passes = items(field(each, "passes"));
-  const auto ungated = std::find_if(passes.begin(), passes.end(), [&](const json::value& pass) {
+  const auto is_ungated = [](const json::value& pass) {
     return !is_true(field(pass, "gated")) && text(field(pass, "verdict")) == "inconclusive";
-  });
-  const std::string why_not = ungated == passes.end() || noise.empty() || noise == "none"
-                                  ? ""
-                                  : " " + text(field(*ungated, "name")) +
-                                        " is not gated: " + text(field(*ungated, "reason"));
+  };
+  const auto ungated = std::find_if(passes.begin(), passes.end(), is_ungated);
+  std::string why_not;
+  if (noise.empty() && !items(field(each, "regions")).empty()) {
+    why_not = " Their regions: " + joined(field(each, "regions"), ", ") + ".";
+  } else if (ungated != passes.end() && !noise.empty() && noise != "none") {
+    const bool all = std::all_of(passes.begin(), passes.end(), is_ungated);
+    why_not = (all ? " No pass's time is gated. "
+                   : " " + text(field(*ungated, "name")) + " is not gated. ") +
+              text(field(*ungated, "reason"));
+  }
   return side("base") + " against " + side("head") +
          (noise == "history" ? ", with the noise between runs taken from history"
           : noise == "none"
               ? ". The noise between runs is unknown, so only counts and budgets are gated"
               : "") +
          "." + why_not;
+}
+
+/// Empty unless just one pass came and one went.
+std::string rename_hint(const json::value& each) {
+  std::map<std::string, std::vector<std::string>> names;
+  for (const json::value& pass : items(field(each, "passes"))) {
+    names[text(field(pass, "status"))].push_back(text(field(pass, "name")));
+  }
+  if (names["added"].size() != 1 || names["removed"].size() != 1 ||
+      names["added"] == names["removed"])
+    return "";
+  return "If " + names["added"][0] + " is " + names["removed"][0] +
+         " renamed, say so with --rename or rename-pass.";
 }
 
 void add_once(std::vector<std::string>& sentences, const std::string& sentence) {
@@ -253,19 +293,26 @@ void add_once(std::vector<std::string>& sentences, const std::string& sentence) 
 
 /// Empty if only a budget failed, which cannot be accepted.
 std::string acceptance_command(const json::value& comparison, const json::value& worst) {
-  std::vector<std::string> passes;
-  for (const json::value& pass : items(field(worst, "passes"))) {
-    if (is_open_regression(pass))
-      passes.push_back("--pass " + shell_quoted(text(field(pass, "name"))));
-  }
-  const auto regressed = [&](const char* key) {
-    return std::any_of(items(field(worst, key)).begin(), items(field(worst, key)).end(),
-                       is_open_regression);
+  const auto regressed = [](const json::value& list) {
+    return std::any_of(items(list).begin(), items(list).end(), is_open_regression);
   };
+  std::vector<std::string> passes;
+  // In some case the frame fails, and no pass is to blame.
+  bool whole = false;
+  for (const json::value& each : items(field(comparison, "cases"))) {
+    if (field(each, "app") != field(worst, "app")) continue;
+    bool blamed = false;
+    for (const json::value& pass : items(field(each, "passes"))) {
+      if (!is_open_regression(pass) && !regressed(field(pass, "counts"))) continue;
+      add_once(passes, "--pass " + shell_quoted(text(field(pass, "name"))));
+      blamed = true;
+    }
+    whole =
+        whole || (!blamed && (regressed(field(each, "frame")) || regressed(field(each, "counts"))));
+  }
   const json::value& build = field(field(comparison, "head"), "build");
-  if (!build.is_string() || (passes.empty() && !regressed("frame") && !regressed("counts")))
-    return "";
-  if (passes.size() > kPassesAcceptedByName) passes.clear();
+  if (!build.is_string() || (passes.empty() && !whole)) return "";
+  if (whole || passes.size() > kPassesAcceptedByName) passes.clear();
   return listed({"framescope accept", shell_quoted("build:" + text(build)), "--app",
                  shell_quoted(text(field(worst, "app"))), listed(passes, " "), "--reason '…'"},
                 " ");
@@ -299,7 +346,7 @@ Report comparison_report(std::string_view source, const Address& server) {
     const std::string place =
         place_of(each, "app") + (one_of_streams ? ", stream " + text(field(each, "stream")) : "");
     report.cases.push_back({place + (cases.size() > 1 ? ": " + verdict_text(each) : ""),
-                            {evidence_of(each)},
+                            {listed({evidence_of(each), rename_hint(each)}, " ")},
                             {{change_columns("Pass"), {}},
                              has_both_sides(each) ? frame_table(each) : Report::Table(),
                              budget_table(each)}});

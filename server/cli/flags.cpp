@@ -181,7 +181,8 @@ Flag::Take whole(std::int64_t least, std::int64_t most, std::optional<std::int64
 
 Flag::Take seconds(double least, double most, std::function<void(Seconds)> take) {
   return [=, take = std::move(take)](const std::string& value) {
-    take(Seconds(read_real(value, "seconds", least, most)));
+    const std::string digits = value.substr(0, value.size() - (value.ends_with('s') ? 1 : 0));
+    take(Seconds(read_real(digits, "seconds", least, most)));
   };
 }
 

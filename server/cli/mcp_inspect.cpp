@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "cli/compare.h"
 #include "cli/json_fields.h"
 #include "cli/mcp_tools.h"
 #include "cli/visible_picture.h"
@@ -12,6 +13,7 @@ namespace {
 
 constexpr std::size_t kStepsAPage = 50;
 constexpr std::size_t kProblemsListed = 20;
+constexpr std::size_t kUniformsListed = 100;
 constexpr std::size_t kUsualPictureSide = 768;
 
 std::size_t index_of(const json::value& value, std::size_t otherwise = 0) {
@@ -209,8 +211,23 @@ class Inspector {
                              "; give pass to list a pass's steps");
   }
 
-  [[nodiscard]] std::string draw_facts(const json::value& pass, const json::value& step,
-                                       const json::value& draw) const {
+  /// The server decodes a draw's uniforms for a comparison, which may have one side only.
+  void add_uniforms(const json::value& step, std::vector<Row>& rows) {
+    const json::value facets = parse(
+        connection_.get(with_query("captures/" + capture_.id + "/diff/" + capture_.id + "/draws",
+                                   {{"head", fixed(number(field(step, "step")), 0)}})));
+    const json::array& uniforms = items(field(field(facets, "uniforms"), "entries"));
+    for (std::size_t index = 0; index < std::min(uniforms.size(), kUniformsListed); ++index) {
+      const json::value& value = field(uniforms[index], "head");
+      const auto count = number(field(field(value, "values"), "count"));
+      rows.push_back({"Uniform", text(field(uniforms[index], "name")) + " = " + entry_value(value) +
+                                     (count > 1 ? " (the first of " + counted(count) + ")" : "")});
+    }
+    if (uniforms.size() > kUniformsListed) rows.push_back({"Uniform", "The link has the rest"});
+  }
+
+  std::string draw_facts(const json::value& pass, const json::value& step,
+                         const json::value& draw) {
     std::vector<Row> rows = {{"Step", text(field(step, "name"))},
                              {"Pass", text(field(pass, "name"))}};
     for (const auto& [heading, key] :
@@ -232,6 +249,7 @@ class Inspector {
                             dimensions(texture), text(field(texture, "format"), "")},
                            " ")});
     }
+    add_uniforms(step, rows);
     for (const json::value& reference : items(field(draw, "state"))) {
       const json::value& group = referred(frame("state_groups"), index_of(reference));
       if (is_true(field(group, "unused"))) continue;

@@ -21,7 +21,9 @@ constexpr int kWidestSentence = 500;
 /// GitHub refuses a comment of over 65,536 characters. These three and the heading stay below it.
 constexpr std::size_t kBytesOfCases = 40'000;
 constexpr std::size_t kBytesOfList = 6'000;
-constexpr std::size_t kLongestLink = 2'000;
+/// A link holds the rules. Only the report, and a table's first failing line, get a long one.
+constexpr std::size_t kLongestLink = 8'000;
+constexpr std::size_t kLongestUsualLink = 600;
 
 std::string headline(const Report& report) {
   std::string verdict = report.headline.empty() ? report.verdict : report.headline;
@@ -155,7 +157,10 @@ std::string markdown_rows(const Report::Table& table, bool quiet, std::size_t& r
     std::string row = "|";
     for (const std::size_t column : used) {
       std::string cell = markdown_text(shortened(line->cells[column], kWidestMarkdownCell));
-      if (column == 0) cell = markdown_link(cell, line->link);
+      if (column == 0 && (line->link.size() <= kLongestUsualLink ||
+                          (line->weight == Line::kFailing && shown == 0))) {
+        cell = markdown_link(cell, line->link);
+      }
       const bool bold = line->weight == Line::kFailing && !cell.empty() &&
                         (column == 0 || table.columns[column].heading == "Verdict");
       row.append(bold ? " **" : " ").append(cell).append(bold ? "** |" : " |");
@@ -168,7 +173,8 @@ std::string markdown_rows(const Report::Table& table, bool quiet, std::size_t& r
     text += "\nAnd " + std::to_string(lines.size() - shown) + " more in the dashboard.\n";
   }
   if (quiet) {
-    text = "<details><summary>" + std::to_string(lines.size()) +
+    text = "<details><summary>" + table.columns[0].heading +
+           " table: " + std::to_string(lines.size()) +
            " more, none of which stands out</summary>\n\n" + text + "\n</details>\n";
   }
   room -= std::min(room, text.size());
@@ -252,7 +258,9 @@ std::string markdown_text(std::string_view text) {
   std::string code;
   std::string gap;
   const auto close = [&] {
-    if (!code.empty()) written += code_span(code);
+    const bool pauses = code.size() > 1 && (code.back() == ',' || code.back() == ';');
+    const std::size_t length = code.size() - (pauses ? 1 : 0);
+    if (!code.empty()) written += code_span(code.substr(0, length)) + code.substr(length);
     code.clear();
   };
   for (std::size_t start = 0; start < shown.size();) {

@@ -10,8 +10,13 @@ let server, env;
 const cli = (...args) => framescope(args, { env });
 const ask = (...args) => json(args, { env });
 
-async function record(app, build, passes, { runs = 3, flags = [] } = {}) {
-  const labels = { FRAMESCOPE_APP: app, FRAMESCOPE_BUILD: build, FRAMESCOPE_DEVICE: 'rig' };
+async function record(app, build, passes, { runs = 3, flags = [], scenario = '' } = {}) {
+  const labels = {
+    FRAMESCOPE_APP: app,
+    FRAMESCOPE_BUILD: build,
+    FRAMESCOPE_DEVICE: 'rig',
+    FRAMESCOPE_SCENARIO: scenario,
+  };
   const ids = Array.from({ length: runs }, async (_, seed) => {
     const noise = ['--seed', seed + 1, '--noise', 0.002, '--jitter', 0.01];
     const done = await run(SCRIPTED, [...noise, ...flags, ...passes], { env: { ...env, ...labels } });
@@ -70,6 +75,13 @@ describe('compare', () => {
     expect(await pass('--region', 'boss')).toMatchObject([{ status: 'matched', verdict: 'regression' }]);
     expect(await pass('--frames', '-60', '--warmup', 0)).toMatchObject([{ verdict: 'no-change' }]);
 
+    const printed = async (...flags) =>
+      (await cli('compare', 'build:A', 'build:B', '--app', 'zones', ...flags)).stdout;
+    const part = await printed('--region', 'boss', '--frames', '70-');
+    expect(part).toMatch(/^Frames +region boss, from 70$/m);
+    expect(part).toContain('If new is old renamed');
+    expect(await printed('--region', 'Boss')).toContain('Their regions: boss.');
+
     const [rename] = await ask('rename-pass', 'old', 'new', '--app', 'zones');
     expect(await ask('rename-pass', '--list', '--app', 'zones')).toMatchObject([{ from: 'old', to: 'new' }]);
     await ask('rename-pass', '--remove', rename.id);
@@ -98,6 +110,31 @@ describe('compare', () => {
     expect((await cli('accept', '--list')).stdout).toContain(id);
     await ask('accept', '--withdraw', id);
     expect((await check()).status).toBe(1);
+  });
+
+  test('offers a command that accepts what fails in every scenario', async () => {
+    for (const [scenario, slower] of [
+      ['city', ['a=4', 'b=2']],
+      ['cave', ['a=2', 'b=3']],
+    ]) {
+      await record('two', 'A', ['a=2', 'b=2'], { scenario });
+      await record('two', 'B', slower, { scenario });
+    }
+    const check = () => cli('compare', 'build:A', 'build:B', '--app', 'two', '--check');
+    const [, words] = /framescope (accept .* --reason)/.exec((await check()).stdout);
+    await ask(...words.split(' '), 'meant');
+    expect((await check()).status).toBe(0);
+    expect((await cli('accept', 'typo', '--app', 'two', '--reason', 'x')).stderr).toContain('no recordings');
+  });
+
+  test('keeps the link of a report with many rules, or says that it lacks them', async () => {
+    const report = async (count) => {
+      const rules = file('[[budget]]\npass = "scene"\ngpu_ms = 50\n'.repeat(count));
+      return (await cli('compare', 'build:A', 'build:B', ...GAME, '--rules', rules, '--markdown', '-'))
+        .stdout;
+    };
+    expect(await report(35)).toMatch(/\[Open it in Framescope\]\(\S+rules=.*\[scene\]\(/s);
+    expect(await report(100)).toContain('too long for a link');
   });
 
   test('of two captures names the draw that differs, and how', async () => {

@@ -47,7 +47,7 @@ test('an agent gets from the list to the differing draw, its shader and its pict
   const [[base], [head]] = [plain.summary.captures, marble.summary.captures];
   expect((await call('show', { recording: marble.id })).text).toContain(head);
   expect((await call('compare', { base: 'build:A', head: 'build:B' })).text).toMatch(
-    /G-buffer .*Tiled surface edited/,
+    /G-buffer .*shader edited: Tiled surface/,
   );
   expect((await call('compare', { base, head })).text).toMatch(/^Different: .*Floor/);
 
@@ -58,6 +58,7 @@ test('an agent gets from the list to the differing draw, its shader and its pict
   const step = Number(/^(\d+) +Floor/m.exec(pass.text)[1]);
   const floor = await call('inspect', { capture: head, step, shaders: true });
   expect(floor.text).toContain('float veins(');
+  expect(floor.text).toMatch(/^Uniform +colour = 0\.42, 0\.62, 0\.52, 0\.2$/m);
   const pictureOf = async (capture, at) => (await call('inspect', { capture, step: at })).png;
   expect(await pictureOf(base, step - 1)).toEqual(await pictureOf(head, step - 1));
   expect(await pictureOf(base, step)).not.toEqual(floor.png);
