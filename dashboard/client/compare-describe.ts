@@ -191,9 +191,11 @@ export function select(
   const index = linked >= 0 ? linked : (lead?.case ?? 0);
   const chosen = comparison.cases[index];
   if (!chosen) return null;
-  // A case that lacks a side has passes, but no ranking of them.
+  // A case that lacks a side has passes, but no ranking of them, and none has come or gone.
+  const lacksSide = chosen.base.length === 0 || chosen.head.length === 0;
   const ranked = comparison.passes.filter((pass) => pass.case === index);
-  const passes = ranked.length > 0 ? ranked : chosen.passes;
+  const listed = ranked.length > 0 ? ranked : chosen.passes;
+  const passes = lacksSide ? listed.map((pass): PassChange => ({ ...pass, status: 'matched' })) : listed;
   const withTone = (tone: Tone) => [...passes, ...chosen.frame].filter((one) => toneOf(one) === tone);
   const guilty = withTone('regression');
   const subject =

@@ -125,6 +125,12 @@ test('a rename joins two passes, and an acceptance clears the gate until it is w
   await eventually(() => names(page)).toContain('tonemap removed');
 });
 
+test('a head with no recordings has not removed the passes of the base', async () => {
+  await script('typo', 'old', ['scene=5']);
+  const page = await open('/compare', { app: 'typo', base: 'build:old', head: 'build:nwe' });
+  await eventually(() => names(page)).toEqual(['scene']);
+});
+
 test('sides are chosen by keyboard, and one run a side says what more is needed, at a phone’s width', async () => {
   await script('lone', 'old', ['scene=5']);
   await script('lone', 'new', ['scene=5.5']);
