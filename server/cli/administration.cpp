@@ -1,5 +1,7 @@
 // The commands for whoever looks after a server: `token`, `audit` and `storage`.
 #include <memory>
+#include <sstream>
+#include <utility>
 
 #include "cli/json_fields.h"
 #include "cli/query.h"
@@ -27,6 +29,15 @@ int print_rows(const Shared& shared, const std::string& array, const std::vector
   print(shared.json ? array + "\n" : sparse_table(columns, rows));
   if (rows.empty() && !shared.json) tell("there are none");
   return 0;
+}
+
+/// Takes "ingest, read" too, which is how `token list` prints them.
+Flag::Take role_list(Words& roles) {
+  return [take = one_of({"ingest", "read", "write", "admin"}, keep(roles))](std::string list) {
+    std::replace(list.begin(), list.end(), ',', ' ');
+    std::istringstream words(list);
+    for (std::string role; words >> role;) take(role);
+  };
 }
 
 int create_token(const Shared& shared, const std::string& name, const Administering& given) {
@@ -102,23 +113,36 @@ int list_audit(const Shared& shared, const Administering& given) {
 }
 
 std::string sweep_text(const json::value& sweep) {
-  const auto of = [&](const char* key) { return counted(number(field(sweep, key))); };
-  return "freed " + byte_size(number(field(sweep, "freed_bytes"))) +
-         "; recordings that lost their draws: " + of("draws") + ", captures: " + of("captures") +
-         ", frames: " + of("frames") + "; purged: " + of("purged") +
-         "; blobs collected: " + of("blobs");
+  Words parts;
+  const auto add = [&](const char* key, const std::string& before, const char* noun,
+                       const char* after) {
+    const double count = number(field(sweep, key)).value_or(0);
+    if (count > 0) parts.push_back(before + several(count, noun) + after);
+  };
+  for (const char* tier : {"draws", "captures", "frames"})
+    add(tier, std::string(tier) + " of ", "recording", " expired");
+  add("purged", "", "item", " left the trash for good");
+  add("blobs", "", "unused blob", " deleted");
+  if (parts.empty()) parts.emplace_back("nothing expired");
+  parts.push_back(byte_size(number(field(sweep, "freed_bytes"))) + " freed");
+  if (const auto over = number(field(sweep, "over_bytes")); over > 0)
+    parts.push_back("still " + byte_size(over) + " over max_size with what never expires");
+  return listed(parts, ", ");
 }
 
 std::string usage_view(const json::value& usage) {
   const auto size = [](const json::value& object, const char* key) {
     return byte_size(number(field(object, key)));
   };
-  std::vector<Row> facts = {
-      {"On disk", size(usage, "total_bytes") + ", with " + size(usage, "free_bytes") + " free"},
-      {"In the trash", size(usage, "trash_bytes")},
-      {"Pins and baselines", size(usage, "protected_bytes")}};
+  std::vector<Row> facts = {{"On disk", field(usage, "total_bytes").is_null()
+                                            ? "not shown to a token that is limited to some apps"
+                                            : size(usage, "total_bytes") + ", with " +
+                                                  size(usage, "free_bytes") + " free"},
+                            {"In the trash", size(usage, "trash_bytes")},
+                            {"Pins and baselines", size(usage, "protected_bytes")}};
+  const char* title = "Retention";
   for (const json::value& rule : items(field(usage, "retention")))
-    facts.push_back({"Retention", text(rule)});
+    facts.push_back({std::exchange(title, ""), text(rule)});
   if (items(field(usage, "retention")).empty())
     facts.push_back({"Retention", "none is configured, so nothing expires"});
   if (const json::value& sweep = field(usage, "last_sweep"); sweep.is_object()) {
@@ -186,8 +210,7 @@ std::vector<Command> administration_commands() {
                     1,
                     1,
                     {{"--role", "ROLE", "ingest, read, write or admin; repeatable",
-                      one_of({"ingest", "read", "write", "admin"}, keep(given->roles)),
-                      Flag::kRepeated},
+                      role_list(given->roles), Flag::kRepeated},
                      {"--app", "NAME", "Limit it to this app; repeatable", label(keep(given->apps)),
                       Flag::kRepeated}},
                     [given](const Shared& shared, const Words& name) {

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "analysis/comparison.h"
 #include "api/access.h"
 #include "api/admission.h"
 #include "api/server.h"
@@ -113,6 +114,18 @@ api::Role config_role(const toml::node& node) {
   throw BadValue("it must be read, write, admin or ingest");
 }
 
+/// Where a key belongs, for those that are often put under the wrong heading.
+std::string home_of_key(const std::string& key) {
+  constexpr std::pair<std::string_view, const char*> kHomes[] = {
+      {" listen data require_tokens public_url prefix ", "above the first [heading]"},
+      {" max_size trash ", "right under [retention]"},
+      {" draws captures frames ", "under [[retention.rules]]"}};
+  for (const auto& [keys, home] : kHomes) {
+    if (keys.find(" " + key + " ") != std::string_view::npos) return "it goes " + std::string(home);
+  }
+  return {};
+}
+
 class ConfigTable {
  public:
   ConfigTable(const toml::table& table, std::string name, fs::path folder)
@@ -172,8 +185,10 @@ class ConfigTable {
     reader(*this);
     for (const auto& entry : table_) {
       if (std::count(known_.begin(), known_.end(), entry.first.str()) != 0) continue;
-      throw PlacedError(entry.first.source(), "unknown key " + name_ + entry.first.data() +
-                                                  "; the keys here are " + listed(known_, ", "));
+      std::string help = home_of_key(entry.first.data());
+      if (help.empty()) help = "the keys here are " + listed(known_, ", ");
+      throw PlacedError(entry.first.source(),
+                        "unknown key " + name_ + entry.first.data() + "; " + help);
     }
     if (unmet_) throw PlacedError(table_.source(), *unmet_);
   }
@@ -252,6 +267,17 @@ void read_retention(ConfigTable& table, api::RetentionConfig& retention) {
     entry.take("frames", rule.frames_days, config_age);
     entry.require(rule.draws_days.value_or(0) <= rule.frames_days.value_or(HUGE_VAL),
                   "draws cannot be kept for longer than their frames");
+    // Else a rule that was meant to keep something would be ignored, and it would expire. Only a *
+    // matches a *, so a pattern that matches another matches all that the other does.
+    const auto covers = [&](const api::RetentionRule& earlier) {
+      return analysis::gate::matches_pattern(earlier.app, rule.app) &&
+             analysis::gate::matches_pattern(earlier.branch, rule.branch);
+    };
+    const auto first = std::find_if(retention.rules.begin(), retention.rules.end(), covers);
+    entry.require(first >= retention.rules.end() - 1,
+                  "this rule would never apply, since rule " +
+                      std::to_string(first - retention.rules.begin() + 1) +
+                      " matches first; put the narrower rule above the wider");
   });
 }
 
@@ -308,7 +334,7 @@ ConfigFile read_config_file(const fs::path& file) {
     throw std::invalid_argument(file.string() + " is not UTF-8 text: save it as UTF-8");
   }
 
-  const auto at_line = [&](unsigned line, const char* cause) {
+  const auto at_line = [&](unsigned line, const std::string& cause) {
     return std::invalid_argument(file.string() + ":" + std::to_string(line) + ": " + cause);
   };
   try {
@@ -319,7 +345,9 @@ ConfigFile read_config_file(const fs::path& file) {
     });
     return read;
   } catch (const toml::parse_error& error) {
-    throw at_line(error.source().begin.line, error.what());
+    throw at_line(error.source().begin.line,
+                  std::string(error.what()) +
+                      R"(; the file is TOML, with lines such as trash = "30d" or generate = true)");
   } catch (const PlacedError& error) {
     throw at_line(error.line, error.what());
   }

@@ -81,7 +81,7 @@ int change_all(const Shared& shared, const Words& words, const Query& filter,
   return 0;
 }
 
-/// Sets the note's indexes from the names that `inspect` lists.
+/// Sets the note's indexes from the names that `inspect` lists, or those without their " #N".
 void place_in_capture(Connection& connection, const std::string& id, const Curating& given,
                       json::object& note) {
   const json::value document = parse(capture_content(connection, id, "document"));
@@ -93,7 +93,8 @@ void place_in_capture(Connection& connection, const std::string& id, const Curat
     const auto first =
         static_cast<std::size_t>(number(field(passes[pass], "first_draw")).value_or(0));
     for (std::size_t step = first; step < end; ++step) {
-      if (text(names[step]) != given.draw ||
+      const std::string name = text(names[step]);
+      if ((name != given.draw && name.substr(0, name.rfind(" #")) != given.draw) ||
           (given.pass && text(field(passes[pass], "name")) != given.pass))
         continue;
       note["pass"] = pass;
@@ -106,7 +107,9 @@ void place_in_capture(Connection& connection, const std::string& id, const Curat
     throw std::runtime_error(
         "the capture has no such draw; give its name as framescope inspect lists it");
   if (found > 1)
-    throw std::runtime_error("several passes have a " + *given.draw + "; say which with --pass");
+    throw std::runtime_error(
+        "several draws are named " + *given.draw +
+        "; give its number as framescope inspect lists it, and if need be its --pass");
 }
 
 int note(const Shared& shared, const Words& operands, const Curating& given) {

@@ -112,7 +112,9 @@ void introduce_server(const Shared& shared, api::Server& server) {
     json += ",\"admin_token\":" + json_string(*secret);
     text += "Admin token (shown only this once): " + *secret + "\n";
   } else if (server.requires_tokens()) {
-    text += "Sign in with a token. To make one: framescope token create --help\n";
+    text +=
+        "Sign in with a token. To make one here: framescope token create NAME --role admin "
+        "--data DIR\n";
   }
   print(shared.json ? json + "}\n" : text);
 }

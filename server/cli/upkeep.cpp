@@ -83,7 +83,8 @@ std::string verification_text(const ingest::Verification& found) {
   for (const ingest::Damage& damage : found.damage) {
     rows.push_back({damage.kind, damage.id, damage.problem});
   }
-  return text + "The archive is damaged:\n\n" + table({{"WHAT"}, {"ID"}, {"PROBLEM"}}, rows);
+  return text + "The archive is damaged:\n\n" + table({{"WHAT"}, {"ID"}, {"PROBLEM"}}, rows) +
+         "\nRestore a backup, or delete the recordings and captures named and empty the trash.\n";
 }
 
 }  // namespace

@@ -52,6 +52,17 @@ test("--data joins the archive's server, and a recording is still there after a 
   expect(await json(['show', 'latest', '--server', second.url])).toEqual(before);
 });
 
+test('a token takes its roles as a list, and a draw takes a note without its number', async () => {
+  const server = await startServer();
+  const cli = (...args) => framescope([...args, '--server', server.url]);
+  const token = await cli('token', 'create', '--role', 'ingest, Read', 'ci', '--json');
+  expect(JSON.parse(token.stdout)).toMatchObject({ name: 'ci', roles: ['ingest', 'read'] });
+
+  await server.record(TINY, { flags: ['--frames', 2, '--capture-frame', 1] });
+  expect((await cli('note', 'latest', 'dear', '--draw', 'Floor')).status).toBe(0);
+  expect((await cli('note', 'latest', 'which?', '--draw', 'Knot')).stderr).toContain('several draws');
+});
+
 test('commands that race to start a server all succeed, and it ends after the last', async () => {
   const data = join(scratch(), 'new archive');
   await Promise.all(

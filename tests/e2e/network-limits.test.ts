@@ -48,6 +48,17 @@ describe('the config file', () => {
     ['[retention]\nmax_size = 200', 2, /max_size: .*"200 GB"/],
     ['[[retention.rules]]\n\ndraws = "3m"', 3, /rules\.draws: .*unit/],
     ['[[retention.rules]]\ndraws = "1y"\nframes = "30 Days"', 1, /longer than their frames/],
+    ['[retention]\nmax_size = 200GB', 2, /TOML.* = "30d"/],
+    ['[retention]\ndraws = "7d"', 2, /it goes under \[\[retention\.rules\]\]/],
+    ['[tls]\nprefix = "/a"', 2, /it goes above the first/],
+    ['[[retention.rules]]\ndraws = "7d"\n[[retention.rules]]\nbranch = "main"', 3, /never apply.* rule 1 /],
+    [
+      ['app = "a"', 'branch = "R*"', 'branch = "release/*"']
+        .map((line) => `[[retention.rules]]\n${line}\n`)
+        .join(''),
+      5,
+      /never apply.* rule 2 /,
+    ],
     ['[webhooks]\nurl = "https://a.test"', 1, /write each as \[\[webhooks\]\]/],
   ])('%j is refused at line %i', async (text, line, cause) => {
     const file = configFile(text);
@@ -106,6 +117,21 @@ test('bad tokens and sign-ins are slowed, and a good token from the same address
   ]);
   expect(Date.now() - began).toBeGreaterThan(900);
   expect((await signIn(server.admin_token)).status).toBe(200);
+});
+
+test('a chunked body is read, but not one whose framing goes on without end', async () => {
+  const server = await serve(['--require-tokens']);
+  const signIn = async (chunks) => {
+    const socket = connect({ host: '127.0.0.1', port: new URL(server.url).port });
+    socket.write(`POST /api/v1/session HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n${chunks}`);
+    const [answer] = await once(socket, 'data');
+    socket.destroy();
+    return String(answer).split(' ')[1];
+  };
+  const body = JSON.stringify({ token: server.admin_token });
+  expect(await signIn(`${body.length.toString(16)}\r\n${body}\r\n0\r\n\r\n`)).toBe('200');
+  const long = 'a'.repeat(200_000);
+  expect([await signIn(`1;${long}`), await signIn(`0\r\nTrailer: ${long}`)]).toEqual(['400', '400']);
 });
 
 test('the defaults let a dashboard ask for hundreds of things at once', async () => {
