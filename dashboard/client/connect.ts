@@ -42,9 +42,12 @@ export const cSnippet = (settings: DeviceSettings): string =>
   [
     '#include <framescope.h>',
     '',
-    'framescope_options options = {sizeof(framescope_options)};',
+    // No initialiser that leaves fields out passes -Wextra in both C and C++.
+    'static framescope_options options;',
+    'options.struct_size = sizeof options;',
     ...given(settings).map((name) => `options.${name} = ${cString(settings[name])};`),
     'framescope_recording* recording = framescope_start(&options);',
+    '/* It connects at its first pass or present. */',
   ].join('\n');
 
 /** A browser sends no fragment to a server, so no log holds the token. */

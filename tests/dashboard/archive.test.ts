@@ -167,7 +167,11 @@ test.each([
 
 test('the C snippet sets only what is given', () => {
   const snippet = cSnippet({ server: 'https://a', token: 't', fingerprint: '', app: '', device: '' });
-  expect(snippet.match(/^options\..*/gm)).toEqual(['options.server = "https://a";', 'options.token = "t";']);
+  expect(snippet.match(/^options\..*/gm)).toEqual([
+    'options.struct_size = sizeof options;',
+    'options.server = "https://a";',
+    'options.token = "t";',
+  ]);
 });
 
 test("a phone's link has the token only in its fragment, and gives the same settings", () => {

@@ -98,11 +98,15 @@ test('a reader is told what they cannot do, and is sent back to sign in when the
   const admin = await openAs(server.admin, '/tokens');
   await press(admin, 'New token');
   await admin.getByRole('textbox', { name: 'Name' }).fill(MARKUP);
-  await admin.getByRole('radio', { name: /^read/ }).check();
+  await admin.getByRole('radio', { name: /^ingest and read/ }).check();
+  await admin.getByLabel('Apps', { exact: true }).fill('second');
   await press(admin, 'Create');
   const secret = await admin.getByLabel('Token', { exact: true }).innerText();
   await press(admin, 'Done');
-  await eventually(async () => (await rowsOf(admin, 'Tokens'))[0].slice(0, 2)).toEqual([MARKUP, 'read']);
+  await eventually(async () => (await rowsOf(admin, 'Tokens'))[0].slice(0, 2)).toEqual([
+    MARKUP,
+    'ingest, read',
+  ]);
   expect(await admin.content()).not.toContain(secret);
 
   const demo = await startDemo('second');
@@ -114,6 +118,11 @@ test('a reader is told what they cannot do, and is sent back to sign in when the
   );
   await press(reader, `Signed in as ${MARKUP}`);
   expect(await reader.getByRole('link', { name: 'Tokens and audit log' }).count()).toBe(0);
+  await reader.goto(`${server.url}/recordings/0123456789abcdef`);
+  await reader.getByText('your token sees only second').waitFor();
+  await reader.getByRole('button', { name: 'Sections' }).click();
+  await reader.getByRole('link', { name: 'Connect a device' }).click();
+  expect(await reader.getByLabel('Command', { exact: true }).innerText()).toContain('--app second');
   await reader.goto(server.url + demo.path);
   await reader.getByRole('button', { name: 'Capture', exact: true }).waitFor();
   await reader.keyboard.press('k');

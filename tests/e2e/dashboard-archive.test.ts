@@ -37,7 +37,7 @@ beforeAll(async () => {
   server = await startServer();
   ids.a = await record(server.url, { app: APP, build: 'A', branch: 'main', device: 'deck', tags: 'nightly' });
   ids.b = await record(server.url, { app: APP, build: 'B', branch: 'main', device: 'deck' });
-  ids.c = await record(server.url, { app: APP, build: 'B', branch: 'fog', device: 'phone' });
+  ids.c = await record(server.url, { app: APP, build: 'B', branch: 'feature/fog-v2', device: 'phone' });
   ids.tool = await record(server.url, { app: 'tool', build: 'T' });
   captures = [await recordCapture(server), await recordCapture(server)];
 });
@@ -54,6 +54,8 @@ test('filters narrow the list on the server, and their link opens the same list'
   const page = await openPage(server.url);
   await page.getByLabel('App', { exact: true }).selectOption(APP);
   await eventually(() => builds(page)).toEqual(['B', 'B', 'A']);
+  const branch = page.getByRole('gridcell', { name: 'feature/fog-v2' });
+  expect(await branch.evaluate((cell) => cell.scrollWidth - cell.clientWidth)).toBe(0);
   await page.getByLabel('Device', { exact: true }).selectOption('deck');
   await eventually(() => builds(page)).toEqual(['B', 'A']);
   await page.getByRole('link', { name: 'nightly' }).click();
@@ -255,6 +257,12 @@ test("a long list is paged, and every page of the archive fits a phone's width",
   await press(page, 'Next page');
   await eventually(() => builds(page)).toEqual(['oldest']);
   expect(parameter(page, 'page')).toBe('2');
+  await tick(page, 0).check();
+  await press(page, 'Mark as baseline');
+  await page.getByText('1 recording marked as baseline').waitFor();
+  await press(page, 'Delete');
+  await page.getByText('1 recording moved to the trash, including 1 baseline').waitFor();
+  await eventually(() => parameter(page, 'page')).toBeNull();
   await tick(page, 0).check();
 
   for (const section of ['Captures', 'Storage', 'Connect a device']) {

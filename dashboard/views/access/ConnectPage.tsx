@@ -20,7 +20,7 @@ import { go, useTitle } from '../shell/navigation';
 import { copy } from '../shell/Toast';
 import { TopBar } from '../shell/TopBar';
 import { DeviceSnippets } from './DeviceSnippets';
-import { useDenial } from './session';
+import { useDenial, useSession } from './session';
 
 const SERVE_A_TEAM = 'framescope serve --listen 0.0.0.0:7411 --tls';
 const NO_TOKEN = 'YOUR_TOKEN';
@@ -67,7 +67,7 @@ function Arrivals(): ReactNode {
     <Section title="Recordings" about="since this page opened">
       <div role="status" className="arrivals">
         {arrived.length === 0 && (
-          <p className="muted">None yet. It appears here as soon as the program draws.</p>
+          <p className="muted">None yet. A program appears here with its first frame.</p>
         )}
         {arrived.map((recording) => (
           <p key={recording.id}>
@@ -85,6 +85,8 @@ function Arrivals(): ReactNode {
 function Connect({ address, info }: { address: ConnectAddress; info: ConnectionInfo }): ReactNode {
   const [token, setToken] = useState('');
   const denial = useDenial('admin');
+  // Such a user's own token would refuse a program that went by its file's name.
+  const [ownApp] = useSession().apps;
   const local = info.urls.length === 0;
   const servers = local ? [info.local_url] : info.urls;
   const server = servers.includes(address.server) ? address.server : servers[0]!;
@@ -92,7 +94,7 @@ function Connect({ address, info }: { address: ConnectAddress; info: ConnectionI
     server,
     token: plainText(token).trim(),
     fingerprint: (info.self_signed && server.startsWith('https:') && info.fingerprint) || '',
-    app: plainText(address.app).trim(),
+    app: plainText(address.app || (ownApp ?? '')).trim(),
     device: plainText(address.device).trim(),
   };
   const shown = { ...settings, token: settings.token || (info.requires_tokens ? NO_TOKEN : '') };
@@ -161,7 +163,7 @@ function Connect({ address, info }: { address: ConnectAddress; info: ConnectionI
                   ))}
                 </select>
               </label>
-              {field('app', 'App', "The program's name")}
+              {field('app', 'App', ownApp ?? "The program's name")}
               {field('device', 'Device', "The host's name")}
             </div>
             {info.requires_tokens && (
@@ -194,10 +196,10 @@ function Connect({ address, info }: { address: ConnectAddress; info: ConnectionI
                 )}
                 <p className="muted">
                   {made
-                    ? `“${made.name}” records ${made.apps[0] === undefined ? 'any app' : `only ${made.apps[0]}`} and reads nothing. It is shown only until you leave this page.`
+                    ? `This token can record ${made.apps[0] === undefined ? 'any app' : `only ${made.apps[0]}`}, and cannot read. Copy it now: it is not shown again. It is listed as “${made.name}”.`
                     : denial
-                      ? 'Ask an admin for an ingest token, which records and reads nothing.'
-                      : 'An ingest token records and reads nothing. If an app is named, a new one records only that.'}
+                      ? 'Ask an admin for an ingest token, which can record but cannot read.'
+                      : 'An ingest token can record but cannot read. Name an app first to limit it to that app.'}
                 </p>
                 {!local && server.startsWith('http:') && (
                   <p className="trouble">

@@ -5,7 +5,7 @@ import { get, send, sessionDoubted } from '../../client/api';
 import type { Session } from '../../client/archive-types';
 import { currentPath, serverUrl } from '../../client/base';
 import { readPhoneLink } from '../../client/connect';
-import { formatCommand, sentence } from '../../client/format';
+import { sentence } from '../../client/format';
 import { Command, Message, Progress } from '../controls/Message';
 import logo from '../shell/logo.svg';
 import { useTitle } from '../shell/navigation';
@@ -68,20 +68,11 @@ function SignIn({ session, ended }: { session: Session; ended: boolean }): React
           <p className="muted">This connection is not encrypted: others on the network can read the token.</p>
         )}
         <h2>No token?</h2>
-        <p className="muted">An admin of this server makes one on its Tokens page, or with:</p>
-        <Command
-          text={formatCommand([
-            'framescope',
-            'token',
-            'create',
-            'NAME',
-            '--role',
-            'write',
-            '--server',
-            serverUrl(),
-          ])}
-        />
-        <p className="muted">The server gave its first admin token when it first started.</p>
+        <p className="muted">
+          Ask an admin for one. The server printed the first admin token when it first started. If that is
+          lost, run this on its machine:
+        </p>
+        <Command text="framescope token create NAME --role admin --data DIR" />
       </form>
     </main>
   );

@@ -4,7 +4,7 @@ import { useState, type ReactNode } from 'react';
 import { get, send } from '../../client/api';
 import type { TokensAddress } from '../../client/archive-address';
 import { getPage, pageQuery } from '../../client/archive-api';
-import type { AuditEntry, Role, Token } from '../../client/archive-types';
+import type { AuditEntry, Token } from '../../client/archive-types';
 import { formatDate, sentence } from '../../client/format';
 import { useLabels } from '../archive/listing';
 import { Choice } from '../controls/Choice';
@@ -20,20 +20,28 @@ import { go, useTitle } from '../shell/navigation';
 import { TopBar } from '../shell/TopBar';
 import { useMay, useSession } from './session';
 
-const ROLES: Record<Role, string> = {
-  ingest: 'Sends recordings, and reads nothing. For a device.',
+const BOTH = ' and ';
+
+/** Each key names the roles that it gives. */
+const ROLES = {
+  ingest: 'Records, and cannot read. For a device.',
+  [`ingest${BOTH}read`]: 'Records and compares, and changes nothing. For a CI job.',
   read: 'Sees and compares everything, and changes nothing.',
   write: 'Reads and records. Also captures, renames, tags, leaves notes and deletes.',
-  admin: 'Also manages tokens, empties the trash and sweeps.',
+  admin: 'Also manages tokens, empties the trash and backs up. It sees every app.',
 };
 
 function NewToken({ onMade, onClose }: { onMade(token: Token): void; onClose(): void }): ReactNode {
   const [name, setName] = useState('');
-  const [role, setRole] = useState<Role>('write');
+  const [role, setRole] = useState('write');
   const [apps, setApps] = useState(['']);
   const known = useLabels('')?.app.map(({ value }) => value) ?? [];
   const create = () =>
-    send<Token>('POST', 'tokens', { name: name.trim(), roles: [role], apps: wordsOf(apps) }).then(onMade);
+    send<Token>('POST', 'tokens', {
+      name: name.trim(),
+      roles: role.split(BOTH),
+      apps: role === 'admin' ? [] : wordsOf(apps),
+    }).then(onMade);
   return (
     <Prompt title="New token" verb="Create" onConfirm={create} onClose={onClose}>
       <input
@@ -45,22 +53,24 @@ function NewToken({ onMade, onClose }: { onMade(token: Token): void; onClose(): 
         onChange={({ target }) => setName(target.value)}
       />
       <div role="radiogroup" aria-label="Role">
-        {(Object.keys(ROLES) as Role[]).map((one) => (
+        {Object.entries(ROLES).map(([one, about]) => (
           <label key={one} className="trigger">
             <input type="radio" name="role" checked={one === role} onChange={() => setRole(one)} />
             <span>
-              {one} <small>{ROLES[one]}</small>
+              {one} <small>{about}</small>
             </span>
           </label>
         ))}
       </div>
-      <Words
-        label="Apps"
-        placeholder="Only these apps. Empty for all"
-        suggestions={known}
-        draft={apps}
-        onChange={setApps}
-      />
+      {role !== 'admin' && (
+        <Words
+          label="Apps"
+          placeholder="Only these apps. Empty for all"
+          suggestions={known}
+          draft={apps}
+          onChange={setApps}
+        />
+      )}
     </Prompt>
   );
 }
@@ -109,6 +119,7 @@ function Tokens({ heading }: { heading: ReactNode }): ReactNode {
     { title: 'Roles', width: 80, grow: 1, cell: ({ roles }) => roles.join(', ') },
     {
       title: 'State',
+      head: '',
       width: 100,
       cell: (token) =>
         token.revoked ? (

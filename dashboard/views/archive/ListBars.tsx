@@ -45,7 +45,7 @@ function EmptyTrash(): ReactNode {
         >
           <p>
             Every recording and capture in the trash goes for good, with its notes, whoever deleted it and
-            whatever the filters show. This cannot be undone.
+            whatever the filters show. So do pinned ones and baselines. This cannot be undone.
           </p>
         </Prompt>
       )}

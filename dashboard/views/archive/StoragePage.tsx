@@ -168,10 +168,17 @@ function Retention({ usage: { retention, last_sweep } }: { usage: Usage }): Reac
 function Report({ usage }: { usage: Usage }): ReactNode {
   const { tiers, groups, largest, total_bytes, free_bytes } = usage;
   const stored = sumOf(tiers);
+  const hasRules = usage.retention.length > 0;
   return (
     <main className="sheet">
       <h1>Storage</h1>
-      <Section title="By tier" about={`${formatBytes(stored)} stored`}>
+      <Section
+        title="By tier"
+        about={
+          tiers.captures > 0 &&
+          'What several captures share is counted for each, so these can add up to more than is on disk'
+        }
+      >
         <TierBar bytes={tiers} most={stored} />
         <div className="sheet-columns">
           <table className="figures tiers">
@@ -203,8 +210,9 @@ function Report({ usage }: { usage: Usage }): ReactNode {
           </p>
         )}
       </Section>
+      {hasRules && <Retention usage={usage} />}
       {groups.length > 0 && (
-        <Section title="By app and branch" about="A blob that several captures use is counted for each">
+        <Section title="By app and branch">
           <div className="sheet-table" style={rowsHeight(groups.length)}>
             <Table label="Apps and branches" rows={groups} columns={groupColumns(sumOf(groups[0]!.bytes))} />
           </div>
@@ -217,7 +225,7 @@ function Report({ usage }: { usage: Usage }): ReactNode {
           </div>
         </Section>
       )}
-      <Retention usage={usage} />
+      {!hasRules && <Retention usage={usage} />}
     </main>
   );
 }

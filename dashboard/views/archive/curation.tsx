@@ -51,6 +51,7 @@ export interface Curation {
 interface Item {
   id: string;
   pinned: boolean;
+  baseline?: boolean;
   trashed: string | null;
 }
 
@@ -76,7 +77,7 @@ function Rename({ recordings: [recording], save, onClose }: PromptProps): ReactN
         value={name}
         onChange={({ target }) => setName(target.value)}
       />
-      <p className="muted">With no name, it goes by its app&apos;s.</p>
+      <p className="muted">Leave it empty to show the app&apos;s name.</p>
     </Prompt>
   );
 }
@@ -136,7 +137,10 @@ export function useCuration(kind: Kind, items: Item[], onGone?: (ids: string[]) 
     return changed;
   };
   const restore = (some: string[]) => act(some, 'restored', (route) => send('POST', `${route}/restore`));
-  const remove = () => act(ids, 'moved to the trash', (route) => send('DELETE', route), restore);
+  // Comparisons and CI lose a baseline as soon as it is in the trash.
+  const baselines = items.filter((item) => item.baseline).length;
+  const moved = `moved to the trash${baselines ? `, including ${plural(baselines, 'baseline')}` : ''}`;
+  const remove = () => act(ids, moved, (route) => send('DELETE', route), restore);
   const patch = (done: string, edit: RecordingEdit) => () =>
     void act(ids, done, (route) => send('PATCH', route, edit));
 

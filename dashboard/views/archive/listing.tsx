@@ -116,6 +116,13 @@ export function useListing<Row extends { id: string }>(
     if (current) open(current);
   }, [opening, found.stale, current, open]);
 
+  // Deleting the last page's rows leaves an address past the list's end.
+  const total = found.stale ? null : (found.page?.total ?? null);
+  const lastPage = total === null ? Infinity : Math.max(1, Math.ceil(total / PAGE_ROWS));
+  useEffect(() => {
+    if (address.pageNumber > lastPage) go({ ...address, pageNumber: lastPage }, true);
+  }, [address, lastPage]);
+
   const toggle = () => {
     const { id } = current!;
     setCursorId(id);
@@ -236,13 +243,7 @@ export function ListingTable<Row extends { id: string }>(props: ListingTableProp
       </>
     );
   }
-  if (address.pageNumber > 1) {
-    return (
-      <Message title="The list ends before this page">
-        <Link href={formatAddress({ ...address, pageNumber: 1 })}>Go to the first</Link>
-      </Message>
-    );
-  }
+  if (address.pageNumber > 1) return progress;
   if (isFiltered(address)) {
     return (
       <Message title={`No ${kind} matches`}>

@@ -30,7 +30,7 @@ export function NoteList({ notes, place }: { notes: Note[]; place(note: Note): R
     <>
       <ul className="team-notes" aria-label="The team's notes">
         {notes.map((note) => (
-          <li key={note.id}>
+          <li key={note.id} id={`note-${note.id}`}>
             <header>
               <strong className="clip">{note.by}</strong>
               <span className="muted notice">{formatDate(note.at)}</span>
@@ -74,11 +74,15 @@ export function NoteForm({ owner, place, on, autoFocus, onDone, children }: Note
   const [text, setText] = useState('');
   const [refresh, denial, { name }] = [useRefresh(), useDenial('write'), useSession()];
   const { mutate, isPending, error } = useMutation({
-    mutationFn: () => send('POST', `${owner}/notes`, { text: text.trim(), ...place }),
-    onSuccess: () => {
+    mutationFn: () => send<Note>('POST', `${owner}/notes`, { text: text.trim(), ...place }),
+    onSuccess: async ({ id }) => {
       setText('');
       onDone?.();
-      return refresh();
+      await refresh();
+      // It is the last of a list that may be longer than its panel.
+      requestAnimationFrame(() =>
+        document.getElementById(`note-${id}`)?.scrollIntoView({ block: 'nearest' }),
+      );
     },
   });
   if (denial) return <p className="muted note-form">You cannot leave a note. {denial}</p>;

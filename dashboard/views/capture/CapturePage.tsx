@@ -9,6 +9,7 @@ import { CaptureModel } from '../../client/capture-model';
 import { isPending, recallChoices, requestFor, stageOf } from '../../client/capture-request';
 import type { CaptureSummary } from '../../client/capture-types';
 import { sentence } from '../../client/format';
+import { Absence } from '../access/Absence';
 import { useMay } from '../access/session';
 import { CaptureNotes } from '../archive/CaptureNotes';
 import { TrashedNotice } from '../archive/ItemActions';
@@ -177,6 +178,7 @@ export default function CapturePage({ id }: { id: string }): ReactNode {
         {failure ? (
           <Message title="This capture could not be opened">
             <p>{sentence(failure.message)}</p>
+            <Absence error={failure} />
             <Link href="/captures">See the captures</Link>
           </Message>
         ) : stage ? (

@@ -116,7 +116,7 @@ const FIGURES: Column<CaptureSummary>[] = [
     numeric: true,
     cell: ({ pause_ms }) => formatMs(pause_ms),
   },
-  { title: 'Notes', width: 240, grow: 4, cell: (capture) => <Outcome capture={capture} /> },
+  { title: 'Remarks', width: 240, grow: 4, cell: (capture) => <Outcome capture={capture} /> },
 ];
 
 /** A capture that is not stored has no figures, and its outcome takes their room. */

@@ -24,22 +24,40 @@ import { StateBadge } from './StateBadge';
 const total = ({ streams }: Recording, count: 'frames' | 'lost_frames') =>
   streams.reduce((sum, stream) => sum + stream[count], 0);
 
+/** In pixels. A letter's width is an average, so text is now and then cut a little short. */
+const LETTER_PX = 6.8;
+const CELL_PADDING_PX = 20;
+const TAG_PADDING_LETTERS = 3;
+/** Text up to this wide is never cut: the table scrolls sideways instead. */
+const UNCUT_PX = 124;
+/** So that one very long name does not take all the spare room. */
+const MOST_SHARE_PX = 280;
+
+/** A column's size, for cells with this many letters each. */
+function fitting(letters: number[]): { width: number; grow: number } {
+  const wanted = Math.ceil(CELL_PADDING_PX + LETTER_PX * Math.max(...letters));
+  return { width: Math.min(wanted, UNCUT_PX), grow: Math.min(wanted, MOST_SHARE_PX) };
+}
+
 const labelColumn = (
+  rows: Recording[],
   title: string,
   label: 'build' | 'branch' | 'scenario' | 'device' | 'gpu',
-  grow = 1,
 ): Column<Recording> => ({
   title,
-  width: 72,
-  grow,
+  ...fitting([title.length, ...rows.map((row) => row[label]?.length ?? 0)]),
   cell: (recording) => recording[label] ?? <span className="dim">{UNKNOWN}</span>,
 });
 
-const columns = (address: ListAddress): Column<Recording>[] => [
+/** Only a few states have long names. */
+const statePx = (rows: Recording[]) =>
+  rows.every(({ state, expired }) => state === 'ended' && expired.length === 0) ? 72 : 116;
+
+const columns = (address: ListAddress, rows: Recording[]): Column<Recording>[] => [
   {
     title: 'Recording',
-    width: 150,
-    grow: 5,
+    width: 170,
+    grow: MOST_SHARE_PX,
     cell: (recording) => (
       <span className="marked-row">
         <Link href={formatAddress(recordingAddress(recording.id))} className="row-link clip" tabIndex={-1}>
@@ -55,18 +73,20 @@ const columns = (address: ListAddress): Column<Recording>[] => [
       </span>
     ),
   },
-  labelColumn('Build', 'build'),
+  labelColumn(rows, 'Build', 'build'),
   { title: 'Started', width: 148, cell: ({ started }) => formatDate(started) },
   address.trash
     ? { title: 'Deleted', width: 148, cell: ({ trashed }) => trashed && formatDate(trashed) }
-    : { title: 'State', width: 116, cell: (recording) => <StateBadge recording={recording} /> },
-  labelColumn('Branch', 'branch'),
-  labelColumn('Scenario', 'scenario'),
-  labelColumn('Device', 'device'),
+    : { title: 'State', width: statePx(rows), cell: (recording) => <StateBadge recording={recording} /> },
+  labelColumn(rows, 'Branch', 'branch'),
+  labelColumn(rows, 'Scenario', 'scenario'),
+  labelColumn(rows, 'Device', 'device'),
   {
     title: 'Tags',
-    width: 80,
-    grow: 2,
+    ...fitting([
+      'Tags'.length,
+      ...rows.map(({ tags }) => tags.join('').length + TAG_PADDING_LETTERS * tags.length),
+    ]),
     cell: ({ tags }) =>
       tags.map((tag) => (
         <Link
@@ -80,7 +100,6 @@ const columns = (address: ListAddress): Column<Recording>[] => [
         </Link>
       )),
   },
-  labelColumn('GPU', 'gpu'),
   { title: 'Length', width: 64, numeric: true, cell: ({ duration_ms }) => formatClock(duration_ms) },
   {
     title: 'Frames',
@@ -120,6 +139,7 @@ const columns = (address: ListAddress): Column<Recording>[] => [
         </Link>
       ),
   },
+  { ...labelColumn(rows, 'GPU', 'gpu'), width: 72, grow: UNCUT_PX },
 ];
 
 const open = ({ id }: Recording) => go(recordingAddress(id));
@@ -153,7 +173,7 @@ export function RecordingList({ address }: { address: ListAddress }): ReactNode 
       <main className="recordings panel">
         <ListHeading listing={listing} placeholder="Search names, builds, devices, tags…" />
         <Filters address={address} />
-        <ListingTable listing={listing} columns={columns(address)} name={describe}>
+        <ListingTable listing={listing} columns={columns(address, listing.page?.rows ?? [])} name={describe}>
           <NoRecordings />
         </ListingTable>
         <SelectionBar

@@ -8,6 +8,7 @@ import { titleOf } from '../../client/archive-comparisons';
 import { plural, sentence } from '../../client/format';
 import { preferredStream, rememberStream } from '../../client/preferences';
 import type { Recording, Stream } from '../../client/types';
+import { Absence } from '../access/Absence';
 import { Marks } from '../archive/curation';
 import { ExpiredNotice, RecordingActions, TrashedNotice } from '../archive/ItemActions';
 import { Remains } from '../archive/Remains';
@@ -142,6 +143,7 @@ export function RecordingPage({ address }: { address: RecordingAddress }): React
     content = (
       <Message title="This recording could not be opened">
         <p>{sentence(error.message)}</p>
+        <Absence error={error} />
         <Link href="/">See the recordings</Link>
       </Message>
     );
