@@ -20,7 +20,7 @@ framescope_library(framescope_api
   access.cpp access_routes.cpp admission.cpp archive_routes.cpp body.cpp capture_content.cpp
   capture_diff_routes.cpp capture_json.cpp capture_requests.cpp certificate.cpp compare_document.cpp
   compare_request.cpp compare_routes.cpp dashboard.cpp frame_document.cpp json.cpp log.cpp
-  network.cpp operation_routes.cpp recording_document.cpp recording_routes.cpp request.cpp
+  operation_routes.cpp recording_document.cpp recording_routes.cpp request.cpp
   routes.cpp search.cpp series_documents.cpp server.cpp service.cpp step_news.cpp sweeper.cpp
   trend_routes.cpp viewer.cpp webhooks.cpp)
 target_link_libraries(framescope_api
@@ -28,5 +28,12 @@ target_link_libraries(framescope_api
     spdlog::spdlog
   INTERFACE framescope_dashboard_files)
 
-# It only moves bytes, and takes the longest of all files to compile.
-set_source_files_properties(network.cpp PROPERTIES COMPILE_OPTIONS -O1)
+# It only moves bytes, and takes the longest to compile: so it has less optimisation, and its files
+# are always compiled as one, which compiles Beast once.
+add_library(framescope_network OBJECT
+  network/connection.cpp network/listener.cpp network/requests.cpp network/sockets.cpp)
+set_target_properties(framescope_network PROPERTIES UNITY_BUILD ON)
+target_compile_options(framescope_network PRIVATE -O1)
+target_include_directories(framescope_network PRIVATE ${PROJECT_BINARY_DIR}/include/framescope_api)
+target_link_libraries(framescope_network PRIVATE framescope_ingest framescope_live framescope_carrier)
+target_sources(framescope_api PRIVATE $<TARGET_OBJECTS:framescope_network>)

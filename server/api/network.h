@@ -7,6 +7,9 @@
 namespace framescope::api {
 
 class Service;
+namespace network {
+class Listener;
+}
 
 class Network {
  public:
@@ -23,8 +26,7 @@ class Network {
   void stop();
 
  private:
-  class Listener;
-  std::unique_ptr<Listener> listener_;
+  std::unique_ptr<network::Listener> listener_;
 };
 
 }  // namespace framescope::api

@@ -1,0 +1,189 @@
+// Accepts connections, looks in on them, and ends them when the server stops.
+//
+// One thread does all the sockets' I/O and nothing slow. Agents, queries, long work on captures and
+// live viewers each have a pool of their own for the rest, so that none can hold up another.
+#include <fcntl.h>
+#include <sys/resource.h>
+
+#include <boost/asio/ip/v6_only.hpp>
+
+#include "api/network.h"
+#include "api/network/connection.h"
+
+namespace framescope::api::network {
+namespace {
+
+/// File descriptors for the archive, and all else that is not a connection.
+constexpr std::size_t kOtherFiles = 256;
+constexpr auto kTick = 250ms;
+constexpr auto kShutdownPatience = 1s;
+constexpr auto kFirstClientPatience = 10s;
+constexpr auto kLastClientPatience = 2s;
+
+/// Raises the process's limit on open files to fit the connections, or else lowers theirs.
+Limits fitted_to_files(Limits limits) {
+  constexpr std::size_t kSpare = kMaxTurnedAway + kOtherFiles;
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  const rlim_t wanted = limits.connections + kSpare;
+  files.rlim_cur = std::max(files.rlim_cur, std::min(wanted, files.rlim_max));
+  setrlimit(RLIMIT_NOFILE, &files);
+  if (files.rlim_cur >= wanted) return limits;
+  limits.connections = files.rlim_cur - std::min<std::size_t>(kSpare, files.rlim_cur / 2);
+  log(Level::kInfo, "the limit on open files leaves room for only " +
+                        std::to_string(limits.connections) + " connections");
+  return limits;
+}
+
+}  // namespace
+
+class Listener {
+ public:
+  Listener(Service& service, const ServerOptions& options, wire::TlsContext tls)
+      : workers_{service,
+                 std::move(tls),
+                 {fitted_to_files(service.config.limits), service.config.proxy.addresses,
+                  service.traffic}},
+        end_with_last_client_(options.end_with_last_client) {
+    try {
+      const Tcp::endpoint endpoint(address_of(options.host), options.port);
+      acceptor_.open(endpoint.protocol());
+      acceptor_.set_option(Tcp::acceptor::reuse_address(true));
+      if (endpoint.address().is_v6()) acceptor_.set_option(asio::ip::v6_only(false));
+      acceptor_.bind(endpoint);
+      acceptor_.listen();
+    } catch (const boost::system::system_error& failure) {
+      const std::string message = "cannot listen on " +
+                                  wire::Address{options.host, options.port}.authority() + ": " +
+                                  failure.code().message();
+      if (failure.code() == asio::error::address_in_use) throw AddressInUse(message);
+      throw std::runtime_error(message);
+    }
+    port = acceptor_.local_endpoint().port();
+    // Programs that this process starts must not keep the port.
+    fcntl(acceptor_.native_handle(), F_SETFD, FD_CLOEXEC);
+  }
+
+  void run() {
+    spawn(io_.get_executor(), accept());
+    spawn(io_.get_executor(), keep_house());
+    spawn(io_.get_executor(), check_connections());
+    io_.run();
+    // What they are still storing holds its connection, which must not outlive `io_`.
+    workers_.service.ingest.captures().stop();
+  }
+
+  void stop() {
+    asio::post(io_, [this] {
+      stopping_ = true;
+      tick_.cancel();
+    });
+  }
+
+  std::uint16_t port = 0;
+
+ private:
+  asio::ip::address address_of(const std::string& host) {
+    Error not_numeric;
+    asio::ip::address address = asio::ip::make_address(host, not_numeric);
+    if (!not_numeric) return address;
+    // What needs no tokens must be loopback whatever the resolver would say.
+    if (is_loopback(host)) return asio::ip::address_v4::loopback();
+    return Tcp::resolver(io_).resolve(host, "0").begin()->endpoint().address();
+  }
+
+  Task serve(std::shared_ptr<Connection> connection) {
+    co_await connection->serve();
+    patience_ends_ = Clock::now() + kLastClientPatience;
+  }
+
+  Task accept() {
+    asio::steady_timer pause(io_);
+    while (acceptor_.is_open()) {
+      Error error;
+      Tcp::endpoint peer;
+      wire::Channel::Socket socket(io_.get_executor());
+      co_await acceptor_.async_accept(socket, peer, into(error));
+      if (!acceptor_.is_open()) break;
+      if (error) {
+        log(Level::kWarning, "cannot accept a connection: " + error.message());
+        co_await wait(pause, 500ms);
+      } else {
+        fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
+        socket.set_option(Tcp::no_delay(true), error);
+        const asio::ip::address from = peer.address();
+        const asio::ip::address_v6 mapped =
+            from.is_v6() ? from.to_v6() : make_address_v6(asio::ip::v4_mapped, from.to_v4());
+        auto connection =
+            std::make_shared<Connection>(std::move(socket), mapped.to_bytes(), workers_);
+        connections_.push_back(connection);
+        spawn(io_.get_executor(), serve(std::move(connection)));
+      }
+    }
+  }
+
+  std::vector<std::shared_ptr<Connection>> open_connections() {
+    std::vector<std::shared_ptr<Connection>> open;
+    for (const auto& connection : connections_) {
+      if (auto alive = connection.lock()) open.push_back(std::move(alive));
+    }
+    connections_.assign(open.begin(), open.end());
+    return open;
+  }
+
+  /// Apart from `keep_house`, which may wait for the disk.
+  Task check_connections() {
+    while (acceptor_.is_open()) {
+      for (const auto& connection : open_connections()) connection->check(Clock::now());
+      workers_.admission.tidy(Clock::now());
+      co_await wait(next_check_, kTick);
+    }
+  }
+
+  Task keep_house() {
+    Service& service = workers_.service;
+    patience_ends_ = Clock::now() + kFirstClientPatience;
+    while (!stopping_) {
+      co_await wait(tick_, kTick);
+      co_await on(workers_.agents, [&] { service.ingest.age(Clock::now()); });
+      if (end_with_last_client_ && open_connections().empty() && Clock::now() >= patience_ends_) {
+        stopping_ = true;
+      }
+    }
+
+    service.archive.lock().withdraw();
+    service.history.cancel();
+    service.digests.cancel();
+    service.captures.cancel();
+    acceptor_.close();
+    next_check_.cancel();
+    for (const auto& connection : open_connections()) connection->shut_down();
+    const Clock::time_point deadline = Clock::now() + kShutdownPatience;
+    while (!open_connections().empty() && Clock::now() < deadline) co_await wait(tick_, 5ms);
+    for (const auto& connection : open_connections()) connection->cut();
+  }
+
+  asio::io_context io_{1};
+  Workers workers_;
+  Tcp::acceptor acceptor_{io_};
+  asio::steady_timer tick_{io_};
+  asio::steady_timer next_check_{io_};
+  std::vector<std::weak_ptr<Connection>> connections_;
+  const bool end_with_last_client_;
+  Clock::time_point patience_ends_;
+  bool stopping_ = false;
+};
+
+}  // namespace framescope::api::network
+
+namespace framescope::api {
+
+Network::Network(Service& service, const ServerOptions& options, wire::TlsContext tls)
+    : listener_(std::make_unique<network::Listener>(service, options, std::move(tls))) {}
+Network::~Network() = default;
+
+std::uint16_t Network::port() const { return listener_->port; }
+void Network::run() { listener_->run(); }
+void Network::stop() { listener_->stop(); }
+
+}  // namespace framescope::api
