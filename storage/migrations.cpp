@@ -163,10 +163,7 @@ CREATE TABLE budgets (
   bytes INTEGER NOT NULL
 ) WITHOUT ROWID;
 )sql",
-#include "storage/step3_access.inc"
-#include "storage/step3_archive.inc"
-#include "storage/step3_digests.inc"
-#include "storage/step3_gate.inc"
+#include "storage/migration_to_v3.inc"
 };
 
 }  // namespace
