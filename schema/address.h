@@ -125,14 +125,16 @@ inline std::optional<std::string> parse_fingerprint(std::string_view text) {
   return digits;
 }
 
-/// Whoever pins a certificate expects TLS, so their token must not leave the machine without it.
-/// Loopback is let be, as the fingerprint may be in the environment for another server.
-inline std::optional<std::string_view> unmet_pin(const Address& address, std::string_view pin) {
+/// Whoever pins a certificate or a CA expects TLS, so their token must not leave the machine
+/// without it. Loopback is let be, as either may be in the environment for another server.
+inline std::optional<std::string_view> unmet_pin(const Address& address, std::string_view pin,
+                                                 std::string_view ca_file = {}) {
   const std::string& host = address.host;
   const bool loopback =
       host == "localhost" || host == "::1" ||
       (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos);
-  if (pin.empty() || address.tls || loopback) return {};
+  if ((pin.empty() && ca_file.empty()) || address.tls || loopback) return {};
+  if (pin.empty()) return "a CA file is given, but the address does not start with https://";
   return "a fingerprint is given, but the address does not start with https://";
 }
 

@@ -66,7 +66,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (!wire::is_fit_token(to_.token)) {
       return give_up("the token is not one: it has a space or a character that is not ASCII");
     }
-    if (const auto unmet = wire::unmet_pin(address_, to_.fingerprint)) {
+    if (const auto unmet = wire::unmet_pin(address_, to_.fingerprint, to_.ca_file)) {
       return give_up(std::string(*unmet));
     }
     try {

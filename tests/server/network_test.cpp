@@ -32,6 +32,18 @@ TEST(ServerAddress, IsReadAsUsersWriteIt) {
   }
 }
 
+TEST(ServerAddress, MustBeHttpsBeyondLoopbackIfACertificateOrCaIsGiven) {
+  const auto refused = [](const char* text, const char* pin, const char* ca_file) {
+    const auto address = std::get<wire::Address>(wire::parse_address(text));
+    return wire::unmet_pin(address, pin, ca_file).has_value();
+  };
+  EXPECT_TRUE(refused("a.test:7411", "5c1e", ""));
+  EXPECT_TRUE(refused("a.test:7411", "", "ca.pem"));
+  EXPECT_FALSE(refused("a.test:7411", "", ""));
+  EXPECT_FALSE(refused("https://a.test", "", "ca.pem"));
+  EXPECT_FALSE(refused("localhost", "5c1e", "ca.pem"));
+}
+
 RC_GTEST_PROP(ServerAddress, NeverLetsSyntaxIntoARequestOrAPage, (const std::string& text)) {
   const auto result = wire::parse_address("localhost/" + text);
   if (const auto* address = std::get_if<wire::Address>(&result)) {
