@@ -16,6 +16,7 @@
 #include "storage/hasher.h"
 #include "storage/migrations.h"
 #include "storage/pages.h"
+#include "storage/policy.h"
 
 namespace framescope::storage {
 namespace {
@@ -41,7 +42,7 @@ bool is_archive_name(const std::string& name) {
   const std::string keys = std::string(kKeyFolder) + "/";
   if (name.starts_with(keys)) return is_key_name(std::string_view(name).substr(keys.size()));
   const std::string hash = fs::path(name).stem();
-  return name == kDatabaseFile ||
+  return name == kDatabaseFile || name == kPolicyFile ||
          (hash.size() == kHashDigits &&
           hash.find_first_not_of("0123456789abcdef") == std::string::npos &&
           name == blob_file({}, hash).string());
@@ -123,6 +124,9 @@ Backup::Backup(Archive& archive, const Pause& pause) : state_(std::make_unique<S
       const fs::path name = kKeyFolder / file.path().filename();
       if (file.is_regular_file() && is_archive_name(name)) state.add({name, file.file_size()});
     }
+  }
+  if (requires_tokens(state.folder)) {
+    state.add({kPolicyFile, fs::file_size(state.folder / kPolicyFile)});
   }
   state.add({std::string(kLastEntry) + " " + std::to_string(missing), 0});
 }
@@ -343,11 +347,15 @@ BackupContents restore_backup(const fs::path& folder, const std::function<std::s
   const fs::path staging = folder / kTemporaryFolder;
   try {
     fs::remove_all(staging);
+    // Whether others may read it is known only at the backup's end.
+    fs::create_directory(staging);
+    fs::permissions(staging, fs::perms::owner_all);
     const BackupContents contents = unpack_backup(staging, read);
+    if (requires_tokens(staging)) require_tokens(staging);
     check_restored_database(staging / kDatabaseFile);
     sync_disk_of(staging);
     // It is an archive once it has its database.
-    for (const char* name : {kBlobFolder, kKeyFolder, kDatabaseFile}) {
+    for (const char* name : {kBlobFolder, kKeyFolder, kPolicyFile, kDatabaseFile}) {
       if (fs::exists(staging / name)) fs::rename(staging / name, folder / name);
     }
     fs::remove(staging);
@@ -356,7 +364,7 @@ BackupContents restore_backup(const fs::path& folder, const std::function<std::s
   } catch (const std::exception&) {
     std::error_code ignored;
     for (const char* name :
-         {kDatabaseFile, kBlobFolder, kKeyFolder, kTemporaryFolder, "server.lock"}) {
+         {kDatabaseFile, kBlobFolder, kKeyFolder, kPolicyFile, kTemporaryFolder, "server.lock"}) {
       fs::remove_all(folder / name, ignored);
     }
     for (const fs::path& each : made) fs::remove(each, ignored);

@@ -144,7 +144,8 @@ std::optional<RecordingRow> next_undigested(Database& database,
                                             const std::optional<std::string>& app) {
   const std::int64_t key = database.integer(
       "SELECT key FROM undigested CROSS JOIN recordings ON key = recording"
-      " WHERE summarised AND (?1 IS NULL OR app = ?1) ORDER BY recording DESC LIMIT 1",
+      " WHERE summarised AND NOT purging AND (?1 IS NULL OR app = ?1)"
+      " ORDER BY recording DESC LIMIT 1",
       {app});
   return find_recording(database, RecordingKey{key});
 }

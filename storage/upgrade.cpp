@@ -72,24 +72,37 @@ void label_old_captures(Database& database) {
   }
 }
 
-}  // namespace
-
-void finish_upgrade(Database& database, const std::filesystem::path& folder) {
-  if (database.integer("SELECT value FROM counters WHERE name = 'upgrading'") == 0) return;
-  for (const char* table : {"frame_tier", "pass_tier", "draw_tier"}) {
-    checksum_old_tier(database, table);
-  }
-  database.transaction([&] {
-    measure_old_blobs(database, folder);
-    label_old_captures(database);
-    database.run("DELETE FROM counters WHERE name = 'upgrading'");
-  });
-  if (has_checked_pages(database)) return;
+void rewrite_with_checked_pages(Database& database) {
   try {
+    // A rewrite that was stopped at its very end is whole in the log.
+    database.script("PRAGMA wal_checkpoint(TRUNCATE)");
+    if (has_checked_pages(database)) return;
     database.script("PRAGMA auto_vacuum = INCREMENTAL; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
   } catch (const StorageError&) {
     // The disk has no room for a second copy. The archive works without: it reuses freed pages.
   }
+}
+
+}  // namespace
+
+void finish_upgrade(Database& database, const std::filesystem::path& folder) {
+  // What the counter says is still to do. The migration sets the first.
+  constexpr std::int64_t kEverything = 1;
+  constexpr std::int64_t kOnlyTheRewrite = 2;
+  const std::int64_t due = database.integer("SELECT value FROM counters WHERE name = 'upgrading'");
+  if (due == 0) return;
+  if (due == kEverything) {
+    for (const char* table : {"frame_tier", "pass_tier", "draw_tier"}) {
+      checksum_old_tier(database, table);
+    }
+    database.transaction([&] {
+      measure_old_blobs(database, folder);
+      label_old_captures(database);
+      database.run("UPDATE counters SET value = ? WHERE name = 'upgrading'", {kOnlyTheRewrite});
+    });
+  }
+  if (!has_checked_pages(database)) rewrite_with_checked_pages(database);
+  database.run("DELETE FROM counters WHERE name = 'upgrading'");
 }
 
 }  // namespace framescope::storage

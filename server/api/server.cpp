@@ -17,14 +17,13 @@
 #include "api/request.h"
 #include "api/service.h"
 #include "schema/address.h"
+#include "storage/policy.h"
 
 namespace framescope::api {
 namespace {
 
-/// In the archive. The first is there while a server that requires tokens runs; the second, if the
-/// last server that someone configured required them.
+/// It is in the archive while a server that requires tokens runs.
 constexpr const char* kLocalSecretFile = "server.secret";
-constexpr const char* kPolicyFile = "requires-tokens";
 constexpr std::size_t kMaxPrefixBytes = 200;
 
 bool stays_on_this_machine(const std::string& host) {
@@ -65,11 +64,10 @@ ServerOptions settled(ServerOptions options) {
   if (config.tls.certificate.empty() != config.tls.key.empty()) {
     throw std::invalid_argument("TLS needs both a certificate and its key");
   }
-  std::error_code unreadable;
-  config.require_tokens =
-      config.require_tokens || !stays_on_this_machine(options.host) || !config.public_url.empty() ||
-      !config.prefix.empty() || !config.proxy.addresses.empty() ||
-      (options.keep_last_policy && std::filesystem::exists(options.data / kPolicyFile, unreadable));
+  config.require_tokens = config.require_tokens || !stays_on_this_machine(options.host) ||
+                          !config.public_url.empty() || !config.prefix.empty() ||
+                          !config.proxy.addresses.empty() ||
+                          (options.keep_last_policy && storage::requires_tokens(options.data));
   return options;
 }
 
@@ -127,10 +125,11 @@ void advertise(Service& service, bool configured) {
   if (service.config.require_tokens) {
     text += "\ntokens required";
     write_privately(folder / kLocalSecretFile, service.access.local_secret());
-    write_privately(folder / kPolicyFile,
-                    "While this is here, a server that a command starts requires tokens.\n");
-  } else if (configured) {
-    std::filesystem::remove(folder / kPolicyFile);
+    storage::require_tokens(folder);
+  } else if (configured && storage::stop_requiring_tokens(folder)) {
+    log(Level::kWarning,
+        "this archive required tokens until now, and is open to this machine's users; add "
+        "--require-tokens to close it");
   }
   service.archive.lock().advertise(text);
 }

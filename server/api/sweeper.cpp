@@ -93,8 +93,11 @@ class Sweeper::Round {
       pause_();
       const storage::RecordingKey key{recording.key};
       const auto row = storage::find_recording(*archive_.reader(), key);
-      // It may have been restored while the others went, and then its agent must stay.
-      if (!is_due(recording) || !row || row->curation.trashed_unix_ns == 0) continue;
+      // It may have been restored or pinned while the others went, and then its agent must stay.
+      if (!is_due(recording) || !row || row->curation.trashed_unix_ns != recording.since_unix_ns ||
+          (spare_kept && (row->curation.pinned || row->curation.baseline))) {
+        continue;
+      }
       service_.ingest.without_agent(
           recording.id, "recording " + recording.id + " has been deleted from the archive", [&] {
             if (storage::purge_recording(archive_, recording, who)) ++done_.purged;
@@ -129,7 +132,7 @@ class Sweeper::Round {
       for (const Holding& holding : storage::expirable(*archive_.reader(), detail, INT64_MAX)) {
         if (excess() == 0) return;
         // No blob goes during a backup, so far more would expire than needs to.
-        if (detail != Detail::kDraws && backing_up()) return;
+        if (backing_up()) return;
         expire(detail, holding, "the archive was over " + size_text(*retention_.max_bytes));
         if (detail == Detail::kCaptures) collect();
       }

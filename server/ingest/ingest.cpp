@@ -162,6 +162,16 @@ void Session::greet(const HelloMessage& hello) {
   if (!known && storage::deleted_unended(*archive.reader(), id_)) {
     throw analysis::Malformed("recording " + id_ + " has been deleted from the archive");
   }
+  // Captures that were imported without their recording would become its own, and be purged with
+  // it.
+  if (!known && !apps.empty()) {
+    const auto captures = [&](const std::vector<std::string>& of_apps) {
+      return storage::count_captures(*archive.reader(), {.recording = id_, .apps = of_apps});
+    };
+    if (captures({}) > captures(apps)) {
+      throw analysis::Malformed("another recording already has the id " + id_);
+    }
+  }
   if (const std::shared_ptr<Link> old = slot_->owner) {
     ingest_.release(*slot_);
     old->refuse("a newer connection took this recording over", true);

@@ -77,6 +77,9 @@ Recorder::Analysis& Recorder::analysis() {
   }
 
   auto rebuilt = std::make_unique<Analysis>();
+  if (recording_.curation.lost(storage::Detail::kDraws)) {
+    rebuilt->decoder = analysis::SegmentDecoder(analysis::SegmentDecoder::Draws::kSkip);
+  }
   rebuilt->properties = storage::properties_of(*database, recording_.key);
   rebuilt->progress =
       analysis::Progress({position.resume_sequence, position.resume_never_presented}, checkpoints);
@@ -165,14 +168,16 @@ void Recorder::add(const BatchMessage& batch, std::shared_ptr<const std::string>
   Write write;
   if (row.sequence > position.acknowledged) {
     if (position.complete) throw Malformed("a batch came after the recording's last");
-    if (recording_.curation.lost(storage::Detail::kDraws)) {
-      throw Malformed("the recording has begun to expire, so it cannot be carried on");
+    if (recording_.curation.lost(storage::Detail::kFrames)) {
+      throw Malformed("the recording's frames have expired, so it cannot be carried on");
     }
     const std::int64_t first_lost = position.last_stored + 1;
     std::int64_t last_lost = row.sequence;
     if (can_inflate(row)) {
       analyse(row, write);
       write.batch = row;
+      // A full archive can take the draws of an agent that is away for only a minute.
+      if (recording_.curation.lost(storage::Detail::kDraws)) write.batch->draws = {};
       write.message = std::move(message);
       position.last_stored = row.sequence;
       position.last_segment = row.segment;

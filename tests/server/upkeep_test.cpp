@@ -6,6 +6,9 @@
 #include "ingest/verification.h"
 #include "storage/backup.h"
 #include "storage/hasher.h"
+#include "storage/migrations.h"
+#include "storage/policy.h"
+#include "storage/upgrade.h"
 #include "storage/usage.h"
 
 namespace framescope::testing {
@@ -124,16 +127,78 @@ TEST_F(Upkeep, TheFirstRuleThatMatchesAppliesButNeverToPinsOrBaselines) {
   EXPECT_THAT(damage_in(folder), IsEmpty());
 }
 
-TEST_F(Upkeep, ARecordingDoesNotExpireWhileLiveAndCannotGoOnOnceItHas) {
+TEST_F(Upkeep, ARecordingDoesNotExpireWhileLiveAndGoesOnWithoutItsDraws) {
   retain({{{"*", "*", 1, {}, {}}}, {}, {}});
   std::optional<Agent> agent(std::in_place, *service);
   agent->send(batches(), 1, 6);
   EXPECT_EQ(sweep_after(2).draws, 0);
   agent.reset();
   EXPECT_EQ(sweep_after(2).draws, 1);
-  agent.emplace(*service);
-  EXPECT_FALSE(agent->send(batches()[6]));
-  EXPECT_THAT(agent->heard().back(), HasSubstr("Refusal: the recording has begun to expire"));
+  agent.emplace(*service).send(batches(), 7);
+  EXPECT_EQ(get(kStream + "/frames/55", "/passes/0/draws"), nullptr);
+  agent.reset();
+
+  Rig undisturbed;
+  Agent(*undisturbed.service).send(batches(), 1);
+  for (const auto& part : {std::pair("/statistics", ""), {"/frames/55", "/passes/0/gpu_ms"}}) {
+    EXPECT_EQ(get(kStream + part.first, part.second),
+              undisturbed.get(kStream + part.first, part.second));
+  }
+  EXPECT_EQ(rows("draw_tier"), 0);
+  EXPECT_THAT(damage_in(folder), IsEmpty());
+}
+
+TEST_F(Upkeep, ARecordingCannotGoOnOnceItsFramesHaveExpired) {
+  retain({{{"*", "*", {}, {}, 1}}, {}, {}});
+  Agent(*service).send(batches(), 1, 6);
+  EXPECT_EQ(sweep_after(2).frames, 1);
+  Agent agent(*service);
+  EXPECT_FALSE(agent.send(batches()[6]));
+  EXPECT_THAT(agent.heard().back(), HasSubstr("Refusal: the recording's frames have expired"));
+}
+
+TEST_F(Upkeep, ASizeLimitWaitsForABackupThatKeepsDeletedBlobs) {
+  for (const char digit : {'a', 'b'}) record({digit}, true);
+  service->digests.catch_up("game", std::chrono::minutes(1));
+  retain({{}, used() - (100 << 10), {}});
+  api::Response backup = ask("GET", "backup");
+  must("DELETE", recording_at('a'));
+  must("DELETE", "trash");
+  sweep_after(0);
+  backup.rest = {};
+  EXPECT_EQ(sweep_after(0).over_bytes, 0);
+  EXPECT_EQ(expired("b"), ",");
+}
+
+TEST_F(Upkeep, ARestoredArchiveRequiresTokensIfItsOriginalDid) {
+  restore(text("backup"), folder / "open");
+  EXPECT_FALSE(storage::requires_tokens(folder / "open"));
+  storage::require_tokens(folder);
+  restore(text("backup"), folder / "closed");
+  for (const fs::path& archive : {folder, folder / "closed"}) {
+    EXPECT_TRUE(storage::requires_tokens(archive));
+    for (const char* name : {storage::kDatabaseFile, storage::kBlobFolder}) {
+      EXPECT_EQ(fs::status(archive / name).permissions() & fs::perms::others_all, fs::perms::none);
+    }
+  }
+}
+
+TEST_F(Upkeep, ALimitedTokenCannotBeginTheRecordingOfAnotherAppsCapture) {
+  record({'a', "secret"}, true);
+  const std::string file = text(capture_at('a') + "/file");
+  must("DELETE", recording_at('a'));
+  must("DELETE", "trash");
+  must("POST", "captures", file);
+  struct Unheard : ingest::Link {
+    void send(ingest::Reply) override {}
+    void refuse(const std::string&, bool) override {}
+  };
+  const auto may_begin = [&](const std::string& app) {
+    return ingest::Session(service->ingest, std::make_shared<Unheard>(), {"token:2", {app}, false})
+        .receive(Labelled{'a', app}.hello());
+  };
+  EXPECT_FALSE(may_begin("game"));
+  EXPECT_TRUE(may_begin("secret"));
 }
 
 TEST_F(Upkeep, TheTrashIsEmptiedByAgeButForPins) {
@@ -398,6 +463,29 @@ TEST(UpgradedArchive, HasAllItHadAndIsSearchedMeasuredAndChecksummed) {
     EXPECT_EQ(std::tuple(after.batches, after.summaries, after.captures, after.blobs),
               std::tuple(before.batches, before.summaries, before.captures, before.blobs));
   }
+}
+
+TEST(UpgradedArchive, GetsItsChecksumsEvenIfItsFirstServerIsKilledBeforeTheRewrite) {
+  const Rig scratch;
+  const fs::path stopped = scratch.folder / "stopped";
+  fs::copy(FRAMESCOPE_FIXTURES "/archive-v2", stopped, fs::copy_options::recursive);
+  {
+    storage::Database database(stopped / storage::kDatabaseFile, storage::Database::Access::kWrite);
+    storage::migrate(database);
+    // Its last write never happens, and without `ask_for_checked_pages` its rewrite adds none.
+    database.script(
+        "CREATE TEMP TRIGGER killed BEFORE DELETE ON counters BEGIN SELECT raise(ABORT, 'killed'); "
+        "END");
+    EXPECT_THROW(storage::finish_upgrade(database, stopped), storage::StorageError);
+    EXPECT_EQ(database.integer("SELECT count(*) FROM blobs"),
+              database.integer("SELECT count(*) FROM blob_sizes"));
+  }
+  ASSERT_GT(ingest::verify_archive(stopped).unchecked_pages, 0);
+  Rig rig(stopped);
+  rig.service.reset();
+  const ingest::Verification after = ingest::verify_archive(rig.folder);
+  EXPECT_THAT(after.damage, IsEmpty());
+  EXPECT_EQ(after.unchecked_pages, 0);
 }
 
 }  // namespace
