@@ -131,7 +131,9 @@ class Evidence {
       stop("The " + name + " has no run of this.",
            "Record one, or leave it out by narrowing the scenario or device.");
     } else if (static_cast<std::size_t>(empty) == side.digests.size()) {
-      stop("No frame of the " + name + " is left to compare.",
+      const std::vector<std::string>& regions = side.digests.back()->regions;
+      stop("No frame of the " + name + " is left to compare" +
+               (regions.empty() ? "" : " (its regions are " + list_text(regions) + ")") + ".",
            "Check the range of frames, the region's name and the warm-up, or record for longer.");
     } else if (empty != 0) {
       warn("other", std::to_string(empty) + " of the " + name + "'s runs had no frames to use.");
@@ -284,6 +286,7 @@ CaseResult compare_case(const CaseInput& input, const GateRules& rules) {
 
   const bool no_noise = work.result.noise == NoiseSource::kNone;
   if (no_noise && work.no_times.empty()) {
+    work.result.lacks_only_noise = work.result.obstacles.empty();
     work.result.obstacles.emplace_back(
         "With one run a side and no history, nothing says how much runs differ, so only counts and "
         "budgets were gated. Record at least 3 runs a side.");

@@ -195,6 +195,8 @@ struct CaseResult {
   Verdict verdict = Verdict::kNoChange;
   /// Sentences on why its times cannot be gated, or not all of them, and what to do.
   std::vector<std::string> obstacles;
+  /// The one obstacle is that nothing says how much runs differ.
+  bool lacks_only_noise = false;
   /// The obstacles, and what else would settle it.
   std::vector<std::string> needs;
   std::vector<Warning> warnings;

@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::size_t kMostListed = 3;
 constexpr std::size_t kMostNeeds = 50;
+constexpr int kPracticalRuns = 50;
 
 /// Calls `visit` with each time of a case and its name, the passes first.
 void each_time(const CaseResult& result, const auto& visit) {
@@ -19,6 +20,16 @@ void each_time(const CaseResult& result, const auto& visit) {
 
 std::string budget_text(const BudgetRule& rule, const std::optional<std::string>& pass) {
   return rule.metric + (pass ? " of \"" + *pass + "\"" : "");
+}
+
+std::string metric_name(const CaseResult& result, const std::string& id) {
+  for (const FrameFigure& figure : kFrameFigures) {
+    if (figure.id == id) return std::string(figure.name);
+  }
+  for (const CountChange& count : result.counts) {
+    if (count.kind.id == id) return count.kind.name;
+  }
+  return id;
 }
 
 std::string scope_text(const CaseScope& scope) {
@@ -55,13 +66,12 @@ void list_needs(CaseResult& result, const GateRules& rules) {
                            list_text(suspects) + " is real.");
   }
   if (!drifted.empty()) {
-    result.needs.push_back(
-        "The sides were not recorded in turn. To tell the build from the machine for " +
-        list_text(drifted) + ", interleave the two builds' runs.");
+    result.needs.push_back("To tell the build from the machine for " + list_text(drifted) +
+                           ", interleave the two builds' runs on a quiet machine.");
   }
   if (!noisy.empty()) {
-    result.needs.push_back(runs_text(runs) +
-                           ", a quieter machine or a larger threshold would settle " +
+    result.needs.push_back((runs <= kPracticalRuns ? runs_text(runs) + ", a" : "A") +
+                           " quieter machine or a larger threshold would settle " +
                            list_text(noisy) + ".");
   }
   if (!untimed.empty()) {
@@ -207,12 +217,28 @@ std::vector<std::string> findings_of(std::span<const CaseResult> cases, const Ga
     }
     for (const BudgetResult& budget : result.budgets) {
       if (verdict != Verdict::kRegression || !budget.exceeded()) continue;
-      ranked.emplace_back(0, budget_text(rules.budgets[budget.rule], budget.pass) + " is " +
+      ranked.emplace_back(0, (budget.pass ? *budget.pass + ": " : "") +
+                                 metric_name(result, rules.budgets[budget.rule].metric) + " is " +
                                  amount_text(*budget.value, budget.unit) + " against a budget of " +
                                  amount_text(budget.max, budget.unit) + where);
     }
   }
   return largest_first(std::move(ranked));
+}
+
+/// The pass that looks slowest where nothing says how much runs differ.
+std::optional<std::string> unproven_finding(std::span<const CaseResult> cases) {
+  Findings suspects;
+  for (const CaseResult& result : cases) {
+    if (!result.lacks_only_noise) return std::nullopt;
+    for (const PassChange& pass : result.passes) {
+      if (pass.status == MatchedPass::Status::kMatched && !pass.ignored &&
+          pass.change_ms >= pass.margin_ms) {
+        suspects.emplace_back(*pass.change_ms, time_finding(pass.name, pass));
+      }
+    }
+  }
+  return suspects.empty() ? std::nullopt : std::optional(largest_first(std::move(suspects))[0]);
 }
 
 std::string summary_of(std::span<const CaseResult> cases, const GateRules& rules,
@@ -235,6 +261,9 @@ std::string summary_of(std::span<const CaseResult> cases, const GateRules& rules
       return list_text(largest_first(suspects)) + ", but that may be the machine";
     }
     if (obstacles.empty() && in_doubt) return "A slowdown is neither shown nor ruled out";
+    if (const std::optional<std::string> finding = unproven_finding(cases)) {
+      return *finding + ", but one run a side cannot show that";
+    }
     // Its last sentence is the remedy, if it has two.
     const std::string& first = obstacles.empty() ? conclusion.needs[0] : obstacles[0];
     return first.substr(0, std::min(first.rfind(". "), first.size() - 1));

@@ -226,6 +226,7 @@ std::string amount_text(double amount, Unit unit) {
   constexpr double kMiB = 1 << 20;
   if (unit == Unit::kMilliseconds) return ms_text(amount);
   if (unit == Unit::kBytes && amount >= kMiB) return decimal_text(amount / kMiB, 2) + " MiB";
+  if (unit == Unit::kBytes && amount >= 1024) return decimal_text(amount / 1024, 1) + " KiB";
   return (amount < 0 ? "-" : "") + decimal_text(amount, 2) + (unit == Unit::kBytes ? " bytes" : "");
 }
 

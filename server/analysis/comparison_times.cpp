@@ -10,14 +10,17 @@ namespace {
 
 using PassStatus = MatchedPass::Status;
 
-/// How often a comparison of equal builds may blame a pass, and a figure of the frame. Each is
-/// split evenly over the cases and their times (Bonferroni).
+/// How often a comparison may wrongly blame a pass, and a figure of the frame. Each is split evenly
+/// over the cases and their times (Bonferroni). The passes whose work changed split the first again
+/// among themselves: they are the likely ones, and equal builds have none.
 constexpr double kPassFalseAlarms = 0.004;
 constexpr double kFrameFalseAlarms = 0.002;
 /// A software renderer shares its cores, so other work can slow all its passes by this factor.
 constexpr double kSoftwareDrift = 2;
 /// And one pass against the rest by this, for minutes on end, as when its threads lose a core.
 constexpr double kSoftwarePassDrift = 1.4;
+/// What waking its threads can cost a pass, in some runs and not in others.
+constexpr double kSoftwareWakeMs = 0.1;
 
 // Places in kFrameFigures.
 constexpr std::size_t kFrameTime = 0;
@@ -109,6 +112,7 @@ class TimeJudge {
       Timing& timing = timings_.emplace_back(pass_timing(pass, passes_[pass].on_gpu));
       timing.is_pass = passes_[pass].on_gpu == any_on_gpu;
       timing.same_work = timing.is_pass && does_same_work(passes_[pass]);
+      reworked_passes_ += does_same_work(passes_[pass]) ? 0 : 1;
     }
   }
 
@@ -283,6 +287,35 @@ class TimeJudge {
     if (other_method) time.interval_ms.reset();
   }
 
+  /// Other programs interrupt a software renderer in some frames, and more work slows them all.
+  static void doubt_interruptions(PassChange& pass) {
+    if (pass.verdict != Verdict::kRegression || !pass.base_stats || !pass.head_stats) return;
+    const double quick_ms = pass.head_stats->p25 - pass.base_stats->p25;
+    if (quick_ms >= std::max(*pass.change_ms / 3, kSoftwareWakeMs)) return;
+    pass.verdict = Verdict::kInconclusive;
+    pass.blurred_by_drift = true;
+    pass.reason +=
+        " But its work is the same and its quick frames are hardly slower, so other "
+        "programs may have interrupted the software renderer.";
+  }
+
+  /// For a frame that only follows its passes, none of which could be blamed.
+  void doubt_drift(TimeChange& figure, const FrameFigure& kind) const {
+    const TimeChange& gpu = frame_[kGpuTime];
+    if (figure.verdict != Verdict::kRegression || reworked_passes_ != 0 || !gpu.change_ms ||
+        !figure.whole_ms || *figure.change_ms >= *figure.whole_ms * (kSoftwareDrift - 1) ||
+        are_interleaved(input_)) {
+      return;
+    }
+    const bool follows_gpu = kind.is_tail() ? frame_[kFrameTime].blurred_by_drift
+                                            : *figure.change_ms < 1.5 * *gpu.change_ms;
+    const auto is_blamed = [](const auto& pass) { return pass.verdict == Verdict::kRegression; };
+    if (!follows_gpu || std::any_of(passes_.begin(), passes_.end(), is_blamed)) return;
+    figure.verdict = Verdict::kInconclusive;
+    figure.blurred_by_drift = true;
+    figure.reason += " But no pass's work changed, and a software renderer drifts that far.";
+  }
+
   static void excuse(TimeChange& time, AcceptedBy acceptance) {
     if (!acceptance || !time.gated) return;
     if (time.verdict == Verdict::kRegression) time.accepted = acceptance;
@@ -295,8 +328,9 @@ class TimeJudge {
   void judge_pass(std::size_t index) {
     PassChange& pass = passes_[index];
     const Timing& timing = timings_[pass_at(index)];
-    const Trial trial = trial_of(pass_at(index), pass.margin,
-                                 kPassFalseAlarms / static_cast<double>(passes_.size()));
+    const std::size_t rivals = does_same_work(pass) ? passes_.size() : reworked_passes_;
+    const Trial trial =
+        trial_of(pass_at(index), pass.margin, kPassFalseAlarms / static_cast<double>(rivals));
     static_cast<TimeVerdict&>(pass) = pass.status == PassStatus::kMatched
                                           ? judge_time(timing.base, timing.head, trial)
                                           : judge_unmatched(index, trial);
@@ -304,6 +338,7 @@ class TimeJudge {
     pass.base_stats = pass_stats(input_.base, match.base, pass.on_gpu, statistic_, input_.detail);
     pass.head_stats = pass_stats(input_.head, match.head, pass.on_gpu, statistic_, input_.detail);
     pass.gated = !pass.ignored && work_.result.noise != NoiseSource::kNone;
+    if (work_.software && does_same_work(pass)) doubt_interruptions(pass);
     hold_back(pass, pass.on_gpu);
     if (pass.ignored) pass.reason += " The rules ignore this pass.";
     excuse(pass, pass.acceptance ? pass.acceptance : work_.accepted_whole);
@@ -354,6 +389,7 @@ class TimeJudge {
     figure.head_stats = frame_stats(input_.head, kind, statistic_, input_.detail);
     // A frame has no GPU time if any of its passes lacks one, and then the passes say so.
     figure.gated = work_.result.noise != NoiseSource::kNone && figure.change_ms.has_value();
+    if (work_.software) doubt_drift(figure, kind);
     hold_back(figure, index == kGpuTime);
     excuse_explained(index);
     // Percentiles are too noisy ever to be cleared, so they count only against the head.
@@ -377,6 +413,8 @@ class TimeJudge {
   std::vector<Timing> timings_;
   RunNoise noise_;
   bool may_be_drift_ = false;
+  /// Those that are new or gone, or whose counts or programs changed.
+  std::size_t reworked_passes_ = 0;
   /// By clock: the CPU's, and the GPU's.
   std::array<std::optional<Timing>, 2> unmatched_;
   /// For each figure, a pass that was taken out of it, and whether that was enough.

@@ -385,6 +385,36 @@ TEST(Gate, AsksForInterleavedRunsBeforeBlamingASmallMoveOnASoftwareRenderer) {
   EXPECT_THAT(in_blocks().blamed(), ElementsAre("fog"));
 }
 
+TEST(Gate, BlamesASoftwareRenderersPassOnlyIfItsQuickFramesSlowedToo) {
+  const auto on_software = [](const Script& script, double quick_fog_ms) {
+    Script changed = script;
+    changed.alter = [quick_fog_ms](RunDigest& run) {
+      run.platform.software = true;
+      for (PassDigest& pass : run.passes) {
+        if (pass.name == "fog") pass.gpu->distribution = {100, std::vector(101, quick_fog_ms)};
+      }
+    };
+    return changed;
+  };
+  const Script base = on_software(kUsual, 1);
+  EXPECT_THAT(judged(sides(base, on_software(kUsual.with("fog", 3), 2.9))).blamed(),
+              ElementsAre("fog"));
+  EXPECT_THAT(judged(sides(base, on_software(kUsual.with("fog", 3), 1.1)))
+                  .passes_with(Verdict::kInconclusive),
+              ElementsAre("fog"));
+}
+
+TEST(Gate, NamesTheSuspectThatOneRunASideCannotConvict) {
+  CaseInput input = sides(kUsual, kUsual.with("bloom", 3));
+  for (SideRuns* side : {&input.base, &input.head}) {
+    side->digests.resize(1);
+    side->started_s.resize(1);
+  }
+  const Conclusion whole = judged(input).whole;
+  EXPECT_EQ(whole.verdict, Verdict::kInconclusive);
+  EXPECT_EQ(whole.summary, "bloom looks 50% slower, but one run a side cannot show that");
+}
+
 TEST(Gate, DoesNotClearAPassWhoseSlowdownAFasterMachineHides) {
   Script base;
   base.alter = [](RunDigest& run) { run.platform.software = true; };
