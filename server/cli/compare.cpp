@@ -71,12 +71,27 @@ std::string chosen_frames(const json::value& request) {
                 ", ");
 }
 
+/// A misspelt head must not pass as inconclusive. That there is no baseline is no mistake.
+void require_head(const json::value& request, const json::value& comparison) {
+  const std::string head = text(field(request, "head"));
+  if (head == "baseline" || !items(field(field(comparison, "head"), "recordings")).empty()) return;
+  Words narrowing;
+  for (const std::string label : {"app", "scenario", "device"}) {
+    const json::value& value = field(request, label);
+    if (value.is_string()) narrowing.push_back("--" + label + " " + shell_quoted(text(value)));
+  }
+  throw std::runtime_error("the head, " + head + ", has no recordings" +
+                           (narrowing.empty() ? "" : " with " + listed(narrowing, " ")) +
+                           "; framescope list shows what there is");
+}
+
 Compared ask_to_compare(Connection& connection, json::object request, const std::string& base) {
   request["base"] = base;
   Request call(Request::kPost, "compare", kComparePatience);
   call.json = json::serialize(request);
   const std::string answer = connection.call(call);
   Report report = comparison_report(answer, connection.endpoint().address);
+  require_head(request, parse(answer));
   if (const std::string frames = chosen_frames(request); !frames.empty()) {
     report.facts.push_back({"Frames", frames});
   }
