@@ -238,8 +238,9 @@ void delete_acceptance(Service& service, const Request& request, Json& json) {
 }
 
 constexpr Route kCompareRoutes[] = {
-    {Method::kGet, "/api/v1/compare", Role::kRead, as_json<get_comparison>},
-    {Method::kPost, "/api/v1/compare", Role::kRead, as_json<get_comparison>},
+    // A range or region reads every frame, which must not hold up sign-in and lists.
+    {Method::kGet, "/api/v1/compare", Role::kRead, as_json<get_comparison>, Effort::kCapture},
+    {Method::kPost, "/api/v1/compare", Role::kRead, as_json<get_comparison>, Effort::kCapture},
     {Method::kGet, "/api/v1/acceptances", Role::kRead, as_json<get_acceptances>},
     {Method::kPost, "/api/v1/acceptances", Role::kWrite, as_json<post_acceptance, 201>},
     {Method::kDelete, "/api/v1/acceptances/{acceptance}", Role::kWrite, as_json<delete_acceptance>},

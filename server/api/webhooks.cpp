@@ -226,6 +226,9 @@ class Webhooks::Work {
   }
 
   void work() {
+    // A message's link needs the server's address, which it advertises once it listens.
+    while (!stopping_ && base_url().empty())
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
     for (bool first = true; !stopping_; first = false) {
       std::chrono::nanoseconds wait = std::chrono::seconds(10);
       try {
