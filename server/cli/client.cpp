@@ -65,7 +65,8 @@ class Driver {
     channel_ = &channel;
     wire::Channel::Socket& socket = channel.next_layer();
     const Address& address = server_.address;
-    if (const auto unmet = wire::unmet_pin(address, server_.fingerprint)) {
+    if (const auto unmet =
+            wire::unmet_pin(address, server_.fingerprint, server_.ca_file.string())) {
       throw Untrusted("cannot trust the server at " + address.url() + ": " + std::string(*unmet));
     }
     if (address.tls) channel.carrier().secure_as_client(trust_in(server_), address.host);
