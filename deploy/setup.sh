@@ -33,10 +33,15 @@ if command -v apt-get >/dev/null; then
   done
   if ((${#missing[@]} > 0)); then
     echo "Installing ${missing[*]}" >&2
-    apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
-    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    as_root=()
+    ((EUID == 0)) || as_root=(sudo)
+    apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq)
     "${apt[@]}" update >&2
     "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2
+    # The tests start their own nginx, and Debian would leave one listening on port 80.
+    if [[ " ${missing[*]} " == *" nginx "* && -d /run/systemd/system ]]; then
+      "${as_root[@]}" systemctl disable --now nginx >&2
+    fi
   fi
 else
   echo "There is no apt-get here. The build needs what Debian 12 calls: ${packages[*]}" >&2

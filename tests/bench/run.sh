@@ -8,3 +8,4 @@ trap 'rm -rf "$data"' EXIT
 build/bin/framescope run --data "$data" -- build/tests/bin/bench_draw_cost
 build/bin/framescope show --data "$data" latest
 tests/bench/capture_pause.py build
+tests/bench/gate_rates.py build
