@@ -33,7 +33,7 @@ std::string recordings_table(const std::vector<RecordingJson>& recordings) {
     const json::value recording = parse(each.text);
     const auto label = [&](const char* key) { return text(field(recording, key), kNone); };
     rows.push_back({each.id, moment(field(recording, "started")), label("app"), label("build"),
-                    text(field(recording, "branch"), ""), label("scenario"), label("device"),
+                    label("branch"), label("scenario"), label("device"),
                     counted(over_streams(recording, "frames")),
                     counted(over_streams(recording, "lost_frames")),
                     duration(number(field(recording, "duration_ms"))), label("state"),
