@@ -3,6 +3,7 @@
 
 #include <chrono>
 
+#include "storage/conditions.h"
 #include "storage/text_list.h"
 
 namespace framescope::storage {
@@ -66,11 +67,21 @@ void audit(Database& database, std::string_view who, std::string_view action,
                {unix_now_ns(), who, action, subject, detail});
 }
 
-std::vector<AuditRow> list_audit(Database& database, std::int64_t limit, std::int64_t offset) {
+std::vector<AuditRow> list_audit(Database& database, std::int64_t limit, std::int64_t offset,
+                                 const AuditFilter& filter) {
+  Conditions where;
+  for (const std::string& word : filter.words) {
+    where.add("instr(lower(printf('%s %s %s %s', who, action, subject, detail)), lower(?))", word);
+  }
+  // By the action too, or a token of that name could hide what it does.
+  if (!filter.with_retention) {
+    where.add("NOT (who = ? AND (action LIKE '%.expire%' OR action LIKE '%.purge'))", kRetention);
+  }
   std::vector<AuditRow> entries;
-  database.run(
-      "SELECT unix_ns, who, action, subject, detail FROM audit ORDER BY key DESC LIMIT ? OFFSET ?",
-      {limit, offset}, [&](Row& row) {
+  database.run_once(
+      "SELECT unix_ns, who, action, subject, detail FROM audit" + where.text() +
+          " ORDER BY key DESC" + page_text(limit, offset),
+      where.values(), [&](Row& row) {
         entries.push_back({row.integer(), row.text(), row.text(), row.text(), row.text()});
       });
   return entries;

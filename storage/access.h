@@ -54,7 +54,18 @@ std::vector<SessionRow> list_sessions(Database& database);
 /// Call it in the transaction that makes the change, so that neither is kept without the other.
 void audit(Database& database, std::string_view who, std::string_view action,
            std::string_view subject, std::string_view detail = {});
+
+/// Who the audit log says did what the configured rules ask for.
+inline constexpr std::string_view kRetention = "retention";
+
+struct AuditFilter {
+  /// Each must be somewhere in the entry. ASCII letters may be in any case.
+  std::vector<std::string> words;
+  bool with_retention = true;
+};
+
 /// Newest first.
-std::vector<AuditRow> list_audit(Database& database, std::int64_t limit, std::int64_t offset);
+std::vector<AuditRow> list_audit(Database& database, std::int64_t limit, std::int64_t offset,
+                                 const AuditFilter& filter = {});
 
 }  // namespace framescope::storage

@@ -21,10 +21,11 @@ std::string captures_matching(const CaptureFilter& filter, Conditions& where) {
   if (!filter.apps.empty()) where.add_one_of("app", filter.apps);
   if (filter.pinned) where.add("pinned");
   for (const std::string& word : filter.words) {
-    where.add(
-        "instr(lower(printf('%s %s %s %s %s %s', id, recording, app, build, branch, device)),"
-        " lower(?))",
-        word);
+    // Most ids have any short word of hex digits.
+    const std::string ids = word.size() < 3 ? "'', ''" : "id, recording";
+    where.add("instr(lower(printf('%s %s %s %s %s %s', " + ids +
+                  ", app, build, branch, device)), lower(?))",
+              word);
   }
   const std::string index = filter.recording                        ? "captures_by_recording"
                             : filter.trash                          ? "captures_in_trash"

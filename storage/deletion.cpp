@@ -214,7 +214,7 @@ bool purge_recording(Archive& archive, const Holding& recording, std::string_vie
     remove_from_search(database, key);
     database.run("UPDATE recordings SET purging = 1, id = 'purging ' || key WHERE key = ?", {key});
     audit(database, who, "recording.purge", recording.id,
-          recording.app + ", captures: " + std::to_string(captures.size()));
+          audit_detail(*row) + ", captures: " + std::to_string(captures.size()));
   });
   return due;
 }
@@ -292,6 +292,13 @@ void shrink(Archive& archive, const Pause& pause) {
         },
         Writer::Log::kFoldIn);
   }
+}
+
+std::string audit_detail(const RecordingRow& recording) {
+  std::string text = recording.labels.app;
+  if (recording.labels.build) text += ", build " + *recording.labels.build;
+  if (recording.curation.name) text += ", named " + *recording.curation.name;
+  return text;
 }
 
 bool deleted_unended(Database& database, std::string_view id) {

@@ -10,9 +10,6 @@ namespace framescope::storage {
 /// Called between commits. It may throw to stop the work, which a later call takes up again.
 using Pause = std::function<void()>;
 
-/// Who the audit log says did what the configured rules ask for.
-inline constexpr std::string_view kRetention = "retention";
-
 /// A recording or a capture, as retention sees it.
 struct Holding {
   std::int64_t key = 0;
@@ -56,6 +53,9 @@ std::int64_t collect_blobs(Archive& archive, const Pause& pause);
 std::int64_t collect_stray_files(Archive& archive, const Pause& pause);
 /// Gives the database's free pages back to the disk.
 void shrink(Archive& archive, const Pause& pause);
+
+/// Its app, build and name, which are all that is known of it once it has been purged.
+std::string audit_detail(const RecordingRow& recording);
 
 /// Whether a recording was purged while its agent had more to send, which would bring a stump of it
 /// back. One that had ended can be imported again.

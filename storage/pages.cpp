@@ -101,7 +101,8 @@ int open_checked(sqlite3_vfs*, const char* name, sqlite3_file* file, int flags, 
 /// Through SQLite's own descriptor: closing a second one would drop this process's locks.
 sqlite3_file* main_file(Database& database) {
   sqlite3_file* file = nullptr;
-  sqlite3_file_control(database.handle(), "main", SQLITE_FCNTL_FILE_POINTER, &file);
+  sqlite3_file_control(database.handle(), "main", SQLITE_FCNTL_FILE_POINTER,
+                       static_cast<void*>(&file));
   return file;
 }
 

@@ -140,7 +140,12 @@ RecordingSearch::RecordingSearch(Database& database, const RecordingFilter& filt
   }
   for (const std::string& word : filter.words) {
     if (is_indexed_word(word)) continue;
-    where.add("instr(lower((SELECT words FROM search_words WHERE rowid = key)), lower(?))", word);
+    // Not in the id or the commit, most of which have any short word of hex digits.
+    where.add(
+        "instr(lower(printf('%s %s %s %s %s %s %s', name, app, build, branch, scenario, device,"
+        " (SELECT group_concat(own.tag, ' ') FROM tags AS own WHERE own.recording = key))), "
+        "lower(?))",
+        word);
   }
 }
 

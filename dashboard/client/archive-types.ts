@@ -149,7 +149,26 @@ export interface Token {
   secret?: string;
 }
 
-/** GET audit?limit=&offset=, newest first. It needs admin. */
+/** POST verify, which reads every stored byte before it answers. It needs admin. */
+export interface Verification {
+  ok: boolean;
+  /** How many of each were checked. */
+  pages: number;
+  /** Of those, the ones that have no checksum. */
+  unchecked_pages: number;
+  recordings: number;
+  batches: number;
+  summaries: number;
+  captures: number;
+  blobs: number;
+  /** The database has no id. */
+  damage: { kind: 'database' | 'recording' | 'capture' | 'blob'; id: string | null; problem: string }[];
+}
+
+/**
+ * GET audit?limit=&offset=, newest first. It needs admin. Each word of `q` must be somewhere in an
+ * entry, and `retention=0` leaves out what retention did.
+ */
 export interface AuditEntry {
   at: string;
   who: string;

@@ -1,6 +1,7 @@
 // Signing in and out, tokens, and the audit log.
 #include "api/body.h"
 #include "api/route.h"
+#include "api/search.h"
 #include "api/service.h"
 
 namespace framescope::api {
@@ -106,7 +107,8 @@ void delete_token(Service& service, const Request& request, Json& json) {
 
 void get_audit(Service& service, const Request& request, Json& json) {
   const Page page = page_of(request);
-  json.objects(storage::list_audit(*service.archive.reader(), page.limit, page.offset),
+  const storage::AuditFilter filter{search_words(request), request.integer("retention", 0, 1) != 0};
+  json.objects(storage::list_audit(*service.archive.reader(), page.limit, page.offset, filter),
                [&](const storage::AuditRow& entry) {
                  json.field("at", ingest::iso_8601(entry.unix_ns))
                      .field("who", entry.who)

@@ -4,6 +4,7 @@
 #include "api/capture_routes.h"
 #include "api/route.h"
 #include "api/search.h"
+#include "api/verification_document.h"
 #include "storage/backup.h"
 #include "storage/curation.h"
 #include "storage/search.h"
@@ -83,7 +84,8 @@ void apply_edit(Service& service, const Request& request, const storage::Recordi
   service.archive.writer().commit([&](Database& database) {
     storage::edit_recording(database, row.key, edit);
     if (action.empty()) return;
-    storage::audit(database, request.caller.name, action, row.labels.id, row.labels.app);
+    storage::audit(database, request.caller.name, action, row.labels.id,
+                   storage::audit_detail(row));
   });
   service.feed.announce(row.labels.id);
 }
@@ -390,6 +392,12 @@ Response get_backup(Service& service, const Request& request) {
   return response;
 }
 
+Response post_verify(Service& service, const Request& request) {
+  require_every_app(request);
+  const auto go_on = [&](const char*, std::int64_t) { service.captures.check_not_cancelled(); };
+  return {200, verification_document(ingest::verify_archive(service.archive.folder(), go_on))};
+}
+
 constexpr Route kArchiveRoutes[] = {
     {Method::kGet, "/api/v1/recordings", Role::kRead, search_recordings},
     {Method::kGet, "/api/v1/labels", Role::kRead, as_json<get_label_values>},
@@ -413,9 +421,30 @@ constexpr Route kArchiveRoutes[] = {
     {Method::kGet, "/api/v1/storage", Role::kRead, as_json<get_usage>},
     {Method::kPost, "/api/v1/storage/sweep", Role::kAdmin, as_json<post_sweep>, Effort::kCapture},
     {Method::kGet, "/api/v1/backup", Role::kAdmin, get_backup, Effort::kCapture},
+    {Method::kPost, "/api/v1/verify", Role::kAdmin, post_verify, Effort::kCapture},
 };
 
 }  // namespace
+
+std::string verification_document(const ingest::Verification& found) {
+  Json json;
+  json.object([&] {
+    json.field("ok", found.damage.empty())
+        .field("pages", found.pages)
+        .field("unchecked_pages", found.unchecked_pages)
+        .field("recordings", found.recordings)
+        .field("batches", found.batches)
+        .field("summaries", found.summaries)
+        .field("captures", found.captures)
+        .field("blobs", found.blobs);
+    json.key("damage").objects(found.damage, [&](const ingest::Damage& damage) {
+      json.field("kind", damage.kind)
+          .field("id", if_any(damage.id))
+          .field("problem", damage.problem);
+    });
+  });
+  return json.take();
+}
 
 std::span<const Route> archive_routes() { return kArchiveRoutes; }
 

@@ -86,6 +86,12 @@ std::optional<std::pair<std::int64_t, std::int64_t>> time_span(const Request& re
   return std::pair(first, first + std::max<std::int64_t>(unit.count() - 1, 0));
 }
 
+bool is_switched_on(const Request& request, std::string_view name) {
+  return request.integer(name, 0, 1) == 1;
+}
+
+}  // namespace
+
 std::vector<std::string> search_words(const Request& request) {
   std::string text = request.text("q").value_or("");
   std::replace(text.begin(), text.end(), '\0', ' ');
@@ -98,12 +104,6 @@ std::vector<std::string> search_words(const Request& request) {
   }
   return words;
 }
-
-bool is_switched_on(const Request& request, std::string_view name) {
-  return request.integer(name, 0, 1) == 1;
-}
-
-}  // namespace
 
 storage::RecordingFilter recording_filter(const Request& request) {
   const Page page = page_of(request);

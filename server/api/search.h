@@ -13,5 +13,7 @@ inline constexpr std::string_view kTotalHeader = "Framescope-Total";
 storage::RecordingFilter recording_filter(const Request& request);
 /// The same, without the recording.
 storage::CaptureFilter capture_filter(const Request& request);
+/// Those of the parameter `q`.
+std::vector<std::string> search_words(const Request& request);
 
 }  // namespace framescope::api

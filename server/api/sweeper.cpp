@@ -290,11 +290,15 @@ std::vector<std::string> describe(const RetentionConfig& retention) {
     };
     std::optional<double> draws = rule.draws_days;
     if (rule.frames_days) draws = std::min(*rule.frames_days, draws.value_or(*rule.frames_days));
-    sentences.push_back((sentences.empty() ? "In " : "Otherwise, in ") +
-                        (rule.app == "*" ? "any app" : "app " + quote(rule.app)) + ", on " +
-                        (rule.branch == "*" ? "any branch" : "branch " + quote(rule.branch)) +
-                        ", draws are kept " + kept(draws) + ", captures " +
-                        kept(rule.captures_days) + " and frames " + kept(rule.frames_days) + ".");
+    std::string text = sentences.empty() ? "" : "otherwise, ";
+    if (rule.app != "*") text += "in app " + quote(rule.app) + ", ";
+    if (rule.branch != "*") text += "on branch " + quote(rule.branch) + ", ";
+    text += !draws && !rule.captures_days
+                ? "everything is kept."
+                : "draws are kept " + kept(draws) + ", captures " + kept(rule.captures_days) +
+                      " and frames " + kept(rule.frames_days) + ".";
+    text[0] = static_cast<char>(text[0] - 'a' + 'A');
+    sentences.push_back(std::move(text));
   }
   if (retention.max_bytes) {
     sentences.push_back(

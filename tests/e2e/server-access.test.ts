@@ -166,6 +166,7 @@ const ROUTES = [
   ['POST storage/sweep', 'admin'],
   ['DELETE trash', 'admin'],
   ['GET backup', 'admin'],
+  ['POST verify', 'admin'],
 ];
 
 const WRITER = ['anyone', 'ingest', 'read', 'write'];

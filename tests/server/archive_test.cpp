@@ -66,6 +66,7 @@ TEST_F(TeamArchive, IsSearchedForEachWordInAnyCaseAndAsPlainText) {
                                           {"night%20B2", "b of 1"},
                                           {"%C3%BCN%C3%8F", "b of 1"},
                                           {"dddd", "d of 1"},
+                                          {"dd", " of 0"},
                                           {"%22fight%22", "d of 1"},
                                           {"boss%20OR%20game", " of 0"},
                                           {"%25", "b of 1"},

@@ -412,11 +412,35 @@ TEST_F(Upkeep, VerifyNamesOnlyTheRecordingOrCaptureThatIsHarmed) {
   EXPECT_THAT(damage_in(folder), Contains(HasSubstr("database ")));
 }
 
+TEST_F(Upkeep, ARunningServerVerifiesItsOwnArchive) {
+  record({'a'}, true);
+  EXPECT_EQ(must("POST", "verify").at("ok"), true);
+  flip_bit(picture_file('a'), 9000);
+  EXPECT_EQ(must("POST", "verify").at_pointer("/damage/1/id").as_string(), capture_id_of('a'));
+}
+
+TEST_F(Upkeep, TheAuditLogIsSearchedAndCanLeaveOutRetention) {
+  record({'a'});
+  record({'b', "game", "main", "rc7"});
+  caller.name = "retention";
+  must("DELETE", recording_at('b'));
+  retain({{{"*", "*", 1, {}, {}}}, {}, {}});
+  sweep_after(2);
+  const auto entries = [&](const std::string& query) {
+    return get("audit?" + query).as_array().size();
+  };
+  EXPECT_EQ(entries(""), 3U);
+  EXPECT_EQ(entries("q=EXPIRE+bbbb"), 1U);
+  EXPECT_EQ(entries("retention=0"), 1U);
+  EXPECT_EQ(get("audit?retention=0", "/0/detail"), "game, build rc7");
+}
+
 TEST_F(Upkeep, TheRulesAreToldAsSentences) {
-  retain({{{"*", "main", 0.5, {}, 30}}, 3ULL << 29, 1});
+  retain({{{"*", "main", 0.5, {}, 30}, {"game", "*", {}, {}, {}}}, 3ULL << 29, 1});
   EXPECT_THAT(api::describe(service->config.retention),
-              ElementsAre("In any app, on branch \"main\", draws are kept for 12 hours, captures "
+              ElementsAre("On branch \"main\", draws are kept for 12 hours, captures "
                           "for good and frames for 30 days.",
+                          "Otherwise, in app \"game\", everything is kept.",
                           HasSubstr("Above 1.5 GiB,"), HasSubstr("in the trash for 1 day is")));
 }
 
