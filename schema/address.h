@@ -128,7 +128,7 @@ inline std::optional<std::string> parse_fingerprint(std::string_view text) {
 /// Whoever pins a certificate or a CA expects TLS, so their token must not leave the machine
 /// without it. Loopback is let be, as either may be in the environment for another server.
 inline std::optional<std::string_view> unmet_pin(const Address& address, std::string_view pin,
-                                                 std::string_view ca_file = {}) {
+                                                 std::string_view ca_file) {
   const std::string& host = address.host;
   const bool loopback =
       host == "localhost" || host == "::1" ||
