@@ -33,6 +33,9 @@ export interface CaptureListAddress extends Listing {
 export interface TokensAddress {
   page: 'tokens';
   tab: 'tokens' | 'audit';
+  /** These narrow the audit log. */
+  filter: string;
+  hideRetention: boolean;
   pageNumber: number;
 }
 
@@ -82,7 +85,13 @@ export function parseArchiveAddress(path: string, query: URLSearchParams): Archi
     case '/trash/captures':
       return { page: 'captures', ...listing };
     case '/tokens':
-      return { page: 'tokens', tab: oneOf(['tokens', 'audit'], query.get('tab'), 'tokens'), pageNumber };
+      return {
+        page: 'tokens',
+        tab: oneOf(['tokens', 'audit'], query.get('tab'), 'tokens'),
+        filter: text('filter'),
+        hideRetention: query.get('retention') === '0',
+        pageNumber,
+      };
     case '/connect':
       return { page: 'connect', ...fields(['server', 'app', 'device'], text) };
     case '/storage':
@@ -104,7 +113,10 @@ export function formatArchiveAddress(address: ArchiveAddress): string {
   if (address.page === 'connect')
     return link('/connect', { server: address.server, app: address.app, device: address.device });
   const page = address.pageNumber > 1 && address.pageNumber;
-  if (address.page === 'tokens') return link('/tokens', { tab: address.tab === 'audit' && 'audit', page });
+  if (address.page === 'tokens') {
+    const { tab, filter, hideRetention } = address;
+    return link('/tokens', { tab: tab === 'audit' && tab, filter, retention: hideRetention && '0', page });
+  }
   const { trash, filter, pinned } = address;
   const place = { page, select: address.selected.join('.') };
   if (address.page === 'captures')

@@ -66,6 +66,11 @@ const SEARCH: Parameters = {
   ...TRASH,
   ...PAGE,
 };
+const AUDIT: Parameters = {
+  q: ['string', 'Words that must each be in who, the action, the subject or the detail.'],
+  retention: ['integer', '0 leaves out what retention did.'],
+  ...PAGE,
+};
 const COMPARISON: Parameters = {
   'base!': ['string', "A recording's id, build:NAME, branch:NAME, commit:ID or baseline."],
   'head!': ['string', 'As base.'],
@@ -114,7 +119,7 @@ export const OPERATIONS: Operation[] = [
   admin('listTokens', 'GET tokens', 'Tokens, newest first', 'Token[]'),
   admin('createToken', 'POST tokens', 'Makes a token, and gives its secret once', 'Token', { takes: 'TokenRequest', statuses: [201] }),
   admin('revokeToken', 'DELETE tokens/{token}', 'Revokes a token by id or name, and ends its connections', 'Token'),
-  admin('listAudit', 'GET audit', 'Who deleted or changed what, newest first', 'AuditEntry[]', { query: PAGE }),
+  admin('listAudit', 'GET audit', 'Who deleted or changed what, newest first', 'AuditEntry[]', { query: AUDIT }),
 
   read('listRecordings', 'GET recordings', 'Recordings, newest first. Framescope-Total counts all that match', 'Recording[]', { query: SEARCH }),
   read('listLabels', 'GET labels', 'The values to filter by', 'LabelValues', { query: exactly('app') }),
@@ -170,5 +175,6 @@ export const OPERATIONS: Operation[] = [
   read('getStorage', 'GET storage', 'What uses the space', 'Usage'),
   admin('sweep', 'POST storage/sweep', 'Applies retention and collects blobs now', 'Sweep'),
   admin('emptyTrash', 'DELETE trash', 'Deletes what is in the trash, for good', 'Sweep'),
+  admin('verify', 'POST verify', 'Reads every stored byte, and names any damage', 'Verification'),
   admin('getBackup', 'GET backup', 'One file that holds the whole archive', 'bytes'),
 ];

@@ -17,6 +17,7 @@ struct Administering {
   Words apps;
   std::optional<std::int64_t> limit = 100;
   std::optional<std::int64_t> offset = 0;
+  bool no_retention = false;
   bool sweep = false;
   bool empty_trash = false;
 };
@@ -100,9 +101,12 @@ int revoke_token(const Shared& shared, const Words& operands) {
   return 0;
 }
 
-int list_audit(const Shared& shared, const Administering& given) {
-  const std::string route = with_query("audit", {{"limit", std::to_string(*given.limit)},
-                                                 {"offset", std::to_string(*given.offset)}});
+int list_audit(const Shared& shared, const Words& words, const Administering& given) {
+  Query query = {{"limit", std::to_string(*given.limit)},
+                 {"offset", std::to_string(*given.offset)}};
+  if (!words.empty()) query["q"] = listed(words, " ");
+  if (given.no_retention) query["retention"] = "0";
+  const std::string route = with_query("audit", query);
   return print_rows(shared, connect_to_existing(shared.location).get(route),
                     {{"AT (UTC)"}, {"WHO"}, {"ACTION"}, {"SUBJECT"}, {"DETAIL"}},
                     [](const json::value& entry) -> Row {
@@ -226,10 +230,14 @@ std::vector<Command> administration_commands() {
                     revoke_token}}},
       {.name = "audit",
        .help = "List who deleted, accepted or changed what, newest first",
-       .flags = {{"--limit", "N", "At most this many (default: 100)",
+       .usage = "[WORD...] [OPTIONS]",
+       .most = kAnyNumber,
+       .flags = {{"--no-retention", nullptr, "Leave out what expired", keep(given->no_retention)},
+                 {"--limit", "N", "At most this many (default: 100)",
                   whole(1, kMostAuditEntries, given->limit)},
                  {"--offset", "N", "Skip this many", whole(0, kMostAuditEntries, given->offset)}},
-       .run = [given](const Shared& shared, const Words&) { return list_audit(shared, *given); }},
+       .run = [given](const Shared& shared,
+                      const Words& words) { return list_audit(shared, words, *given); }},
       {.name = "storage",
        .help = "Show what uses the archive's space",
        .flags = {{"--sweep", nullptr, "First apply retention and collect unused blobs",

@@ -1,11 +1,12 @@
-// `backup` is a client of the server. `restore` and `verify` open the archive themselves, since one
-// that is missing or damaged has no server.
+// `backup` is a client of the server. `restore` and `verify --data` open the archive themselves,
+// since one that is missing or damaged has no server.
 #include "cli/upkeep.h"
 
 #include <sys/stat.h>
 
 #include "api/json.h"
-#include "cli/terminal.h"
+#include "api/verification_document.h"
+#include "cli/json_fields.h"
 #include "cli/user_files.h"
 #include "ingest/verification.h"
 #include "storage/backup.h"
@@ -15,13 +16,7 @@ namespace {
 
 constexpr int kDamageFound = 1;
 constexpr auto kQuietUpkeep = std::chrono::milliseconds(500);
-
-void require_own_machine(const Shared& shared, const std::string& command) {
-  if (!shared.location.server) return;
-  throw std::runtime_error(command +
-                           " opens an archive's folder itself, so run it on the server's " +
-                           "machine with --data, and not with --server or FRAMESCOPE_SERVER");
-}
+constexpr auto kUpkeepPatience = std::chrono::hours(6);
 
 std::string count_of(std::int64_t count, const std::string& one, const std::string& many = {}) {
   return counted(static_cast<double>(count)) + " " +
@@ -47,44 +42,49 @@ void report_backup(const Shared& shared, const std::string& file,
   print(json.take() + "\n");
 }
 
-std::string verification_json(const ingest::Verification& found) {
-  api::Json json;
-  json.object([&] {
-    json.field("ok", found.damage.empty())
-        .field("pages", found.pages)
-        .field("unchecked_pages", found.unchecked_pages)
-        .field("recordings", found.recordings)
-        .field("batches", found.batches)
-        .field("summaries", found.summaries)
-        .field("captures", found.captures)
-        .field("blobs", found.blobs);
-    json.key("damage").objects(found.damage, [&](const ingest::Damage& damage) {
-      json.field("kind", damage.kind)
-          .field("id", damage.id.empty() ? std::nullopt : std::optional(damage.id))
-          .field("problem", damage.problem);
-    });
-  });
-  return json.take() + "\n";
+std::string verification_text(const json::value& found) {
+  const auto of = [&](const char* key) {
+    return static_cast<std::int64_t>(number(field(found, key)).value_or(0));
+  };
+  std::string view = "Checked " + count_of(of("recordings"), "recording") + " (" +
+                     count_of(of("batches"), "batch", "batches") + ", " +
+                     count_of(of("summaries"), "summary", "summaries") + "), " +
+                     count_of(of("captures"), "capture") + ", " + count_of(of("blobs"), "blob") +
+                     " and " + count_of(of("pages"), "database page") + ".\n";
+  if (of("unchecked_pages") != 0) {
+    view += "Pages that have no checksum, and were checked only by what they hold: " +
+            counted(number(field(found, "unchecked_pages"))) + ".\n";
+  }
+  if (is_true(field(found, "ok"))) return view + "No damage was found.\n";
+  std::vector<Row> rows;
+  for (const json::value& damage : items(field(found, "damage"))) {
+    rows.push_back({text(field(damage, "kind")), text(field(damage, "id"), ""),
+                    text(field(damage, "problem"))});
+  }
+  return view + "The archive is damaged:\n\n" + table({{"WHAT"}, {"ID"}, {"PROBLEM"}}, rows) +
+         "\nRestore a backup, or delete the recordings and captures named and empty the trash.\n";
 }
 
-std::string verification_text(const ingest::Verification& found) {
-  std::string text = "Checked " + count_of(found.recordings, "recording") + " (" +
-                     count_of(found.batches, "batch", "batches") + ", " +
-                     count_of(found.summaries, "summary", "summaries") + "), " +
-                     count_of(found.captures, "capture") + ", " + count_of(found.blobs, "blob") +
-                     " and " + count_of(found.pages, "database page") + ".\n";
-  if (found.unchecked_pages != 0) {
-    text += "Pages that have no checksum, and were checked only by what they hold: " +
-            counted(static_cast<double>(found.unchecked_pages)) + ".\n";
+std::string verify_folder(const std::filesystem::path& data) {
+  try {
+    Progress progress(kQuietUpkeep);
+    return api::verification_document(
+        ingest::verify_archive(data, [&](const char* stage, std::int64_t done) {
+          progress.show(std::string("checking ") + stage + "s",
+                        done == 0 ? "" : counted(static_cast<double>(done)));
+        }));
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error("cannot verify the archive " + data.string() + ": " + error.what());
   }
-  if (found.damage.empty()) return text + "No damage was found.\n";
-  std::vector<Row> rows;
-  rows.reserve(found.damage.size());
-  for (const ingest::Damage& damage : found.damage) {
-    rows.push_back({damage.kind, damage.id, damage.problem});
-  }
-  return text + "The archive is damaged:\n\n" + table({{"WHAT"}, {"ID"}, {"PROBLEM"}}, rows) +
-         "\nRestore a backup, or delete the recordings and captures named and empty the trash.\n";
+}
+
+std::string verify_on_server(const Location& location) {
+  Progress progress(kQuietUpkeep);
+  Request request(Request::kPost, "verify", kUpkeepPatience);
+  request.on_progress = [&](std::uint64_t, std::uint64_t) {
+    progress.show("the server is checking", "");
+  };
+  return Connection(location).call(std::move(request));
 }
 
 }  // namespace
@@ -100,7 +100,7 @@ int backup(const Shared& shared, const std::string& file) {
   try {
     Progress progress(kQuietUpkeep);
     // Nothing comes until the server has copied its database.
-    Request request(Request::kGet, "backup", std::chrono::hours(6));
+    Request request(Request::kGet, "backup", kUpkeepPatience);
     request.download = [&](std::string_view piece) {
       reader.take(piece);
       output.write(piece);
@@ -121,7 +121,11 @@ int backup(const Shared& shared, const std::string& file) {
 }
 
 int restore(const Shared& shared, const std::string& file) {
-  require_own_machine(shared, "restore");
+  if (shared.location.server) {
+    throw std::runtime_error(
+        "restore makes an archive's folder itself, so run it on the server's machine with --data, "
+        "and not with --server or FRAMESCOPE_SERVER");
+  }
   storage::BackupContents contents;
   try {
     std::ifstream in = open_file(file);
@@ -147,20 +151,12 @@ int restore(const Shared& shared, const std::string& file) {
 }
 
 int verify(const Shared& shared) {
-  require_own_machine(shared, "verify");
-  ingest::Verification found;
-  try {
-    Progress progress(kQuietUpkeep);
-    found = ingest::verify_archive(shared.location.data, [&](const char* stage, std::int64_t done) {
-      progress.show(std::string("checking ") + stage + "s",
-                    done == 0 ? "" : counted(static_cast<double>(done)));
-    });
-  } catch (const std::runtime_error& error) {
-    throw std::runtime_error("cannot verify the archive " + shared.location.data.string() + ": " +
-                             error.what());
-  }
-  print(shared.json ? verification_json(found) : verification_text(found));
-  return found.damage.empty() ? 0 : kDamageFound;
+  const std::string document = shared.location.server ? verify_on_server(shared.location)
+                                                      : verify_folder(shared.location.data);
+  const json::value found = parse(document);
+  if (!field(found, "ok").is_bool()) malformed();
+  print(shared.json ? document + "\n" : verification_text(found));
+  return is_true(field(found, "ok")) ? 0 : kDamageFound;
 }
 
 }  // namespace framescope::cli

@@ -11,7 +11,7 @@ namespace framescope::cli {
 int backup(const Shared& shared, const std::string& file);
 /// Makes the archive that --data names, which must be missing or empty, from such a file.
 int restore(const Shared& shared, const std::string& file);
-/// Reads the archive that --data names, whether or not it is served. 1 if it finds damage.
+/// Reads the archive that --data names, served or not, or has --server read its own. 1 for damage.
 int verify(const Shared& shared);
 
 }  // namespace framescope::cli

@@ -63,6 +63,19 @@ test('a token takes its roles as a list, and a draw takes a note without its num
   expect((await cli('note', 'latest', 'which?', '--draw', 'Knot')).stderr).toContain('several draws');
 });
 
+test('verify and a search of the audit log work through --server', async () => {
+  const server = await startServer();
+  const cli = (...args) => framescope([...args, '--server', server.url]);
+  await server.record(TINY, { flags: ['--frames', 2] });
+  for (const name of ['ann', 'bob']) await cli('token', 'create', name, '--role', 'read');
+  const entries = JSON.parse((await cli('audit', 'ann', '--no-retention', '--json')).stdout);
+  expect(entries).toMatchObject([{ action: 'token.create', detail: expect.stringContaining('ann') }]);
+  expect(await cli('verify')).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^Checked 1 recording [^]*No damage/),
+  });
+});
+
 test('commands that race to start a server all succeed, and it ends after the last', async () => {
   const data = join(scratch(), 'new archive');
   await Promise.all(

@@ -140,6 +140,10 @@ test('a reader is told what they cannot do, and is sent back to sign in when the
     expect.any(String),
     expect.stringContaining(MARKUP),
   ]);
+  await admin.getByLabel('Search the audit log').fill('onerror create');
+  await eventually(async () => (await rowsOf(admin, 'Audit log')).map((row) => row[2])).toEqual([
+    'token.create',
+  ]);
   expect(await admin.locator('img[src=x]').count()).toBe(0);
 });
 

@@ -15,6 +15,8 @@ import {
 import { BUILD, FRAMESCOPE, run, scratch, start, startServer, until } from './harness';
 
 const SCRIPTED = join(BUILD, 'tests/bin/scripted_program');
+/** Setting up the default buffers is most of what a short recording costs. */
+const SMALL_MEMORY = { spool_bytes: '1048576', buffer_bytes: '262144' };
 const markup = (what) => `<img src=x onerror=alert(1)>${what}"&amp;`;
 const APP = markup('app');
 
@@ -23,7 +25,7 @@ const ids = {};
 
 async function record(url, labels, frames = 30) {
   const env = Object.fromEntries(
-    Object.entries({ server: url, ...labels }).map(([name, value]) => [
+    Object.entries({ server: url, ...SMALL_MEMORY, ...labels }).map(([name, value]) => [
       `FRAMESCOPE_${name.toUpperCase()}`,
       value,
     ]),

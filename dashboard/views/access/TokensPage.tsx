@@ -1,6 +1,6 @@
 // The admin's page: tokens made, listed and revoked, and the log of who deleted or changed what.
 import { keepPreviousData, useQuery, useQueryClient } from '@tanstack/react-query';
-import { useState, type ReactNode } from 'react';
+import { useRef, useState, type ReactNode } from 'react';
 import { get, send } from '../../client/api';
 import type { TokensAddress } from '../../client/archive-address';
 import { getPage, pageQuery } from '../../client/archive-api';
@@ -9,6 +9,7 @@ import { formatDate, sentence } from '../../client/format';
 import { useLabels } from '../archive/listing';
 import { Choice } from '../controls/Choice';
 import { Dialog } from '../controls/Dialog';
+import { Filter } from '../controls/Filter';
 import { Icon } from '../controls/Icon';
 import { Message, Progress, Snippet } from '../controls/Message';
 import { Pager } from '../controls/Pager';
@@ -210,20 +211,43 @@ const AUDIT: Column<AuditEntry>[] = [
 ];
 
 function Audit({ heading, address }: { heading: ReactNode; address: TokensAddress }): ReactNode {
+  const { filter, hideRetention, pageNumber } = address;
+  const field = useRef<HTMLInputElement>(null);
+  useActions([{ group: 'Archive', label: 'Search', keys: ['/'], run: () => field.current?.select() }]);
+  const query = {
+    ...pageQuery(pageNumber),
+    q: filter.trim() || undefined,
+    retention: hideRetention ? 0 : undefined,
+  };
   const { data: page, error } = useQuery({
-    queryKey: ['audit', address.pageNumber],
-    queryFn: ({ signal }) => getPage<AuditEntry>('audit', pageQuery(address.pageNumber), signal),
+    queryKey: ['audit', query],
+    queryFn: ({ signal }) => getPage<AuditEntry>('audit', query, signal),
     placeholderData: keepPreviousData,
   });
   return (
     <>
       <div className="toolbar">
         {heading}
+        <Filter
+          ref={field}
+          label="Search the audit log"
+          placeholder="Search names, actions, ids…"
+          value={filter}
+          onChange={(typed) => go({ ...address, filter: typed, pageNumber: 1 }, filter !== '')}
+        />
+        <button
+          className="button"
+          title="Leave out what expired"
+          aria-pressed={hideRetention}
+          onClick={() => go({ ...address, hideRetention: !hideRetention, pageNumber: 1 })}
+        >
+          Hide retention
+        </button>
         {page && (
           <Pager
             pageNumber={address.pageNumber}
             page={page}
-            onTurn={(pageNumber) => go({ ...address, pageNumber })}
+            onTurn={(turned) => go({ ...address, pageNumber: turned })}
           />
         )}
       </div>
@@ -232,7 +256,15 @@ function Audit({ heading, address }: { heading: ReactNode; address: TokensAddres
       ) : page.rows.length > 0 ? (
         <Table key={address.pageNumber} label="Audit log" rows={page.rows} columns={AUDIT} rowHeight={28} />
       ) : (
-        <Message title={address.pageNumber > 1 ? 'The log ends before this page' : 'Nothing is logged yet'}>
+        <Message
+          title={
+            pageNumber > 1
+              ? 'The log ends before this page'
+              : filter || hideRetention
+                ? 'No entry matches'
+                : 'Nothing is logged yet'
+          }
+        >
           <p>Deletions and changes to tokens are listed here, with who made them.</p>
         </Message>
       )}

@@ -57,7 +57,7 @@ const columns = (address: ListAddress, rows: Recording[]): Column<Recording>[] =
   {
     title: 'Recording',
     width: 170,
-    grow: MOST_SHARE_PX,
+    grow: 1.5 * MOST_SHARE_PX,
     cell: (recording) => (
       <span className="marked-row">
         <Link href={formatAddress(recordingAddress(recording.id))} className="row-link clip" tabIndex={-1}>
