@@ -53,7 +53,7 @@ for ((run = 1; run <= runs; run++)); do
 done
 
 flags=(--check --markdown "$report")
-if [[ -n ${RULES:-} || -f framescope.toml ]]; then flags+=(--rules "${RULES:-framescope.toml}"); fi
+if [[ -n ${RULES:-} || -f framescope-rules.toml ]]; then flags+=(--rules "${RULES:-framescope-rules.toml}"); fi
 if [[ -n ${FRAMESCOPE_APP:-} ]]; then flags+=(--app "$FRAMESCOPE_APP"); fi
 if [[ -n ${FRAMESCOPE_SCENARIO:-} ]]; then flags+=(--scenario "$FRAMESCOPE_SCENARIO"); fi
 if [[ -n ${FRAMESCOPE_DEVICE:-} ]]; then flags+=(--device "$FRAMESCOPE_DEVICE"); fi

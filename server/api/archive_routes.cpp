@@ -108,6 +108,8 @@ void patch_recording(Service& service, const Request& request, Json& json) {
       throw HttpError(
           400, "a tag must not be blank, or over " + std::to_string(kMaxTagBytes) + " bytes");
     }
+    // Lists of tags are typed with commas between them.
+    if (tag.find(',') != std::string::npos) throw HttpError(400, "a tag cannot hold a comma");
     if (tags.insert(tag).second && tags.size() > kMaxTagsOfOne) {
       throw HttpError(400,
                       "a recording can have at most " + std::to_string(kMaxTagsOfOne) + " tags");

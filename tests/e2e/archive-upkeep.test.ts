@@ -1,9 +1,10 @@
 // Backing up an archive while the demo records into it, restoring it, and verifying both.
 import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { beforeAll, expect, test } from 'vitest';
 import { TINY, file, framescope, json, startRun } from './cli-support';
-import { scratch, startDisplay, startServer, until } from './harness';
+import { ROOT, scratch, startDisplay, startServer, until } from './harness';
 
 const backup = join(scratch(), 'team.framescope-backup');
 let server;
@@ -81,4 +82,19 @@ test('verify exits with 1 and names the capture whose picture has a flipped bit'
   const unservable = await framescope(['verify', '--json', '--data', data]);
   expect([unservable.status, JSON.parse(unservable.stdout).ok]).toEqual([1, false]);
   expect((await framescope(['verify', '--data', join(data, 'mistyped')])).status).toBe(2);
+});
+
+test('a frozen backup of version 1 still restores, whole', async () => {
+  const frozen = join(scratch(), 'frozen.framescope-backup');
+  writeFileSync(
+    frozen,
+    gunzipSync(readFileSync(join(ROOT, 'tests/fixtures/backup-v1.framescope-backup.gz'))),
+  );
+  const data = join(scratch(), 'restored');
+  await json(['restore', frozen, '--data', data]);
+  expect(await json(['verify', '--data', data])).toMatchObject({ ok: true, captures: 1 });
+  expect(await json(['show', 'latest', '--data', data])).toMatchObject({
+    build: 'A',
+    streams: [{ frames: 6 }],
+  });
 });

@@ -155,7 +155,8 @@ TEST_F(TeamArchive, KeepsEditsWhichAReconnectingAgentDoesNotUndo) {
   EXPECT_EQ(listed("recordings?baseline=1&q=boss"), "a of 1");
   EXPECT_EQ(must("PATCH", recording_at('a'), R"({"name":null})").at("name"), nullptr);
   EXPECT_EQ(listed("recordings?q=boss"), " of 0");
-  for (const char* bad : {R"({"add_tags":[" "]})", R"({"pin":true})", R"({"pinned":1})"}) {
+  for (const char* bad :
+       {R"({"add_tags":[" "]})", R"({"add_tags":["a,b"]})", R"({"pin":true})", R"({"pinned":1})"}) {
     EXPECT_EQ(ask("PATCH", recording_at('a'), bad).status, 400U) << bad;
   }
 }

@@ -445,7 +445,7 @@ TEST_F(Upkeep, TheRulesAreToldAsSentences) {
 }
 
 TEST(FrozenArchive, OfTheThirdVersionStillReadsWithAllThatItsTeamSaid) {
-  // tests/fixtures/make-archive-v3.sh says what was done to it.
+  // Build A was named, noted and captured; B was accepted and its frames expired; C was deleted.
   const fs::path frozen = FRAMESCOPE_FIXTURES "/archive-v3";
   const ingest::Verification found = ingest::verify_archive(frozen);
   EXPECT_THAT(found.damage, IsEmpty());
