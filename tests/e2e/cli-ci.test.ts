@@ -240,7 +240,7 @@ test('the recipe runs two builds by turns, fails on the slower pass, and passes 
   await commit('shadows=2 fog=1');
   await git('checkout', '-b', 'thicker');
   const head = (await commit('shadows=2 fog=3')).slice(0, 12);
-  writeFileSync(join(options.cwd, 'framescope.toml'), '[[budget]]\ngpu_ms = "16.6ms"\n');
+  writeFileSync(join(options.cwd, 'framescope-rules.toml'), '[[budget]]\ngpu_ms = "16.6ms"\n');
 
   const failed = await gate();
   expect(failed.status, failed.stderr).toBe(1);

@@ -94,7 +94,7 @@ TEST(Guest, AWrongSettingIsNamedAndNothingIsRecorded) {
            {"FRAMESCOPE_DETAIL", "sometimes"},
            {"FRAMESCOPE_FRAMES", "-1"},
            {"FRAMESCOPE_RENDER_SCALE", "0,5"},
-           {"FRAMESCOPE_SERVER", "https://localhost"}}) {
+           {"FRAMESCOPE_SERVER", "ftp://localhost"}}) {
     setenv(setting.first.c_str(), setting.second.c_str(), 1);
     testing::internal::CaptureStderr();
     EXPECT_EQ(framescope_start(nullptr), nullptr);
