@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
 """How often the gate errs on real runs of the demo, at three runs a side.
 
-It records a pool of rounds, each an ordinary run and one with Lighting about 10% dearer, by turns.
-A comparison takes neighbouring runs, as a CI job would. Comparisons share runs, so they are not
-independent, and the rates are rougher than their counts suggest. Exits with 1 if a rate misses
-its aim.
+It records a pool of rounds, each an ordinary run and then one with Lighting dearer by about
+SLOWDOWN (0.1). A comparison takes neighbouring runs, as a CI job would. Comparisons share runs, so
+they are not independent, and the rates are rougher than their counts suggest. Exits with 1 if a
+rate misses its aim.
 
-usage: gate_rates.py BUILD_FOLDER [ROUNDS]
+usage: gate_rates.py BUILD_FOLDER [ROUNDS [SLOWDOWN]]
 """
 
 import json
@@ -23,7 +23,6 @@ from typing import Any
 from capture_pause import output
 
 PASS = "Lighting"
-SLOWDOWN = 0.10
 FRAMES = "100"
 RUNS_A_SIDE = 3
 MOST_FALSE, LEAST_FOUND = 0.01, 0.95
@@ -82,13 +81,13 @@ class Pool:
         return self.ask("compare", "build:base", "build:head", "--app", app)
 
 
-def factor_for_slowdown(pool: Pool) -> float:
+def factor_for_slowdown(pool: Pool, wanted: float) -> float:
     """--heavy adds steps to a loop, whose cost on this machine has to be measured."""
-    probe = 1.5
+    probe = 4
     ratios = [pool.pass_ms(pool.record(probe)) / pool.pass_ms(pool.record(1)) for _ in range(3)]
     if median(ratios) < 1.05:
         sys.exit("this machine is too busy to measure on")
-    return 1 + (probe - 1) * SLOWDOWN / (median(ratios) - 1)
+    return 1 + (probe - 1) * wanted / (median(ratios) - 1)
 
 
 def blamed(comparison: Any) -> list[str]:
@@ -100,8 +99,8 @@ def rate(name: str, count: int, total: int) -> float:
     return count / total
 
 
-def measure(pool: Pool, rounds: int) -> bool:
-    factor = factor_for_slowdown(pool)
+def measure(pool: Pool, rounds: int, wanted: float) -> bool:
+    factor = factor_for_slowdown(pool, wanted)
     pairs = [(pool.record(1), pool.record(factor)) for _ in range(rounds)]
     plain, heavy = ([pair[side] for pair in pairs] for side in (0, 1))
     plain_ms, heavy_ms = ([pool.pass_ms(run) for run in runs] for runs in (plain, heavy))
@@ -133,11 +132,11 @@ def measure(pool: Pool, rounds: int) -> bool:
     return false <= MOST_FALSE and found >= LEAST_FOUND
 
 
-def main(build: str, rounds: str = "32") -> int:
+def main(build: str, rounds: str = "32", slowdown: str = "0.1") -> int:
     with tempfile.TemporaryDirectory() as folder:
         pool = Pool(Path(build).resolve(), Path(folder))
         try:
-            return int(not measure(pool, int(rounds)))
+            return int(not measure(pool, int(rounds), float(slowdown)))
         finally:
             pool.server.terminate()
             pool.server.wait()

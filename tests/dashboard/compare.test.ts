@@ -117,7 +117,15 @@ describe('words', () => {
 });
 
 describe('selection', () => {
-  const one = (scenario) => ({ app: 'game', scenario, device: null, stream: 'main', frame: [] });
+  const one = (scenario) => ({
+    app: 'game',
+    scenario,
+    device: null,
+    stream: 'main',
+    frame: [],
+    base: [{}],
+    head: [{}],
+  });
   const comparison = {
     cases: [one('city'), one('cave')],
     passes: [
