@@ -34,6 +34,13 @@ export const TONES: Record<Tone, { sign: string; word: string }> = {
   ungated: { sign: '○', word: 'Not gated' },
 };
 
+/** A verdict of no change rules out only a slowdown, so it gets other words if the time may have fallen. */
+export function qualifiedVerdict(time: TimeChange): string | undefined {
+  const mayBeFaster =
+    time.interval !== null && time.threshold !== null && time.interval[0] <= -time.threshold;
+  return toneOf(time) === 'no-change' && mayBeFaster ? 'Not slower' : undefined;
+}
+
 export function toneOf({ verdict, gated, accepted }: TimeChange): Tone {
   return accepted ? 'accepted' : gated ? verdict : 'ungated';
 }

@@ -78,10 +78,16 @@ std::string count_name(const json::value& count) {
 
 std::string verdict_text(const json::value& judged) {
   std::string verdict = text(field(judged, "verdict"), "");
-  if (verdict == "no-change") verdict = "no change";
   if (field(judged, "accepted").is_object()) return "accepted";
+  if (verdict == "no-change") {
+    // The verdict rules out only a slowdown.
+    const json::array& bounds = items(field(judged, "interval"));
+    const Figure threshold = number(field(judged, "threshold"));
+    const bool may_be_faster = threshold && !bounds.empty() && number(bounds[0]) <= -*threshold;
+    return may_be_faster ? "not slower" : "no change";
+  }
   const bool gated = is_true(field(judged, "gated")) || field(judged, "gated").is_null();
-  return verdict + (gated || verdict == "no change" ? "" : " (not gated)");
+  return verdict + (gated ? "" : " (not gated)");
 }
 
 Report::Line::Weight weight_of(const json::value& judged) {
@@ -129,24 +135,23 @@ Report::Line time_line(const json::value& time, std::string name, const std::str
     return status == absent ? kNone : amount(number(field(time, key)), "ms");
   };
   const Figure runs = number(field(time, "runs_needed"));
+  const bool advice = runs && *runs <= kPracticalRuns;
   // An interval that lies above zero would seem to contradict the verdict.
   const bool surprising = text(field(time, "verdict")) == "inconclusive" &&
                           is_true(field(time, "gated")) && bounds.size() == 2 &&
                           number(bounds[0]) > number(field(time, "threshold"));
-  return {
-      {std::move(name), side("base_ms", "added"), side("head_ms", "removed"),
-       signed_share(number(field(time, "change"))),
-       bounds.size() == 2
-           ? signed_share(number(bounds[0])) + " to " + signed_share(number(bounds[1]))
-           : "",
-       verdict_text(time),
-       listed({facts, acceptance_text(time),
-               text(field(time, "statistic")) == "median" ? "times are medians" : "",
-               runs && *runs <= kPracticalRuns ? "needs about " + several(*runs, "run") + " a side"
-                                               : "",
-               surprising ? first_sentence(text(field(time, "reason"), "")) : ""},
-              "; ")},
-      weight_of(time)};
+  return {{std::move(name), side("base_ms", "added"), side("head_ms", "removed"),
+           signed_share(number(field(time, "change"))),
+           bounds.size() == 2
+               ? signed_share(number(bounds[0])) + " to " + signed_share(number(bounds[1]))
+               : "",
+           verdict_text(time),
+           listed({facts, acceptance_text(time),
+                   text(field(time, "statistic")) == "median" ? "times are medians" : "",
+                   advice ? "needs about " + several(*runs, "run") + " a side" : "",
+                   surprising && !advice ? first_sentence(text(field(time, "reason"), "")) : ""},
+                  "; ")},
+          weight_of(time)};
 }
 
 Report::Line pass_line(const json::value& pass, const std::string& case_link) {

@@ -10,6 +10,7 @@ import {
   pairCaptures,
   passInCaptures,
   parsePercent,
+  qualifiedVerdict,
   select,
   toPercent,
 } from '../../dashboard/client/compare-describe';
@@ -306,4 +307,11 @@ describe('trends', () => {
     expect(valueTicks({ from: 2.6, to: 4.4 }, 'count', 8)).toEqual([3, 4]);
     expect(valueTicks({ from: 0, to: 5 * 2 ** 20 }, 'bytes', 3)).toEqual([0, 2 ** 21, 2 ** 22]);
   });
+});
+
+test('no change reads "Not slower" where the time may have fallen by the threshold', () => {
+  const time = { verdict: 'no-change', gated: true, accepted: null, threshold: 0.05 };
+  expect(qualifiedVerdict({ ...time, interval: [-0.3, 0.01] })).toBe('Not slower');
+  expect(qualifiedVerdict({ ...time, interval: [-0.04, 0.01] })).toBeUndefined();
+  expect(qualifiedVerdict({ ...time, verdict: 'inconclusive', interval: [-0.3, 0.2] })).toBeUndefined();
 });

@@ -9,6 +9,7 @@ import {
   isPass,
   remarks,
   sideName,
+  qualifiedVerdict,
   toneOf,
   type Selection,
 } from '../../client/compare-describe';
@@ -33,7 +34,7 @@ function PassCard({ pass }: { pass: PassChange }): ReactNode {
         <h3>{pass.name}</h3>
         <Facts
           rows={[
-            ['Verdict', <Verdict tone={toneOf(pass)} />],
+            ['Verdict', <Verdict tone={toneOf(pass)}>{qualifiedVerdict(pass)}</Verdict>],
             ['Base', pass.base_shape && formatMs(pass.base_ms)],
             ['Head', pass.head_shape && formatMs(pass.head_ms)],
             [

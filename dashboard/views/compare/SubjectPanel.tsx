@@ -11,6 +11,7 @@ import {
   shapeOf,
   SIDE_TITLES,
   SIDES,
+  qualifiedVerdict,
   toneOf,
   type Selection,
   type SideName,
@@ -143,7 +144,7 @@ export function SubjectPanel({ comparison, selection, subject, zoom }: SubjectPa
       <section>
         <header>
           <h2>{subject.name}</h2>
-          <Verdict tone={toneOf(subject)} />
+          <Verdict tone={toneOf(subject)}>{qualifiedVerdict(subject)}</Verdict>
         </header>
         {subject.change_ms !== null && (
           <p className="numeric">

@@ -14,6 +14,7 @@ import {
   remarks,
   SIDE_TITLES,
   SIDES,
+  qualifiedVerdict,
   toneOf,
   toPercent,
   type Selection,
@@ -75,7 +76,15 @@ const passColumns = (threshold: number): Column<PassChange>[] => [
       </span>
     ),
   },
-  { title: 'Verdict', width: 114, cell: (pass) => <Verdict tone={toneOf(pass)} title={pass.reason} /> },
+  {
+    title: 'Verdict',
+    width: 114,
+    cell: (pass) => (
+      <Verdict tone={toneOf(pass)} title={pass.reason}>
+        {qualifiedVerdict(pass)}
+      </Verdict>
+    ),
+  },
   {
     title: 'Change',
     about: "Of the base's time. For an added or removed pass, of the base's frame",
