@@ -123,7 +123,8 @@ test.each([
   // It never ends by itself, and a busy machine may need longer to reach five frames.
   let seconds = 0.25;
   const trace = await until(async () => {
-    const found = await traced(api, ['timeout', (seconds *= 2), program]);
+    // apitrace's handler of SIGTERM sometimes hangs.
+    const found = await traced(api, ['timeout', '--kill-after=2', (seconds *= 2), program]);
     return found.length >= 5 && found;
   });
   expect(frames).toEqual(trace.slice(0, 5));
