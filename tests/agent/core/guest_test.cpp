@@ -88,13 +88,13 @@ TEST(GuestDeathTest, TheRenderThreadMakesNoSystemCallEvenWithAFullRing) {
 }
 
 TEST(Guest, AWrongSettingIsNamedAndNothingIsRecorded) {
-  for (const auto& setting : std::vector<std::pair<std::string, std::string>>{
-           {"FRAMESCOPE_SPOOL_BYTES", "64MB"},
-           {"FRAMESCOPE_BUFFER_BYTES", "12"},
-           {"FRAMESCOPE_DETAIL", "sometimes"},
-           {"FRAMESCOPE_FRAMES", "-1"},
-           {"FRAMESCOPE_RENDER_SCALE", "0,5"},
-           {"FRAMESCOPE_SERVER", "ftp://localhost"}}) {
+  for (const auto& setting :
+       std::vector<std::pair<std::string, std::string>>{{"FRAMESCOPE_SPOOL_BYTES", "64MB"},
+                                                        {"FRAMESCOPE_BUFFER_BYTES", "12"},
+                                                        {"FRAMESCOPE_DETAIL", "sometimes"},
+                                                        {"FRAMESCOPE_FRAMES", "-1"},
+                                                        {"FRAMESCOPE_RENDER_SCALE", "0,5"},
+                                                        {"FRAMESCOPE_SERVER", "ftp://localhost"}}) {
     setenv(setting.first.c_str(), setting.second.c_str(), 1);
     testing::internal::CaptureStderr();
     EXPECT_EQ(framescope_start(nullptr), nullptr);
