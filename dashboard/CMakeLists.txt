@@ -1,6 +1,6 @@
 # Builds the dashboard into dashboard/dist of the build folder, which the server embeds.
 find_program(NPM npm REQUIRED)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS client/* openapi/* timeline/* views/*)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS client/* openapi/* replay/* timeline/* views/*)
 
 set(installed ${CMAKE_CURRENT_SOURCE_DIR}/node_modules/.package-lock.json)
 add_custom_command(

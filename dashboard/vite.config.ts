@@ -17,6 +17,15 @@ export default defineConfig({
   // Relative, so that the page's <base> places every file under any path prefix.
   base: './',
   plugins: [react(), openApi],
-  build: { target: 'es2022', reportCompressedSize: false },
+  build: {
+    target: 'es2022',
+    reportCompressedSize: false,
+    rollupOptions: {
+      // Scripts import the replay engine by a name that does not change.
+      input: { index: 'index.html', replay: 'replay/index.ts' },
+      preserveEntrySignatures: 'allow-extension',
+      output: { entryFileNames: ({ name }) => (name === 'replay' ? 'replay.js' : 'assets/[name]-[hash].js') },
+    },
+  },
   server: { proxy: { '/api': proxy, '/healthz': proxy, '/agent': proxy, '/demo': proxy } },
 });

@@ -27,6 +27,15 @@ export interface Edits {
 
 export const NO_EDITS: Edits = { shaders: [], uniforms: [] };
 
+const keys = new WeakMap<Edits, number>();
+let lastKey = 0;
+
+/** A number that stands for this very object. */
+export function editsKey(edits: Edits): number {
+  if (!keys.has(edits)) keys.set(edits, ++lastKey);
+  return keys.get(edits)!;
+}
+
 export const editsProgram = (edits: Edits, program: Ref): boolean =>
   edits.shaders.some((edit) => edit.program === program);
 
