@@ -19,13 +19,7 @@ export interface Differing extends Match {
   output: number;
 }
 
-/** Its counts are of steps, so clears, copies and dispatches are among the draws. */
-export interface Report {
-  api: string | null;
-  captured_on: string | null;
-  /** Null if no device could be opened. */
-  replayed_on: string | null;
-  draws: number;
+export interface Tally {
   replayed: number;
   /** Of those replayed, the ones with a captured picture of their own to compare with. */
   compared: number;
@@ -33,6 +27,17 @@ export interface Report {
   identical: number;
   /** Replayed with no picture of their own, where the next picture of their pass is identical. */
   identical_later: number;
+}
+
+/** Its own counts are of draws. Its differences and refusals are of all steps. */
+export interface Report extends Tally {
+  api: string | null;
+  captured_on: string | null;
+  /** Null if no device could be opened. */
+  replayed_on: string | null;
+  draws: number;
+  /** Clears, copies, dispatches and mipmap work. */
+  other_steps: Tally & { steps: number };
   /** From 0 to 1, by `distance`. Null if nothing was compared. */
   largest_difference: number | null;
   differences: Differing[];
@@ -46,16 +51,16 @@ export interface Reporting {
 }
 
 function emptyReport({ model }: Recipe, gpu: string | null): Report {
+  const draws = model.frame.draws.filter(({ kind }) => kind === 'Draw').length;
+  const none = { replayed: 0, compared: 0, identical: 0, identical_later: 0 };
   return {
     api: model.capture.api ?? null,
     captured_on: model.capture.gpu ?? null,
     replayed_on: gpu,
-    draws: model.frame.draws.length,
-    replayed: 0,
-    compared: 0,
-    identical: 0,
-    identical_later: 0,
+    draws,
+    ...none,
     largest_difference: null,
+    other_steps: { steps: model.frame.draws.length - draws, ...none },
     differences: [],
     refusals: [],
   };
@@ -87,7 +92,7 @@ export async function report(session: Session, { signal, onProgress }: Reporting
   const made = emptyReport(session.recipe, session.gpu);
   for (const pass of model.frame.passes.keys()) {
     const last = model.lastDraw(pass);
-    let unpictured = 0;
+    let unpictured: Tally[] = [];
     for (let step = model.firstDraw(pass); step <= last; step++) {
       onProgress?.(step);
       let found: Differing | null;
@@ -95,7 +100,7 @@ export async function report(session: Session, { signal, onProgress }: Reporting
         found = await session.turn((cursor, stop) => compareStep(session, cursor, step, stop), signal);
       } catch (error) {
         signal?.throwIfAborted();
-        unpictured = 0;
+        unpictured = [];
         if (error instanceof Refusal && !(error instanceof Ended)) refuse(made, error.message, step);
         else {
           refuse(made, error instanceof Ended ? error.message : `Replay failed: ${String(error)}`, step, last);
@@ -103,19 +108,20 @@ export async function report(session: Session, { signal, onProgress }: Reporting
         }
         continue;
       }
-      made.replayed++;
+      const tally = model.frame.draws[step]!.kind === 'Draw' ? made : made.other_steps;
+      tally.replayed++;
       if (!found) {
-        unpictured++;
+        unpictured.push(tally);
         continue;
       }
-      made.compared++;
+      tally.compared++;
       made.largest_difference = Math.max(made.largest_difference ?? 0, found.largest);
       if (found.differing) made.differences.push(found);
       else {
-        made.identical++;
-        made.identical_later += unpictured;
+        tally.identical++;
+        for (const earlier of unpictured) earlier.identical_later++;
       }
-      unpictured = 0;
+      unpictured = [];
     }
   }
   return made;
@@ -129,7 +135,7 @@ export async function reportOn(recipe: Recipe, options: Reporting & DeviceOption
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     const made = emptyReport(recipe, null);
-    refuse(made, error.message, 0, made.draws - 1);
+    refuse(made, error.message, 0, recipe.model.frame.draws.length - 1);
     return made;
   }
   return report(session, options).finally(() => session.close());
