@@ -223,10 +223,15 @@ function samplerPairs(workshop: Workshop, sampler: object): Pair[] | undefined {
 export const samplerState = (workshop: Workshop, sampler: object): StateGroup =>
   groupOf('Sampler', samplerPairs(workshop, sampler) ?? [['settings', 'unknown']]);
 
-/** What a step's blocks and inputs do not say of a bind group. */
-export function bindGroupState(workshop: Workshop, index: number, { entries }: Group): StateGroup {
+/** What a step's blocks and inputs do not say of a bind group. `numberOf` tells storage buffers apart. */
+export function bindGroupState(
+  workshop: Workshop,
+  index: number,
+  { entries }: Group,
+  numberOf: (buffer: GPUBuffer) => number,
+): StateGroup {
   const pairs: Pair[] = [];
-  for (const { binding, layout, view, type, resource } of entries) {
+  for (const { binding, layout, view, type, resource, buffer, uniform } of entries) {
     for (const [kind, defaults] of layout ? Object.entries(LAYOUTS) : []) {
       const given = (layout as unknown as Record<string, object>)[kind];
       if (given)
@@ -235,6 +240,7 @@ export function bindGroupState(workshop: Workshop, index: number, { entries }: G
           json([['visibility', layout!.visibility], ...members('', given, defaults)]),
         ]);
     }
+    if (buffer && !uniform) pairs.push([`${binding}.storage`, numberOf(buffer)]);
     if (type === 'GPUSampler') {
       const settings = samplerPairs(workshop, resource);
       pairs.push([`${binding}.sampler`, settings ? json(settings) : 'unknown']);

@@ -85,6 +85,7 @@ export class Resources {
   private readonly sources = new Map<object, Id>();
   private readonly layouts = new Map<Variable, Id>();
   private readonly samplers = new Map<object, Id>();
+  private readonly storageNumbers = new Map<GPUBuffer, number>();
   /** By the index that they are bound at. */
   private readonly groupStates: Map<Group, Id>[] = [];
   /** Of one unit. */
@@ -150,7 +151,9 @@ export class Resources {
     used.forEach((group, index) => {
       if (!group) return;
       const state = remembered((this.groupStates[index] ??= new Map()), group, () => {
-        const described = bindGroupState(this.workshop, index, group);
+        const described = bindGroupState(this.workshop, index, group, (buffer) =>
+          remembered(this.storageNumbers, buffer, () => this.storageNumbers.size + 1),
+        );
         return described.entries.length && this.capture.state(described);
       });
       if (state) step.state!.push(state);
