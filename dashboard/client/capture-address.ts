@@ -10,6 +10,10 @@ import {
 } from './parameters';
 import { inspectorEntries, parseInspector, type InspectorState } from './picture-address';
 
+/** What replay shows: the picture alone, or a tool's view of it. `fragments` is overdraw that counts those. */
+export const REPLAY_VIEWS = ['picture', 'wire', 'overdraw', 'fragments', 'difference'] as const;
+export type ReplayView = (typeof REPLAY_VIEWS)[number];
+
 export interface CaptureState {
   /** An index into the frame's draws. Null shows the frame as a whole, with its last picture. */
   draw: number | null;
@@ -18,6 +22,8 @@ export interface CaptureState {
   zoom: Interval | null;
   search: string;
   inspector: InspectorState;
+  /** Null while replay is off. */
+  replay: ReplayView | null;
   /** The details' tab, and a place in it, in their own words. */
   detail: string | null;
   at: string | null;
@@ -37,6 +43,7 @@ export function parseCaptureState(query: URLSearchParams): CaptureState {
     zoom: parseInterval(query.get('zoom')),
     search: query.get('find') ?? '',
     inspector: parseInspector(query),
+    replay: REPLAY_VIEWS.find((view) => view === query.get('replay')) ?? null,
     detail: query.get('detail'),
     at: query.get('at'),
   };
@@ -51,6 +58,7 @@ export function formatCaptureState(state: CaptureState): [string, string | numbe
     ['zoom', formatInterval(state.zoom)],
     ['find', state.search || null],
     ...inspectorEntries(state.inspector),
+    ['replay', state.replay],
     ['detail', state.detail],
     ['at', state.at],
   ];

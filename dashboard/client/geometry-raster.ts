@@ -29,6 +29,8 @@ export interface Figure {
   colouring?: Colouring;
   /** See-through, so that primitives that lie on one another show, as UV islands do. */
   wire?: boolean;
+  /** Pairs of points, joined by lines over the picture. */
+  guides?: Values;
 }
 
 /** Three rows of four numbers, which take a position to x and y in pixels and to nearness. */

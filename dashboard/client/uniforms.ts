@@ -35,18 +35,27 @@ export function elementCount(uniform: Uniform): number {
   return Math.max(0, Math.floor(room / field.array_stride) + 1);
 }
 
-export function readElement(uniform: Uniform, element: number): Columns | Unread {
-  const { field, block, bytes } = uniform;
-  const start = block.offset + field.offset + element * field.array_stride;
-  if (bytes && start + elementBytes(field) > blockEnd(uniform)) return 'past the end';
-  const at = locate(bytes, start, elementBytes(field));
-  if (typeof at !== 'number') return at;
+/** Where one of an element's numbers is in the whole buffer. */
+export function componentOffset({ field, block }: Uniform, element: number, column = 0, row = 0): number {
   const size = componentBytes(field.component);
   const [across, down] =
     field.row_major && field.columns > 1 ? [size, field.matrix_stride] : [field.matrix_stride, size];
+  return block.offset + field.offset + element * field.array_stride + column * across + row * down;
+}
+
+export function readElement(uniform: Uniform, element: number): Columns | Unread {
+  const { field, bytes } = uniform;
+  const start = componentOffset(uniform, element);
+  if (bytes && start + elementBytes(field) > blockEnd(uniform)) return 'past the end';
+  const at = locate(bytes, start, elementBytes(field));
+  if (typeof at !== 'number') return at;
   return Array.from({ length: field.columns }, (_, column) =>
     Array.from({ length: field.rows }, (_, row) =>
-      readComponent(bytes!.view!, at + column * across + row * down, field.component),
+      readComponent(
+        bytes!.view!,
+        at - start + componentOffset(uniform, element, column, row),
+        field.component,
+      ),
     ),
   );
 }

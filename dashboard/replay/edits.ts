@@ -42,14 +42,24 @@ export const editsProgram = (edits: Edits, program: Ref): boolean =>
 export const editsBlock = (edits: Edits, step: number, block: number): boolean =>
   edits.uniforms.some((edit) => edit.step === step && edit.block === block);
 
-export async function shaderSource(recipe: Recipe, edits: Edits, program: Ref, shader: number): Promise<string> {
+export async function shaderSource(
+  recipe: Recipe,
+  edits: Edits,
+  program: Ref,
+  shader: number,
+): Promise<string> {
   const edit = edits.shaders.find((each) => each.program === program && each.shader === shader);
   const blob = recipe.model.item('programs', program)?.shaders[shader]?.blob ?? 0;
   return edit?.source ?? new TextDecoder().decode(await recipe.blob(blob));
 }
 
 /** The blob of a block's buffer, which starts at the buffer's `offset`. It is a copy only if it is edited. */
-export async function blockBlob(recipe: Recipe, edits: Edits, step: number, block: number): Promise<ArrayBuffer> {
+export async function blockBlob(
+  recipe: Recipe,
+  edits: Edits,
+  step: number,
+  block: number,
+): Promise<ArrayBuffer> {
   const { model } = recipe;
   const buffer = model.item('buffers', model.frame.draws[step]?.blocks[block]?.buffer ?? 0);
   const stored = await recipe.blob(buffer?.blob ?? 0);

@@ -103,7 +103,12 @@ export async function report(session: Session, { signal, onProgress }: Reporting
         unpictured = [];
         if (error instanceof Refusal && !(error instanceof Ended)) refuse(made, error.message, step);
         else {
-          refuse(made, error instanceof Ended ? error.message : `Replay failed: ${String(error)}`, step, last);
+          refuse(
+            made,
+            error instanceof Ended ? error.message : `Replay failed: ${String(error)}`,
+            step,
+            last,
+          );
           break;
         }
         continue;

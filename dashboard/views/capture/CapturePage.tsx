@@ -17,6 +17,7 @@ import { Message, Meter, Progress } from '../controls/Message';
 import { Splitter } from '../controls/Splitter';
 import { DrawDetails } from '../draw/DrawDetails';
 import { CaptureInspector } from '../inspector/CaptureInspector';
+import { useReplaySession } from '../replay/ReplayTools';
 import { useTitle } from '../shell/navigation';
 import { TopBar } from '../shell/TopBar';
 import { CaptureHeading, useRecordingOf } from './CaptureHeading';
@@ -70,6 +71,7 @@ function Side({ overview }: { overview: ReactNode }): ReactNode {
 /** These read the viewer's own state, and need no render when the page's does. */
 const Panels = memo(function Panels() {
   const { inspector } = useViewer();
+  useReplaySession();
   return (
     <>
       <TimelinePanel />

@@ -33,6 +33,7 @@ import type { Pass } from '../../client/types';
 import { sumKnown } from '../../timeline/layout';
 import { Icon } from '../controls/Icon';
 import { Facts } from '../controls/Tooltip';
+import { FrameCheck } from '../replay/FrameCheck';
 import { KindMark, Program } from '../scope/marks';
 import { DrawLink, PassLink, ViewLink } from './links';
 import { useViewed, useViewer } from './viewer';
@@ -374,6 +375,7 @@ export function FrameOverview({ again }: { again?: Again }): ReactNode {
           </ul>
         )}
         <Figures totals={totals} />
+        {model.frame.draws.length > 0 && <FrameCheck />}
         <Listings totals={totals} />
         <Provenance bytes={totals.bytes} />
       </div>

@@ -9,6 +9,7 @@ import { drawOnView, stepFrom, type Step } from '../../client/capture-steps';
 import { outputSubject } from '../../client/picture-address';
 import { Signal } from '../../client/signal';
 import type { Point } from '../../timeline/gestures';
+import { Replayer } from '../replay/replayer';
 import { go } from '../shell/navigation';
 import { Follower } from './follower';
 
@@ -44,6 +45,7 @@ export class Viewer {
   /** The details trail a held key. The inspector does so only until a draw with a new picture. */
   readonly details: Follower;
   readonly inspector: Follower;
+  readonly replayer: Replayer;
   peeking: Peek | null = null;
   private held = false;
   private lastBurst = '';
@@ -56,6 +58,7 @@ export class Viewer {
   ) {
     this.details = new Follower(state);
     this.inspector = new Follower(state);
+    this.replayer = new Replayer(model);
   }
 
   /** Name a `burst` for a change that repeats, so that Back undoes the whole run. A new `draw` forgets the place in the last one's details. */
@@ -139,7 +142,9 @@ export class Viewer {
     details.follow(state, hurried);
     inspector.follow(
       state,
-      hurried && sharePictures(model, drawOnView(model, inspector.state), drawOnView(model, state)),
+      hurried &&
+        !state.replay &&
+        sharePictures(model, drawOnView(model, inspector.state), drawOnView(model, state)),
     );
   }
 

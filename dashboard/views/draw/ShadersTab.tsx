@@ -2,7 +2,15 @@
 import { openSearchPanel } from '@codemirror/search';
 import { EditorView } from '@codemirror/view';
 import { useQuery, useQueryClient } from '@tanstack/react-query';
-import { useEffect, useMemo, useRef, useState, type MouseEvent, type ReactNode } from 'react';
+import {
+  useEffect,
+  useMemo,
+  useRef,
+  useState,
+  useSyncExternalStore,
+  type MouseEvent,
+  type ReactNode,
+} from 'react';
 import type { CaptureModel } from '../../client/capture-model';
 import type { Attribute, Shader } from '../../client/capture-types';
 import { formatComponent } from '../../client/components';
@@ -10,12 +18,17 @@ import { formatBytes, plural } from '../../client/format';
 import { inputSubject, showing } from '../../client/picture-address';
 import { elementCount, readElement } from '../../client/uniforms';
 import { identifierOf, lineNumbers, mentions } from '../../client/uniforms-shader';
+import { whyNoBackend } from '../../replay/apis';
+import { shaderEdit } from '../../replay/editing';
 import type { Point } from '../../timeline/gestures';
 import { useViewed, useViewer } from '../capture/viewer';
 import { Choice } from '../controls/Choice';
 import { IconButton } from '../controls/Icon';
 import { Tooltip } from '../controls/Tooltip';
 import { attributeFormat } from '../geometry/GeometryTab';
+import { replaying } from '../replay/queries';
+import { draftKey } from '../replay/replayer';
+import { ShaderEditor } from '../replay/ShaderEditor';
 import { announceFailure, copy } from '../shell/Toast';
 import { FIXED, loadBlob, loadSource } from './bytes';
 import { describeImage, isEs, stageNames } from './describe';
@@ -211,10 +224,12 @@ function save(bytes: ArrayBuffer, name: string): void {
 }
 
 export function ShadersTab({ draw, setting }: TabProps): ReactNode {
-  const { model, update } = useViewer();
+  const viewer = useViewer();
+  const { model, update, replayer } = viewer;
   const queries = useQueryClient();
   const [view, setView] = useState<EditorView | null>(null);
-  const program = model.item('programs', model.frame.draws[draw]!.program);
+  const programRef = model.frame.draws[draw]!.program;
+  const program = model.item('programs', programRef);
   const all = program?.shaders ?? [];
   const shaders = all.filter((one) => !all.some(({ stage }) => one.stage === stage + SPIRV));
   const names = stageNames(shaders.map(({ stage }) => stage));
@@ -227,6 +242,12 @@ export function ShadersTab({ draw, setting }: TabProps): ReactNode {
     enabled: readable,
     queryFn: () => loadSource(queries, model, shader!.blob),
   });
+  const index = all.indexOf(shader!);
+  const draft = draftKey(programRef, index);
+  const editing = useSyncExternalStore(
+    replayer.changed.subscribe,
+    () => replayer.drafts.has(draft) || !!shaderEdit(replayer.edits, programRef, index),
+  );
   if (!shader) {
     return (
       <p className="note muted">
@@ -255,7 +276,23 @@ export function ShadersTab({ draw, setting }: TabProps): ReactNode {
               .filter(Boolean)
               .join(' · ')}
             <IconButton icon="search" label="Find in the code" onClick={() => openSearchPanel(view)} />
-            <IconButton icon="copy" label="Copy the code" onClick={() => copy(text, 'Code')} />
+            <IconButton
+              icon="copy"
+              label="Copy the code"
+              onClick={() => copy(view.state.doc.toString(), 'Code')}
+            />
+            {!editing && !whyNoBackend(model.capture.api) && (
+              <button
+                className="button"
+                title="Change the code and replay with it. The stored capture never changes"
+                onClick={() => {
+                  replayer.draft(draft, text);
+                  update(replaying(viewer));
+                }}
+              >
+                Edit
+              </button>
+            )}
           </span>
         )}
         {spirv && model.hasBlob(spirv.blob) && (
@@ -282,6 +319,8 @@ export function ShadersTab({ draw, setting }: TabProps): ReactNode {
         </p>
       ) : text === undefined ? (
         <Pending error={error} what="the shader" />
+      ) : editing ? (
+        <ShaderEditor key={draft} draw={draw} shader={index} original={text} view={view} onView={setView} />
       ) : (
         <Code draw={draw} shader={shader} text={text} view={view} onView={setView} />
       )}

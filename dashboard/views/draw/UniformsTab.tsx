@@ -1,5 +1,5 @@
 // A draw's uniforms and blocks as numbers, vectors, matrices and swatches.
-import { useState, type ReactNode } from 'react';
+import { useContext, useState, type ReactNode } from 'react';
 import type { Field } from '../../client/capture-types';
 import { formatComponent } from '../../client/components';
 import { formatBytes, formatCount } from '../../client/format';
@@ -13,8 +13,12 @@ import {
   uniformName,
   type Columns,
 } from '../../client/uniforms';
+import { whyNoBackend } from '../../replay/apis';
+import { isEditable } from '../../replay/editing';
 import { useViewer } from '../capture/viewer';
 import { Filter } from '../controls/Filter';
+import { replaying, useReplay } from '../replay/queries';
+import { EditedBlockContext, UniformFields } from '../replay/UniformFields';
 import { describeBinding } from './describe';
 import {
   Absent,
@@ -79,6 +83,7 @@ export function Numbers({
 }
 
 function Element({ uniform, element }: { uniform: ComparedUniform; element: number }): ReactNode {
+  const edited = useContext(EditedBlockContext);
   const value = readElement(uniform.now, element);
   if (typeof value === 'string') {
     return value === 'not kept' ? (
@@ -87,6 +92,10 @@ function Element({ uniform, element }: { uniform: ComparedUniform; element: numb
       <span className="error">past the end of what is bound</span>
     );
   }
+  const { component, type = '' } = uniform.now.field;
+  // A sampler's number is its texture unit, which replay chooses for itself.
+  if (edited && isEditable(component) && !/sampler|image/i.test(type))
+    return <UniformFields block={edited} uniform={uniform.now} element={element} columns={value} />;
   const was = earlierValue(uniform.now, uniform.before, element);
   const earlier = was && <Numbers field={uniform.now.field} columns={was} other={null} />;
   return (
@@ -191,8 +200,16 @@ function BlockSection({ values, filter }: { values: BlockValues; filter: string 
 }
 
 export function UniformsTab({ draw, setting }: TabProps): ReactNode {
-  const { model, update } = useViewer();
+  const viewer = useViewer();
+  const { model, update } = viewer;
   const { data, error, isPlaceholderData } = useUniforms(draw);
+  const { status, edits } = useReplay();
+  const [wantsFields, setWantsFields] = useState(() => edits.uniforms.length > 0);
+  const editing = wantsFields && status.is !== 'off';
+  const edit = () => {
+    setWantsFields(!editing);
+    if (!editing) update(replaying(viewer));
+  };
   if (!data) return <Pending error={error} what="the uniforms" />;
   if (data.blocks.length === 0) {
     const known = model.frame.draws[data.draw]!.program > 0;
@@ -217,10 +234,22 @@ export function UniformsTab({ draw, setting }: TabProps): ReactNode {
           value={setting}
           onChange={(text) => update(toTab('uniforms', text), 'uniforms')}
         />
+        {!whyNoBackend(model.capture.api) && (
+          <button
+            className="button"
+            aria-pressed={editing}
+            title="Change this step’s values and replay with them. The stored capture never changes"
+            onClick={edit}
+          >
+            Edit
+          </button>
+        )}
       </div>
       <div className="draw-scroll draw-blocks" aria-busy={isPlaceholderData}>
         {data.blocks.map((values, index) => (
-          <BlockSection key={index} values={values} filter={setting.trim().toLowerCase()} />
+          <EditedBlockContext key={index} value={editing ? { step: data.draw, block: index } : null}>
+            <BlockSection values={values} filter={setting.trim().toLowerCase()} />
+          </EditedBlockContext>
         ))}
       </div>
     </>

@@ -1,4 +1,4 @@
-// CodeMirror, set up to show a shader: read-only, coloured, numbered as a driver would, with names marked.
+// CodeMirror, set up to show a shader: coloured, numbered as a driver would, with names marked.
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from '@codemirror/language';
 import { clike } from '@codemirror/legacy-modes/mode/clike';
 import { highlightSelectionMatches, search, searchKeymap } from '@codemirror/search';
@@ -60,15 +60,13 @@ class ValueWidget extends WidgetType {
 const decorations = new Compartment();
 
 /** `onLine` gets a line of the text, from 1, when its number is clicked. */
-export function shaderExtensions(
+export function codeExtensions(
   language: string,
   numbers: LineNumber[],
   onLine?: (line: number) => void,
 ): Extension {
   const several = numbers.some(({ source }) => source > 0);
   return [
-    EditorState.readOnly.of(true),
-    EditorView.editable.of(false),
     EditorView.lineWrapping,
     EditorView.contentAttributes.of({ tabindex: '0', 'aria-label': 'Shader code' }),
     language === 'wgsl' ? StreamLanguage.define(wgsl) : StreamLanguage.define(glsl),
@@ -86,6 +84,13 @@ export function shaderExtensions(
     decorations.of([]),
   ];
 }
+
+/** For code that is only read. */
+export const shaderExtensions: typeof codeExtensions = (...settings) => [
+  EditorState.readOnly.of(true),
+  EditorView.editable.of(false),
+  codeExtensions(...settings),
+];
 
 export function markShader(
   { doc }: EditorState,

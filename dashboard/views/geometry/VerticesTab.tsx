@@ -16,23 +16,22 @@ import { figureOf, type Decoded } from '../../client/geometry-figures';
 import { MOST_ROWS, placeOf, primitiveWith, rowAt } from '../../client/geometry-mesh';
 import { clamp } from '../../timeline/viewport';
 import { useViewed, useViewer } from '../capture/viewer';
+import { Choice } from '../controls/Choice';
 import { Table, type Column } from '../controls/Table';
 import { Facts } from '../controls/Tooltip';
 import { IndexField, Pager, Pending, type TabProps } from '../draw/parts';
-import { formatSpot, parseSpot, type Spot } from '../draw/place';
+import { formatSpot, parseSpot, toTab, type Spot } from '../draw/place';
+import { replaying } from '../replay/queries';
+import { ShadedVertices } from '../replay/ShadedVertices';
 import { useVertices } from './decoding';
 import { Findings } from './Findings';
 import { attributeFormat, whyNoVertices } from './GeometryTab';
 import { MeshView } from './MeshView';
+import { AT_REST, DIGIT_PX, ROW_PX, ROWS_PER_PAGE, useOrbit, within } from './vertex-view';
 
-/** Browsers cannot scroll an element of more than about a million rows. */
-const ROWS_PER_PAGE = 100_000;
-const ROW_PX = 21;
-const DIGIT_PX = 7.5;
 const ROWS_MEASURED = 200;
-
-const within = (index: number | undefined, count: number) =>
-  clamp(Math.floor(index ?? 0), 0, Math.max(0, count - 1));
+/** The tab's setting that shows the vertex shader's outputs. */
+const SHADED = 'shaded';
 
 /** The length of the longest number in rows spread through the range. */
 function longestNumber(vertices: Vertices, attribute: Attribute, range: number): number {
@@ -270,8 +269,6 @@ function AttributeChoice({ label, value, options, attributes, onChange }: Attrib
   );
 }
 
-const AT_REST: Spot = { yaw: undefined, pitch: undefined, zoom: undefined, x: undefined, y: undefined };
-
 function MeshPane({ vertices, decoded, spot, place, move }: PartProps): ReactNode {
   const { attributes } = vertices.geometry;
   const stored = [...attributes.keys()].filter((index) => attributes[index]!.buffer);
@@ -287,11 +284,7 @@ function MeshPane({ vertices, decoded, spot, place, move }: PartProps): ReactNod
     () => decoded && figureOf(decoded, { position, colour }),
     [decoded, position, colour],
   );
-  const { yaw, pitch = 0, zoom = 1, x = 0, y = 0 } = spot;
-  const orbit = useMemo(
-    () => (yaw === undefined ? null : { yaw, pitch, zoom, x, y }),
-    [yaw, pitch, zoom, x, y],
-  );
+  const orbit = useOrbit(spot);
   if (position < 0)
     return <p className="note muted">It has no attributes to picture: its shader makes the vertices.</p>;
 
@@ -388,7 +381,29 @@ function Linked({ draw }: { draw: number }): ReactNode {
   );
 }
 
-export function VerticesTab({ draw }: TabProps): ReactNode {
-  const why = whyNoVertices(useViewer().model, draw);
-  return why ? <p className="note muted">{sentence(why)}</p> : <Linked draw={draw} />;
+export function VerticesTab({ draw, setting }: TabProps): ReactNode {
+  const viewer = useViewer();
+  const shaded = useViewed(({ replay }) => replay !== null) && setting === SHADED;
+  const why = whyNoVertices(viewer.model, draw);
+  if (why) return <p className="note muted">{sentence(why)}</p>;
+  const show = (after: boolean) => {
+    const spot = { ...parseSpot(viewer.state.at), ...AT_REST };
+    viewer.update({ ...toTab('vertices', after ? SHADED : '', spot), ...(after && replaying(viewer)) });
+  };
+  return (
+    <>
+      <div className="toolbar draw-toolbar">
+        <Choice
+          label="Vertices"
+          value={shaded}
+          options={[
+            { value: false, text: 'As stored' },
+            { value: true, text: 'After the vertex shader', title: 'Replays the vertex shader on this GPU' },
+          ]}
+          onChange={show}
+        />
+      </div>
+      {shaded ? <ShadedVertices draw={draw} /> : <Linked draw={draw} />}
+    </>
+  );
 }

@@ -160,7 +160,7 @@ export class OrbitingMesh {
     const { figure, orbit, raster } = this.shown;
     const scale = width / raster.width;
     context.drawImage(this.picture, 0, 0, width, height);
-    this.paintAxes(orbit, figure.wire ? 'uv' : 'xyz');
+    this.paintAxes(orbit, figure.wire ? 'uv' : figure.guides ? 'xy' : 'xyz');
     if (figure !== this.figure) return;
 
     const at = new Float64Array(3);
@@ -186,6 +186,9 @@ export class OrbitingMesh {
         theme.muted,
         1,
       );
+    }
+    for (let end = 0; figure.guides && end < figure.guides.read; end += 2) {
+      outline([...pointOf(end, figure.guides), ...pointOf(end + 1, figure.guides)], theme.muted, 1);
     }
     const [row, ...corners] = this.chosen;
     const points = corners.flatMap((corner) => pointOf(corner));

@@ -7,10 +7,18 @@ import type { InspectorState, PictureMode } from '../../client/picture-address';
 import { profileOf } from '../../client/picture-profiles';
 import { prefetch } from '../../client/picture-store';
 import { chosenSubject, planFor, subjectsOf, type Subject } from '../../client/picture-subjects';
-import { DrawLink } from '../capture/links';
+import { whyNoBackend } from '../../replay/apis';
+import { DrawLink, ViewLink } from '../capture/links';
 import { useCapture, useViewer } from '../capture/viewer';
 import { Choice } from '../controls/Choice';
 import { Message } from '../controls/Message';
+import { EditList } from '../replay/EditList';
+import { ExactHistory } from '../replay/ExactHistory';
+import { useOverdraw } from '../replay/Overdraw';
+import { useReplay } from '../replay/queries';
+import { CostNote, StatusNote, VerdictNote } from '../replay/ReplayNotes';
+import { ReplayTools } from '../replay/ReplayTools';
+import { useWire } from '../replay/Wire';
 import { planesOf } from './fields';
 import { Inspector, Note } from './Inspector';
 import { History, PassFigures } from './PassFigures';
@@ -25,8 +33,14 @@ const MODES: { value: PictureMode; text: string; title: string }[] = [
 
 /** How the picture on view falls short of the one that was asked for. */
 function Shortfalls({ loaded: { wanted, shown } }: { loaded: Loaded }): ReactNode {
-  const { model } = useViewer();
+  const { model, state } = useViewer();
   if (!shown) return null;
+  const offer = !state.replay && wanted.plan.shown !== null && !whyNoBackend(model.capture.api) && (
+    <>
+      {' '}
+      <ViewLink to={{ replay: 'picture' }}>Replay it</ViewLink>
+    </>
+  );
   const { plan, draw, mode } = wanted;
   const at = plan.shown ?? draw;
   const reduced = [shown.texels, shown.before].find(
@@ -52,7 +66,7 @@ function Shortfalls({ loaded: { wanted, shown } }: { loaded: Loaded }): ReactNod
       {together > 1 && (
         <Note trouble>
           Some draws have no picture, so this is the change of {plural(together, 'draw')} together:{' '}
-          <DrawLink draw={plan.since! + 1} /> to <DrawLink draw={at} />.
+          <DrawLink draw={plan.since! + 1} /> to <DrawLink draw={at} />.{offer}
         </Note>
       )}
       {!shown.before && at !== draw && (
@@ -69,13 +83,14 @@ function Shortfalls({ loaded: { wanted, shown } }: { loaded: Loaded }): ReactNod
               {at < draw ? 'earlier' : 'later'}
             </>
           )}
-          .
+          .{offer}
         </Note>
       )}
       {reduced && (
         <Note>
           {shown.before ? 'Approximate: compared at' : 'Reduced to'} {formatSize(reduced)} from{' '}
           {formatSize(plan.full)}
+          {at === draw && offer}
         </Note>
       )}
     </>
@@ -124,15 +139,23 @@ export function CaptureInspector(): ReactNode {
   const {
     model,
     draw,
-    state: { inspector: state },
+    state: { inspector: state, replay: view },
   } = useCapture();
+  const { ready, edits } = useReplay();
   const { subject: id, mode, level, layer, stencil } = state;
   const subjects = useMemo(() => subjectsOf(model, draw), [model, draw]);
   const subject = chosenSubject(model, subjects, id);
-  const wanted = useMemo(
-    () => want(model, draw, { subject: id, mode, level, layer, stencil, texel: null, zoom: null }),
-    [model, draw, id, mode, level, layer, stencil],
-  );
+  const output = subject?.kind === 'output' ? subject : null;
+  const difference = view === 'difference' && mode === 'picture';
+  const wanted = useMemo(() => {
+    const planned = want(model, draw, { subject: id, mode, level, layer, stencil, texel: null, zoom: null });
+    return planned && ready && output
+      ? { ...planned, replay: { ready, edits, output: output.output, difference } }
+      : planned;
+  }, [model, draw, id, mode, level, layer, stencil, ready, edits, output, difference]);
+  const tool = output && mode !== 'wipe' ? view : null;
+  const wire = useWire(draw, tool === 'wire');
+  const overdraw = useOverdraw(draw, tool === 'overdraw' ? 'draw' : tool === 'fragments' ? 'fragment' : null);
   const loaded = usePlannedPictures(model, wanted);
   const pending = !!wanted && loaded?.wanted !== wanted;
   usePrefetch(model, loaded, pending);
@@ -147,16 +170,23 @@ export function CaptureInspector(): ReactNode {
   };
   const cycle = (by: number) => () =>
     choose(subjects.at((subjects.indexOf(subject!) + by) % subjects.length)!);
-  const output = subject?.kind === 'output' ? subject : null;
+  // A tool that takes the picture's place gives way to another view of it.
+  const show = (to: PictureMode) =>
+    viewer.update({
+      inspector: { ...viewer.state.inspector, mode: to },
+      replay: view && view !== 'wire' ? 'picture' : view,
+    });
   const toggle = (label: string, key: string, to: PictureMode) => ({
     label,
     keys: [key],
     disabled: !output,
-    run: () => change({ mode: mode === to ? 'picture' : to }),
+    run: () => show(mode === to ? 'picture' : to),
   });
   const aspects = new Set(
     subject?.kind === 'input' ? subject.texture?.planes.map(({ aspect }) => aspect) : [],
   );
+  const { verdict, refusal } = loaded ?? {};
+  const names = verdict?.edited ? (['Unedited', 'Edited'] as const) : (['Captured', 'Replayed'] as const);
   const why = loaded?.failure ?? loaded?.wanted.plan.missing;
 
   return (
@@ -165,6 +195,8 @@ export function CaptureInspector(): ReactNode {
       pending={pending}
       state={state}
       planes={planesOf(subject, wanted?.plan)}
+      pairing={verdict && loaded?.wanted.replay?.difference ? { names, wipe: 0, onWipe: null } : undefined}
+      overlay={wire.overlay ?? overdraw.overlay}
       onChange={change}
       actions={[
         toggle('Show what this draw changed', 'X', 'change'),
@@ -187,9 +219,8 @@ export function CaptureInspector(): ReactNode {
       }
       tools={
         <>
-          {output && (
-            <Choice label="View" value={mode} options={MODES} onChange={(to) => change({ mode: to })} />
-          )}
+          {output && <Choice label="View" value={mode} options={MODES} onChange={show} />}
+          {output && <ReplayTools />}
           {aspects.size > 1 && (
             <Choice
               label="Aspect"
@@ -200,7 +231,30 @@ export function CaptureInspector(): ReactNode {
           )}
         </>
       }
-      notes={loaded && <Shortfalls loaded={loaded} />}
+      notes={
+        <>
+          {wire.note}
+          {overdraw.note}
+          <StatusNote />
+          {refusal && ready && (
+            <Note trouble>
+              <b>Not replayed.</b> {sentence(refusal)}
+            </Note>
+          )}
+          {verdict ? (
+            <VerdictNote verdict={verdict} onTexel={(texel) => change({ texel })} />
+          ) : (
+            loaded && <Shortfalls loaded={loaded} />
+          )}
+          {verdict && !pending && <CostNote step={draw} />}
+        </>
+      }
+      findings={
+        <>
+          {overdraw.side}
+          <EditList />
+        </>
+      }
       empty={
         !wanted ? (
           <Message title="No picture">
@@ -219,20 +273,13 @@ export function CaptureInspector(): ReactNode {
           )
         )
       }
-      history={(texel, look) =>
-        output &&
-        loaded?.shown &&
-        loaded.wanted.profile === wanted?.profile && (
-          <History
-            key={`${output.target} ${wanted.plan.aspect}`}
-            pass={output.pass}
-            output={output.output}
-            texel={texel}
-            component={loaded.shown.texels.component}
-            look={look}
-          />
-        )
-      }
+      history={(texel, look) => {
+        if (!output || !loaded?.shown || loaded.wanted.profile !== wanted?.profile) return null;
+        const key = `${output.target} ${wanted.plan.aspect}`;
+        const of = { pass: output.pass, output: output.output, texel, look };
+        const pictured = <History key={key} {...of} component={loaded.shown.texels.component} />;
+        return ready ? <ExactHistory key={key} {...of} fallback={pictured} /> : pictured;
+      }}
     >
       {output && !!wanted?.plan.picture && <PassFigures pass={output.pass} output={output.output} />}
     </Inspector>

@@ -41,6 +41,7 @@ import {
 import { ChosenTexel, Readout, type Probed } from './Probe';
 import { RangeSettings } from './RangeSettings';
 import type { Scene, Stage } from './stage';
+import type { Overlay } from './stage-paint';
 import { StageView, WipeHandle, ZoomControls } from './StageView';
 import './inspector.css';
 
@@ -76,6 +77,7 @@ interface InspectorProps {
   planes: Planes | null;
   besideScope?: boolean;
   pairing?: Pairing;
+  overlay?: Overlay;
   actions: PictureAction[];
   onChange(change: Partial<InspectorState>, burst?: string): void;
   /** The first row, the start of the second, and the end of the first. */
@@ -85,8 +87,9 @@ interface InspectorProps {
   /** Over the picture, and in its place when there is none. */
   notes: ReactNode;
   empty: ReactNode;
-  /** In the side panel: first, for the chosen texel; and after the settings. */
+  /** In the side panel: first, for the chosen texel; before the settings; and after them. */
   history?(texel: Texel, look: Look): ReactNode;
+  findings?: ReactNode;
   children?: ReactNode;
 }
 
@@ -222,7 +225,7 @@ function useViewed(shown: Shown | null) {
 }
 
 export function Inspector(props: InspectorProps): ReactNode {
-  const { shown, pending, state, planes, besideScope = false, pairing, onChange } = props;
+  const { shown, pending, state, planes, besideScope = false, pairing, overlay, onChange } = props;
   const [stage, setStage] = useState<Stage | null>(null);
   const side = useRef<HTMLElement>(null);
   const [ownWipe, setWipe] = useState(0.5);
@@ -248,6 +251,7 @@ export function Inspector(props: InspectorProps): ReactNode {
         ? survey(rested.texels)
         : null,
     chosen: texel,
+    overlay,
   };
 
   const set = (settings: Partial<Display> | null) => {
@@ -348,6 +352,7 @@ export function Inspector(props: InspectorProps): ReactNode {
               <Readout
                 stage={stage}
                 probed={probed}
+                overlay={overlay}
                 idle={
                   <span className="readout clip muted">
                     {formatSize(viewed.full)} {viewed.profile.format}
@@ -373,6 +378,7 @@ export function Inspector(props: InspectorProps): ReactNode {
                 {props.history?.(texel, probed.look)}
               </ChosenTexel>
             )}
+            {props.findings}
             <div className="side-column">
               {viewed && (
                 <DisplaySettings

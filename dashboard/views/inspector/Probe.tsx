@@ -10,6 +10,7 @@ import { IconButton } from '../controls/Icon';
 import { copy } from '../shell/Toast';
 import { NumberField, Section } from './fields';
 import type { Stage } from './stage';
+import type { Overlay } from './stage-paint';
 
 /** The pictures on view, as they are probed. */
 export interface Probed {
@@ -54,10 +55,12 @@ export function Readout({
   stage,
   probed,
   idle,
+  overlay,
 }: {
   stage: Stage;
   probed: Probed;
   idle: ReactNode;
+  overlay?: Overlay;
 }): ReactNode {
   const pointed = useSyncExternalStore(stage.changed.subscribe, () => stage.pointed);
   const { texels, full, aspect, look } = probed;
@@ -69,6 +72,7 @@ export function Readout({
       <span className="readout-place">
         {pointed.x}, {pointed.y}
       </span>{' '}
+      {overlay?.describe && <strong>{overlay.describe(pointed)} </strong>}
       <Swatch values={now.values} look={look} />
       {channelNames(aspect, texels.channels).map((name, at) => (
         <span key={name}>

@@ -6,6 +6,7 @@ import type { Profile } from '../../client/picture-display';
 import { drawnDepth } from '../../client/picture-statistics';
 import { loadPicture } from '../../client/picture-store';
 import type { Plan } from '../../client/picture-subjects';
+import { loadReplayed, type Verdict, type WantedReplay } from '../replay/replayed-pictures';
 import { useReachable } from '../shell/reachability';
 import type { Shown } from './Inspector';
 
@@ -15,15 +16,20 @@ export interface Wanted {
   draw: number;
   mode: PictureMode;
   profile: Profile;
+  /** With this the pictures are replayed, and the plan is for when they cannot be. */
+  replay?: WantedReplay;
 }
 
 export interface Loaded {
   wanted: Wanted;
   shown: Shown | null;
   failure: string | null;
+  /** Of a replayed picture; or else why one that was wanted is not. */
+  verdict?: Verdict;
+  refusal?: string;
 }
 
-async function load(model: CaptureModel, wanted: Wanted, signal: AbortSignal): Promise<Shown | null> {
+async function loadCaptured(model: CaptureModel, wanted: Wanted, signal: AbortSignal): Promise<Shown | null> {
   const { plan, mode, profile } = wanted;
   const [texels, before, framing] = await Promise.all(
     [plan.picture, plan.before, plan.framing].map((picture) =>
@@ -33,6 +39,17 @@ async function load(model: CaptureModel, wanted: Wanted, signal: AbortSignal): P
   if (!texels) return null;
   const drawn = plan.aspect === 'Depth' ? drawnDepth(framing ?? texels, profile.clear).box : null;
   return { texels, before: before ?? null, mode, full: plan.full, profile, drawn };
+}
+
+async function load(model: CaptureModel, wanted: Wanted, signal: AbortSignal): Promise<Partial<Loaded>> {
+  let refusal: string | undefined;
+  try {
+    if (wanted.replay) return await loadReplayed(wanted, wanted.replay, signal);
+  } catch (error) {
+    signal.throwIfAborted();
+    refusal = (error as Error).message;
+  }
+  return { shown: await loadCaptured(model, wanted, signal), refusal };
 }
 
 /**
@@ -48,15 +65,12 @@ export function usePlannedPictures(model: CaptureModel, wanted: Wanted | null): 
     if (!wanted) return;
     const [requests, request] = [running.current, new AbortController()];
     for (const passed of requests.splice(1, Infinity, request)) passed.abort();
-    const finish = (shown: Shown | null, failure: string | null) => {
+    const finish = (found: Partial<Loaded>) => {
       if (request.signal.aborted) return;
       for (const older of requests.splice(0, requests.indexOf(request) + 1)) older.abort();
-      setLoaded({ wanted, shown, failure });
+      setLoaded({ wanted, shown: null, failure: null, ...found });
     };
-    load(model, wanted, request.signal).then(
-      (shown) => finish(shown, null),
-      (error: Error) => finish(null, error.message),
-    );
+    load(model, wanted, request.signal).then(finish, (error: Error) => finish({ failure: error.message }));
   }, [model, wanted, reachable]);
 
   useEffect(() => {

@@ -19,6 +19,15 @@ export interface Spot extends Placement {
   flip: boolean;
 }
 
+/** What a replay tool paints over the picture. */
+export interface Overlay {
+  paint(surface: Surface, spot: Spot, full: Size): void;
+  /** Close up, it writes its own values in the texels. */
+  readonly hidesValues?: boolean;
+  /** A few words on a texel of the full-size picture. */
+  describe?(texel: Texel): string;
+}
+
 /** A picture beyond this is first painted only where it is on view, and no finer than it is shown. */
 const MOST_QUICK_TEXELS = 2 ** 19;
 /** Such a patch starts and ends on multiples of this many steps, so that a small pan can reuse it. */
@@ -146,7 +155,7 @@ export function paintBackdrop(surface: Surface, spot: Spot, chequered: boolean):
 }
 
 /** Close up, a line between texels, and closer still each one's values. */
-export function paintCells(surface: Surface, texels: Texels, spot: Spot): void {
+export function paintCells(surface: Surface, texels: Size & Pick<Texels, 'texts'>, spot: Spot): void {
   const cellPx = Math.min(spot.width / texels.width, spot.height / texels.height);
   if (cellPx < GRID_FROM_PX) return;
   const { columns, rows } = visible(texels, spot, surface);

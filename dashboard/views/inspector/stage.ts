@@ -15,6 +15,7 @@ import {
   paintChangeFrame,
   paintMarks,
   type Layer,
+  type Overlay,
 } from './stage-paint';
 
 export interface Scene {
@@ -29,6 +30,7 @@ export interface Scene {
   /** Of the layer's texels. */
   marks: Survey | null;
   chosen: Texel | null;
+  overlay?: Overlay;
 }
 
 /** Large enough for a texel's values to be written in it. */
@@ -162,7 +164,7 @@ export class Stage {
     const view = this.view();
     if (!view) return;
     const { surface, films, pointed } = this;
-    const { layer, before, wipe, full, flip, marks, chosen } = view.scene;
+    const { layer, before, wipe, full, flip, marks, chosen, overlay } = view.scene;
     const placed = view.lens.place(view.zoom);
     // On whole device pixels, so that at 100% each texel is one of them.
     const snap = (pixels: number) => Math.round(pixels * devicePixelRatio) / devicePixelRatio;
@@ -178,9 +180,11 @@ export class Stage {
     }
     surface.clipped(split, 0, surface.width - split, surface.height, () => {
       films[0].draw(surface, layer, spot);
-      paintCells(surface, layer.texels, spot);
+      if (!overlay?.hidesValues) paintCells(surface, layer.texels, spot);
       if (marks) paintMarks(surface, layer.texels, marks, spot);
     });
+    if (overlay)
+      surface.clipped(spot.left, spot.top, spot.width, spot.height, () => overlay.paint(surface, spot, full));
     if (layer.change?.box) paintChangeFrame(surface, layer.change.box, spot);
     if (pointed) outlineTexel(surface, layer.texels, layer.texels.covering(pointed, full), spot, false);
     if (chosen) outlineTexel(surface, full, chosen, spot, true);

@@ -23,6 +23,7 @@ const GROUP_ORDER = [
   'Events',
   'Flame graph',
   'Picture',
+  'Replay',
   'Time plot',
   'Details',
   'Draw',
@@ -84,7 +85,8 @@ function keyName(event: KeyboardEvent): string {
 /** Whether the focused control has its own use for the key. */
 function controlTakes(target: Element, key: string): boolean {
   if (key.startsWith(`${MODIFIER}+`) && key !== `${MODIFIER}+Z`) return false;
-  if (target.closest('input:not([data-tick]), select, textarea, dialog, [popover]')) return true;
+  if (target.closest('input:not([data-tick]), select, textarea, [contenteditable=true], dialog, [popover]'))
+    return true;
   return (key === 'Space' || key === 'Enter') && !!target.closest('button, a, input');
 }
 

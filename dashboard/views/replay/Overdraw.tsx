@@ -1,0 +1,144 @@
+// Overdraw as heat over the picture, with its scale, and its numbers for the side panel.
+import type { ReactNode } from 'react';
+import { formatCount, formatPercent, plural, sentence } from '../../client/format';
+import type { Texel } from '../../client/picture-address';
+import type { Overdraw, OverdrawFigures } from '../../replay/overdraw';
+import { DrawLink } from '../capture/links';
+import { useViewer } from '../capture/viewer';
+import { Choice } from '../controls/Choice';
+import { Section } from '../inspector/fields';
+import { Note } from '../inspector/Inspector';
+import type { Overlay } from '../inspector/stage-paint';
+import { HEAT_GRADIENT, heatColour, HeatOverlay, heatPixel } from './heat';
+import { useReplayed } from './queries';
+
+/** Past this the scale is logarithmic, or one hot spot would leave all the rest one colour. */
+const MOST_LINEAR = 16;
+const MOST_BANDS = 8;
+
+const shareOf = (count: number, most: number) =>
+  most > MOST_LINEAR ? Math.log(count) / Math.log(most) : (count - 1) / Math.max(1, most - 1);
+
+function overlayOf({ counts, whole, each }: Overdraw): Overlay {
+  const { width, values } = counts;
+  const colours = whole.texels.map((_, count) => heatPixel(count ? shareOf(count, whole.most) : null));
+  const at = ({ x, y }: Texel) => values[y * width + x] ?? 0;
+  return new HeatOverlay(
+    counts,
+    values.map((count) => colours[count]!),
+    (texel) => String(at(texel)),
+    (texel) => plural(at(texel), each),
+  );
+}
+
+/** The first and last count of each row: every count while they are few, and else powers of two. */
+function bandsOf(most: number): [number, number][] {
+  const bands: [number, number][] = [];
+  for (let first = 1; first <= most; first = bands.at(-1)![1] + 1)
+    bands.push([first, most <= MOST_BANDS ? first : Math.min(most, 2 * first - 1)]);
+  return bands;
+}
+
+function Figures({ data }: { data: Overdraw }): ReactNode {
+  const { update } = useViewer();
+  const { figures, whole, each, counts } = data;
+  const row = (key: string, name: ReactNode, cell: (figures: OverdrawFigures) => string) => (
+    <tr key={key}>
+      <th>{name}</th>
+      <td>{cell(figures)}</td>
+      <td>{cell(whole)}</td>
+    </tr>
+  );
+  const band = ([first, last]: [number, number]) =>
+    row(
+      `${first}`,
+      <>
+        <span
+          className="texel-swatch"
+          style={{ background: `rgb(${heatColour(shareOf(first, whole.most)).join()})` }}
+        />{' '}
+        {first < last ? `${formatCount(first)}–${plural(last, each)}` : plural(first, each)}
+      </>,
+      ({ texels }) =>
+        formatPercent(
+          texels.slice(first, last + 1).reduce((sum, some) => sum + some, 0) / counts.values.length,
+        ),
+    );
+  return (
+    <Section
+      title="Overdraw"
+      tools={
+        <Choice
+          label="Count"
+          value={each}
+          options={[
+            { value: 'draw', text: 'Draws', title: 'A draw counts once at a texel' },
+            { value: 'fragment', text: 'Fragments', title: 'Each of a draw’s layers at a texel counts' },
+          ]}
+          onChange={(to) => update({ replay: to === 'draw' ? 'overdraw' : 'fragments' })}
+        />
+      }
+    >
+      <table className="figures" aria-label="Overdraw of the pass">
+        <thead>
+          <tr>
+            <th />
+            <th>So far</th>
+            <th>Whole pass</th>
+          </tr>
+        </thead>
+        <tbody>
+          {row('reached', 'Reached', ({ reached }) => formatPercent(reached))}
+          {row('mean', 'Mean there', ({ mean }) => formatCount(mean))}
+          {row('most', 'Most', ({ most }) => formatCount(most))}
+          {row('total', 'Sum', ({ total }) => formatCount(total))}
+          {bandsOf(whole.most).map(band)}
+        </tbody>
+      </table>
+      <p className="muted">After culling and scissors, and before discard and the depth and stencil tests.</p>
+    </Section>
+  );
+}
+
+export function useOverdraw(
+  step: number,
+  each: Overdraw['each'] | null,
+): { overlay?: Overlay; note: ReactNode; side?: ReactNode } {
+  const { model } = useViewer();
+  const { data, error, isFetching } = useReplayed(
+    ['overdraw', step, each],
+    async ({ engine, session }, asking) => {
+      const counted = await engine.overdraw(session, step, each!, asking);
+      return { ...counted, overlay: overlayOf(counted) };
+    },
+    { enabled: !!each, keep: true },
+  );
+  if (error) return { note: <Note trouble>No overdraw. {sentence(error.message)}</Note> };
+  if (data?.pass !== model.passOf(step)) return { note: isFetching && <Note>Counting…</Note> };
+  const { whole, leftOut } = data;
+  const [first] = leftOut;
+  const note = (
+    <>
+      <Note>
+        <b>Overdraw</b>{' '}
+        {whole.most === 0 ? (
+          'No draw of the pass reaches a texel'
+        ) : (
+          <>
+            1<span className="change-ramp" style={{ background: HEAT_GRADIENT }} />
+            {plural(whole.most, data.each)}, the most in this pass
+            {whole.most > MOST_LINEAR && ' (logarithmic)'}
+          </>
+        )}
+      </Note>
+      {first && (
+        <Note trouble>
+          <DrawLink draw={first[0]} />{' '}
+          {leftOut.size > 1 ? `and ${plural(leftOut.size - 1, 'other draw')} are` : 'is'} not counted.{' '}
+          {first[1]}
+        </Note>
+      )}
+    </>
+  );
+  return { overlay: data.overlay, note, side: <Figures data={data} /> };
+}

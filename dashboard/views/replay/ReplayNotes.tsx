@@ -1,0 +1,115 @@
+// What the notes over the picture say of replay: its state, how its picture compares, and what an edit costs.
+import type { ReactNode } from 'react';
+import { formatCount, plural, sentence } from '../../client/format';
+import type { Texel } from '../../client/picture-address';
+import { editsStep } from '../../replay/editing';
+import { NO_EDITS } from '../../replay/edits';
+import { DrawLink } from '../capture/links';
+import { useViewer } from '../capture/viewer';
+import { Note } from '../inspector/Inspector';
+import { describeDifference, formatNs } from './describe';
+import { useReplay, useReplayed } from './queries';
+import type { Verdict } from './replayed-pictures';
+
+/** Timing holds the GPU for a while, so a draw that is only stepped past is not timed. */
+const REST_MS = 300;
+
+/** Why there is no session, in a sentence with a way to try again. Nothing if there is one, or none is wanted. */
+export function useAbsence(): ReactNode {
+  const { replayer } = useViewer();
+  const { status } = useReplay();
+  if (status.is === 'starting') return 'Starting replay…';
+  if (status.is !== 'failed') return null;
+  return (
+    <>
+      {sentence(status.reason)}{' '}
+      {status.mayRetry && (
+        <button className="link" onClick={() => void replayer.start()}>
+          Start replay again
+        </button>
+      )}
+    </>
+  );
+}
+
+export function StatusNote(): ReactNode {
+  const failed = useReplay().status.is === 'failed';
+  const absence = useAbsence();
+  return (
+    absence && (
+      <Note trouble={failed}>
+        {failed && <b>Showing captured pictures. </b>}
+        {absence}
+      </Note>
+    )
+  );
+}
+
+export function CostNote({ step }: { step: number }): ReactNode {
+  const { model } = useViewer();
+  const { ready, edits } = useReplay();
+  const enabled = model.frame.draws[step]?.kind === 'Draw' && editsStep(model, edits, step);
+  const { data, error } = useReplayed(
+    ['time', step],
+    async ({ engine, session }, asking) => {
+      await new Promise((rested) => setTimeout(rested, REST_MS));
+      return engine.timeChange(session, step, asking);
+    },
+    { enabled },
+  );
+  if (!enabled || !ready) return null;
+  if (error) return <Note trouble>Its cost is unknown. {sentence(error.message)}</Note>;
+  if (!data) return <Note>Timing the draw…</Note>;
+  const { before, after, unclear } = data;
+  const { gpu, timer } = ready.session;
+  return (
+    <Note>
+      <span title={`Timed on ${gpu}, by ${timer.kind === 'gpu' ? 'its own timer' : 'the page’s clock'}`}>
+        <b>Cost</b> {formatNs(before.ns)} → {formatNs(after.ns)} ({formatCount(after.ns / before.ns)}×)
+        {unclear && ', within the noise'}
+        {(before.rough || after.rough) && '; rough, since the draw is very quick for this timer'}
+      </span>
+    </Note>
+  );
+}
+
+export function VerdictNote({
+  verdict,
+  onTexel,
+}: {
+  verdict: Verdict;
+  onTexel(texel: Texel): void;
+}): ReactNode {
+  const { model } = useViewer();
+  const { ready, edits } = useReplay();
+  const { edited, match, detour } = verdict;
+  const against = edited ? 'the unedited replay' : 'the capture';
+  const gpus = `Captured on ${model.capture.gpu || 'an unnamed GPU'}. Replayed on ${ready?.session.gpu}.`;
+  return (
+    <>
+      <Note trouble={!edited && !!match?.differing}>
+        <span title={gpus}>
+          <b>{edited ? 'Edited' : 'Replayed'}</b>
+          {!match
+            ? ': the capture has no picture of this step to compare with'
+            : match.differing
+              ? `, against ${against}: ${describeDifference(match)}`
+              : `: identical to ${against}${match.reduced ? `, in the ${plural(match.compared, 'texel')} that it kept` : ''}`}
+          {!edited && edits !== NO_EDITS && '. Your edits do not reach it'}
+        </span>
+        {match?.worst && (
+          <button className="link" onClick={() => onTexel(match.worst!)}>
+            Choose the largest
+          </button>
+        )}
+      </Note>
+      {detour && (
+        <Note trouble>
+          Replayed from the captured picture of <DrawLink draw={detour.from} />, since{' '}
+          {detour.refused === null ? 'the pass’s start' : <DrawLink draw={detour.refused} />} cannot be.{' '}
+          {detour.reason}
+        </Note>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,81 @@
+// The draw's edges over its picture, a device pixel wide at any zoom.
+import type { ReactNode } from 'react';
+import { formatCount, plural, sentence } from '../../client/format';
+import type { Size } from '../../client/picture-texels';
+import type { Surface } from '../../timeline/surface';
+import { Note } from '../inspector/Inspector';
+import type { Overlay, Spot } from '../inspector/stage-paint';
+import { useReplayed } from './queries';
+
+const COLOUR = '#5dff7a';
+/** A canvas strokes many short paths far faster than one long one. */
+const EDGES_IN_PATH = 256;
+/** Up to this many have a dark outline, to show on any picture. More would hide it. */
+const MOST_OUTLINED = 6000;
+
+class WireOverlay implements Overlay {
+  private readonly context = document.createElement('canvas').getContext('2d')!;
+  private drawn = '';
+
+  constructor(private readonly edges: Float32Array) {}
+
+  paint(surface: Surface, spot: Spot, full: Size): void {
+    const { canvas } = this.context;
+    const { width, height } = surface.context.canvas;
+    const key = JSON.stringify([spot, width, height]);
+    if (key !== this.drawn) {
+      Object.assign(canvas, { width, height });
+      if (this.edges.length <= 4 * MOST_OUTLINED) this.stroke(spot, full, '#0009', 3);
+      this.stroke(spot, full, COLOUR, 1);
+      this.drawn = key;
+    }
+    surface.context.drawImage(canvas, 0, 0, surface.width, surface.height);
+  }
+
+  private stroke(spot: Spot, full: Size, strokeStyle: string, lineWidth: number): void {
+    const { context, edges } = this;
+    const { width, height } = context.canvas;
+    const across = (spot.width / full.width) * devicePixelRatio;
+    const down = ((spot.flip ? -spot.height : spot.height) / full.height) * devicePixelRatio;
+    const left = spot.left * devicePixelRatio;
+    const top = (spot.flip ? spot.top + spot.height : spot.top) * devicePixelRatio;
+    Object.assign(context, { strokeStyle, lineWidth }).beginPath();
+    for (let at = 0, waiting = 0; at < edges.length; at += 4) {
+      const [x0, y0] = [left + edges[at]! * across, top + edges[at + 1]! * down];
+      const [x1, y1] = [left + edges[at + 2]! * across, top + edges[at + 3]! * down];
+      if (Math.max(x0, x1) < 0 || Math.max(y0, y1) < 0) continue;
+      if (Math.min(x0, x1) > width || Math.min(y0, y1) > height) continue;
+      if (x0 === x1 && y0 === y1) context.rect(x0 - 1.5, y0 - 1.5, 3, 3);
+      else {
+        context.moveTo(x0, y0);
+        context.lineTo(x1, y1);
+      }
+      if (++waiting % EDGES_IN_PATH) continue;
+      context.stroke();
+      context.beginPath();
+    }
+    context.stroke();
+  }
+}
+
+export function useWire(step: number, enabled: boolean): { overlay?: Overlay; note: ReactNode } {
+  const { data, error, isFetching } = useReplayed(
+    ['wire', step],
+    async ({ engine, session }, asking) => {
+      const wire = await engine.wire(session, step, asking);
+      return { ...wire, overlay: new WireOverlay(wire.edges) };
+    },
+    { enabled },
+  );
+  if (error) return { note: <Note trouble>No wire. {sentence(error.message)}</Note> };
+  if (!data) return { note: isFetching && <Note>Running the vertex shader…</Note> };
+  const { overlay, traced, primitives, seen } = data;
+  const note = (
+    <Note trouble={traced < primitives}>
+      <b>Wire</b> of {traced < primitives && `the first ${formatCount(traced)} of `}
+      {plural(primitives, 'primitive')}
+      {seen < traced && `; ${formatCount(traced - seen)} with no edge inside the frustum`}
+    </Note>
+  );
+  return { overlay, note };
+}

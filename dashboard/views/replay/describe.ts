@@ -1,0 +1,21 @@
+// Replay's figures in words.
+import { formatCount, formatPercent, formatSize, plural } from '../../client/format';
+import type { Match } from '../../replay/match';
+
+export const formatDifference = (largest: number): string => String(Number(largest.toPrecision(3)));
+
+/** Such as "12 texels (<1%) differ, by up to 0.00392, within 4×3 at 10, 20". Some must differ. */
+export function describeDifference({ differing, compared, largest, area, reduced }: Match): string {
+  const share = formatPercent(differing / compared);
+  const count = reduced
+    ? `${formatCount(differing)} of the ${plural(compared, 'texel')} kept`
+    : plural(differing, 'texel');
+  const amount = largest ? `by up to ${formatDifference(largest)}` : 'only in the sign of zero';
+  const place = `${differing > 1 ? `within ${formatSize(area!)} ` : ''}at ${area!.x}, ${area!.y}`;
+  return `${count} (${share}) ${differing === 1 ? 'differs' : 'differ'}, ${amount}, ${place}`;
+}
+
+export function formatNs(ns: number): string {
+  const [unit, size] = ns >= 999_500 ? ['ms', 1e6] : ns >= 999.5 ? ['µs', 1e3] : ['ns', 1];
+  return `${formatCount(ns / size)} ${unit}`;
+}
