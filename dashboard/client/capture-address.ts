@@ -1,4 +1,5 @@
 // Everything that the capture viewer shows, as a value, and that value's place in a URL.
+import { ACROSS, type Across } from './cost-grid';
 import {
   AXES,
   formatInterval,
@@ -11,7 +12,7 @@ import {
 import { inspectorEntries, parseInspector, type InspectorState } from './picture-address';
 
 /** What replay shows: the picture alone, or a tool's view of it. `fragments` is overdraw that counts those. */
-export const REPLAY_VIEWS = ['picture', 'wire', 'overdraw', 'fragments', 'difference'] as const;
+export const REPLAY_VIEWS = ['picture', 'wire', 'overdraw', 'fragments', 'cost', 'difference'] as const;
 export type ReplayView = (typeof REPLAY_VIEWS)[number];
 
 export interface CaptureState {
@@ -24,6 +25,9 @@ export interface CaptureState {
   inspector: InspectorState;
   /** Null while replay is off. */
   replay: ReplayView | null;
+  /** The cost map's tiles, and the id of a saved map to show in place of this GPU's. */
+  across: Across;
+  costMap: string | null;
   /** The details' tab, and a place in it, in their own words. */
   detail: string | null;
   at: string | null;
@@ -44,6 +48,8 @@ export function parseCaptureState(query: URLSearchParams): CaptureState {
     search: query.get('find') ?? '',
     inspector: parseInspector(query),
     replay: REPLAY_VIEWS.find((view) => view === query.get('replay')) ?? null,
+    across: ACROSS.find((tiles) => String(tiles) === query.get('across')) ?? ACROSS[0],
+    costMap: query.get('map'),
     detail: query.get('detail'),
     at: query.get('at'),
   };
@@ -59,6 +65,8 @@ export function formatCaptureState(state: CaptureState): [string, string | numbe
     ['find', state.search || null],
     ...inspectorEntries(state.inspector),
     ['replay', state.replay],
+    ['across', state.replay === 'cost' && state.across !== ACROSS[0] ? state.across : null],
+    ['map', state.replay === 'cost' ? state.costMap : null],
     ['detail', state.detail],
     ['at', state.at],
   ];

@@ -2,7 +2,8 @@
 //
 // A step is an index into `frame.draws`, and an output one into its pass's `outputs`. Texels and areas count
 // from the top left of the full-size picture, however it is stored. The engine makes one call at a time and
-// keeps one `PassRun` open at a time, so a backend needs no locks.
+// keeps one `PassRun` open at a time, so a backend needs no locks. To carry edits into later passes, the engine
+// adds pictures and textures to the model, and changes a step's `inputs` between one run and the next.
 import type { CaptureModel } from '../client/capture-model';
 import type { Ref } from '../client/capture-types';
 import type { Texel } from '../client/picture-address';
@@ -163,4 +164,6 @@ export interface Timing {
   repeats: number;
   /** The step's own scissor still applies to it. With no width or height, only its vertices cost anything. */
   scissor: Area;
+  /** Opaque outputs are added to, where their formats allow, so that a tile GPU cannot skip all but the last repeat. */
+  blended?: boolean;
 }

@@ -1,6 +1,7 @@
 // The replay engine. The viewer fetches it when replay is asked for, and scripts import it as /replay.js.
 export { Refusal } from './backend';
 export { clipSpace } from './clip-space';
+export { costMap } from './cost-map';
 export { timeChange } from './draw-time';
 export { NO_EDITS } from './edits';
 export { history } from './history';

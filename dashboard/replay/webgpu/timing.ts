@@ -4,7 +4,7 @@ import { hasDepth, scalarOf } from './formats';
 import type { Borrow, Gpu } from './gpu';
 import type { Outputs } from './outputs';
 import { COVER } from './planes';
-import { loadDraw } from './program';
+import { loadDraw, type Drawer } from './program';
 import type { Run } from './run';
 import { overlap, setScissor, whole, type StepState } from './step-state';
 
@@ -53,13 +53,24 @@ export async function timerOf(gpu: Gpu): Promise<Timer> {
   return { kind: 'gpu', stepNs: new Set(stamps).size > 1 ? Number(stamps.reduce(commonDivisor)) : null };
 }
 
+function blending(target: GPUColorTargetState | null): GPUColorTargetState | null {
+  if (!target?.writeMask || target.blend || /int|32float|snorm/.test(target.format)) return target;
+  const add = { srcFactor: 'one', dstFactor: 'one' } as const;
+  return { ...target, blend: { color: add, alpha: add } };
+}
+
 /** It writes the first colour. Where there is none, a discard that never happens keeps its sums alive. */
-function uniformPipeline(gpu: Gpu, { colours, depth, samples }: Outputs): GPURenderPipeline {
+function uniformPipeline(
+  gpu: Gpu,
+  { colours, depth, samples }: Outputs,
+  blended: boolean,
+): GPURenderPipeline {
   const slot = colours.findIndex(Boolean);
   const type = slot < 0 ? undefined : `vec4<${scalarOf(colours[slot]!.format)}>`;
-  const targets = colours.map(
-    (colour, index) => colour && { format: colour.format, writeMask: index === slot ? 15 : 0 },
-  );
+  const targets = colours.map((colour, index) => {
+    const target = colour && { format: colour.format, writeMask: index === slot ? 15 : 0 };
+    return blended ? blending(target) : target;
+  });
   const depthStencil = depth && {
     format: depth.format,
     ...(hasDepth(depth.format) && { depthWriteEnabled: false, depthCompare: 'always' as const }),
@@ -92,17 +103,24 @@ export async function time(
   const { gpu } = bench;
   const fixed = state.fixed();
   fixed.depthStencil &&= { ...fixed.depthStencil, depthWriteEnabled: false, stencilWriteMask: 0 };
-  const drawer = await loadDraw(bench, outputs, state, edits, { fixed });
+  const drawers = new Map<boolean, Drawer>();
+  for (const blended of new Set(timings.map((timing) => !!timing.blended))) {
+    const targets = blended ? fixed.targets.map(blending) : fixed.targets;
+    drawers.set(blended, await loadDraw(bench, outputs, state, edits, { fixed: { ...fixed, targets } }));
+  }
   const passes = timings.map(
-    ({ what, repeats, scissor }): TimedPass =>
+    ({ what, repeats, scissor, blended = false }): TimedPass =>
       (encoder, borrow, timestampWrites) => {
         const pass = outputs.begin(encoder, { timestampWrites });
         setScissor(
           pass,
           overlap(scissor, what === 'draw' ? state.area('scissor', outputs.size) : whole(outputs.size)),
         );
-        if (what === 'uniform') pass.setPipeline(uniformPipeline(gpu, outputs));
-        const draw = what === 'draw' ? drawer(pass, { storage: run.storage, borrow }) : () => pass.draw(3);
+        if (what === 'uniform') pass.setPipeline(uniformPipeline(gpu, outputs, blended));
+        const draw =
+          what === 'draw'
+            ? drawers.get(blended)!(pass, { storage: run.storage, borrow })
+            : () => pass.draw(3);
         for (let turn = 0; turn < repeats; turn++) draw();
         pass.end();
       },

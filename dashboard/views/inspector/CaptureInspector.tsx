@@ -12,6 +12,7 @@ import { DrawLink, ViewLink } from '../capture/links';
 import { useCapture, useViewer } from '../capture/viewer';
 import { Choice } from '../controls/Choice';
 import { Message } from '../controls/Message';
+import { useCostMap } from '../replay/CostMap';
 import { EditList } from '../replay/EditList';
 import { ExactHistory } from '../replay/ExactHistory';
 import { useOverdraw } from '../replay/Overdraw';
@@ -156,6 +157,7 @@ export function CaptureInspector(): ReactNode {
   const tool = output && mode !== 'wipe' ? view : null;
   const wire = useWire(draw, tool === 'wire');
   const overdraw = useOverdraw(draw, tool === 'overdraw' ? 'draw' : tool === 'fragments' ? 'fragment' : null);
+  const cost = useCostMap(draw, tool === 'cost');
   const loaded = usePlannedPictures(model, wanted);
   const pending = !!wanted && loaded?.wanted !== wanted;
   usePrefetch(model, loaded, pending);
@@ -196,7 +198,7 @@ export function CaptureInspector(): ReactNode {
       state={state}
       planes={planesOf(subject, wanted?.plan)}
       pairing={verdict && loaded?.wanted.replay?.difference ? { names, wipe: 0, onWipe: null } : undefined}
-      overlay={wire.overlay ?? overdraw.overlay}
+      overlay={wire.overlay ?? overdraw.overlay ?? cost.overlay}
       onChange={change}
       actions={[
         toggle('Show what this draw changed', 'X', 'change'),
@@ -235,6 +237,7 @@ export function CaptureInspector(): ReactNode {
         <>
           {wire.note}
           {overdraw.note}
+          {cost.note}
           <StatusNote />
           {refusal && ready && (
             <Note trouble>
@@ -252,6 +255,7 @@ export function CaptureInspector(): ReactNode {
       findings={
         <>
           {overdraw.side}
+          {cost.side}
           <EditList />
         </>
       }

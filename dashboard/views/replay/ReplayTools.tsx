@@ -9,6 +9,7 @@ import './replay.css';
 const TOOLS: { value: ReplayView; text: string; about: string; key: string }[] = [
   { value: 'wire', text: 'Wire', about: 'the draw’s triangles over its picture', key: 'Shift+E' },
   { value: 'overdraw', text: 'Overdraw', about: 'how many draws reached each texel', key: 'Shift+D' },
+  { value: 'cost', text: 'Cost', about: 'where on the screen the draw’s time goes', key: 'Shift+T' },
   { value: 'difference', text: 'Difference', about: 'where the replayed picture differs', key: 'Shift+X' },
 ];
 
