@@ -6,6 +6,7 @@ import { within, type FixedState, type StepState } from './step-state';
 import { attributeOf, Outline } from './wgsl';
 
 /** Each edit makes more of both. */
+const NUDGE_MS = 20;
 const MOST_MODULES = 2048;
 const MOST_PIPELINES = 4096;
 const EXTENSIONS: Partial<Record<string, string>> = {
@@ -147,7 +148,7 @@ export class Shaders {
         )
           this.gpu.require(EXTENSIONS[outline.tokens[next]!.text], `Its ${name} shader`);
       });
-      const { messages } = await this.module(outline).module.getCompilationInfo();
+      const { messages } = await this.compilationInfo(outline);
       for (const { type, lineNum, offset, message } of messages) {
         // WGSL ends a line at more characters than an editor does.
         const line = lineNum ? outline.code.slice(0, offset).split(/\r\n?|\n/).length : null;
@@ -155,6 +156,15 @@ export class Shaders {
       }
     }
     return errors;
+  }
+
+  /** Chromium compiles in the background, and does not report back on a device that has nothing else to do. */
+  private compilationInfo(outline: Outline): Promise<GPUCompilationInfo> {
+    const { queue } = this.gpu.device;
+    const nudging = setInterval(() => void queue.onSubmittedWorkDone().catch(() => null), NUDGE_MS);
+    return this.module(outline)
+      .module.getCompilationInfo()
+      .finally(() => clearInterval(nudging));
   }
 
   private module(outline: Outline): { id: number; module: GPUShaderModule } {
