@@ -4,7 +4,7 @@ import reactHooks from 'eslint-plugin-react-hooks';
 import typescript from 'typescript-eslint';
 
 const outside = ['**/agent/**', '**/server/**', '**/storage/**'];
-const react = ['react', 'react-dom', 'react-dom/*', '@tanstack/react-*'];
+const react = ['react', 'react-dom', 'react-dom/*', '@tanstack/react-*', 'wouter'];
 const restrict = (files, group) => ({
   files: [files],
   rules: { 'no-restricted-imports': ['error', { patterns: [{ group }] }] },

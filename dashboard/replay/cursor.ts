@@ -4,6 +4,7 @@ import type { CaptureModel } from '../client/capture-model';
 import { placeIn } from '../client/capture-steps';
 import type { Output, Ref } from '../client/capture-types';
 import { Refusal, type Backend, type PassRun } from './backend';
+import type { Carried, Carrier, Finish } from './carry';
 import type { Edits } from './edits';
 
 /** How a run got past what it could not replay. */
@@ -14,6 +15,8 @@ export interface Detour {
   /** The run began with the captured pictures of this step. */
   from: number;
 }
+
+class NotCarried extends Refusal {}
 
 interface Open {
   run: PassRun;
@@ -29,6 +32,7 @@ export class Cursor {
   constructor(
     private readonly backend: Backend,
     private readonly model: CaptureModel,
+    private readonly carrier: Carrier,
   ) {}
 
   /** Of the run that was last given out. */
@@ -40,8 +44,9 @@ export class Cursor {
   async before(step: number, edits: Edits, signal: AbortSignal): Promise<PassRun> {
     const pass = this.model.passOf(step);
     if (!this.holds(pass, edits) || this.open!.run.next > step) {
+      const carried = await this.carry(pass, edits, signal);
       try {
-        await this.begin(pass, edits);
+        await this.begin(pass, edits, carried);
       } catch (error) {
         await this.goAround(error, pass, null, step, edits);
       }
@@ -69,8 +74,8 @@ export class Cursor {
   }
 
   /** A run of the pass at any step, for what does not depend on its outputs' texels. */
-  async within(pass: number, edits: Edits): Promise<PassRun> {
-    if (!this.holds(pass, edits)) await this.begin(pass, edits);
+  async within(pass: number, edits: Edits, signal = new AbortController().signal): Promise<PassRun> {
+    if (!this.holds(pass, edits)) await this.begin(pass, edits, await this.carry(pass, edits, signal));
     return this.open!.run;
   }
 
@@ -84,9 +89,30 @@ export class Cursor {
     return this.open?.pass === pass && this.open.edits === edits;
   }
 
-  private async begin(pass: number, edits: Edits): Promise<void> {
+  /** Leaves no run open, and the pass's steps reading what the edits made of earlier passes. */
+  private async carry(pass: number, edits: Edits, signal: AbortSignal): Promise<Carried> {
+    const { model, carrier } = this;
+    const finish: Finish = async (written, side) => {
+      try {
+        return await (await this.after(model.lastDraw(written.pass), side, signal)).read(written.output);
+      } catch (error) {
+        if (!(error instanceof Refusal) || error instanceof NotCarried) throw error;
+        const through = model.passName(written.pass);
+        throw new NotCarried(
+          `Your edits reach it through ${through}, which cannot be replayed. ${error.message}`,
+        );
+      }
+    };
+    const carried = await carrier.into(pass, edits, finish);
+    this.drop();
+    carrier.show(pass, carried);
+    return carried;
+  }
+
+  private async begin(pass: number, edits: Edits, carried: Carried): Promise<void> {
     const { model } = this;
-    const pictures = model.frame.passes[pass]!.outputs.map(({ before, cleared_to, target }) => {
+    const pictures = model.frame.passes[pass]!.outputs.map(({ before, cleared_to, target }, output) => {
+      if (carried.before[output]) return carried.before[output];
       if (model.hasPicture(before)) return before;
       if (!before || cleared_to) return 0;
       throw new Refusal(`The capture did not keep what ${model.targetName(target)} held before this pass.`);

@@ -37,13 +37,6 @@ export const editsStep = (model: CaptureModel, edits: Edits, step: number): bool
   edits.uniforms.some((edit) => edit.step === step) ||
   edits.shaders.some((edit) => edit.program === model.frame.draws[step]!.program);
 
-/** Whether they bear on this step or an earlier one of its pass. */
-export function editsUpTo(model: CaptureModel, edits: Edits, step: number): boolean {
-  for (let at = model.firstDraw(model.passOf(step)); at <= step && edits !== NO_EDITS; at++)
-    if (editsStep(model, edits, at)) return true;
-  return false;
-}
-
 const ARRAYS = { Float32: Float32Array, Sint32: Int32Array, Uint32: Uint32Array, Bool32: Uint32Array };
 
 export const isEditable = (component: Component): boolean => component in ARRAYS;

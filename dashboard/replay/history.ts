@@ -130,7 +130,7 @@ async function tracePass(tracing: Tracing, pass: number, output: number): Promis
   const [x, y] = [Math.max(0, texel.x - reach), Math.max(0, texel.y - reach)];
   const width = Math.min(size.width - 1, texel.x + reach) - x + 1;
   const height = Math.min(size.height - 1, texel.y + reach) - y + 1;
-  const run = await cursor.within(pass, edits).catch(unlessRefused);
+  const run = await cursor.within(pass, edits, signal).catch(unlessRefused);
   const draws = drawsOf(model, pass);
   const found = new Set(run ? await covering(run, draws, { x, y, width, height }, signal) : draws);
   for (let step = model.firstDraw(pass); step <= model.lastDraw(pass); step++) {

@@ -89,7 +89,7 @@ export function overdraw(
   const pass = model.passOf(step);
   const key = [pass, each, editsKey(edits)].join();
   return session.turn(async (cursor, stop) => {
-    const run = await cursor.within(pass, edits);
+    const run = await cursor.within(pass, edits, stop);
     let known = lastCounted.get(session);
     if (known?.key !== key) {
       const leftOut = new Map<number, string>();

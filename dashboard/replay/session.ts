@@ -3,6 +3,7 @@ import type { CaptureModel } from '../client/capture-model';
 import { SharedCache } from '../client/picture-cache';
 import type { Texels } from '../client/picture-texels';
 import { Refusal, type Backend, type CompileError, type Recipe, type Timer } from './backend';
+import { Carrier } from './carry';
 import { Cursor, type Detour } from './cursor';
 import { openDevice, type DeviceOptions } from './device';
 import { editsKey, NO_EDITS, type Edits } from './edits';
@@ -39,15 +40,17 @@ export class Session {
 
   /** Rejects with a `Refusal` if the API has no backend, or the device fails its check. */
   static async open(recipe: Recipe, options: DeviceOptions = {}): Promise<Session> {
-    return new Session(recipe, await openDevice(recipe, options));
+    const carrier = new Carrier(recipe);
+    return new Session(recipe, await openDevice(carrier.recipe, options), carrier);
   }
 
   private constructor(
     readonly recipe: Recipe,
     private readonly backend: Backend,
+    carrier: Carrier,
   ) {
     [this.model, this.gpu, this.timer] = [recipe.model, backend.gpu, backend.timer];
-    this.cursor = new Cursor(backend, this.model);
+    this.cursor = new Cursor(backend, this.model, carrier);
     this.lost = new Promise((resolve) => void backend.lost.then((why) => this.end(why) && resolve(why)));
   }
 

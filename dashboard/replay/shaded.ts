@@ -47,8 +47,8 @@ export function shadeMesh(
   wanted: Omit<WantedVertices, 'first' | 'count'>,
   { edits = NO_EDITS, signal }: Asking,
 ): Promise<ShadedVertices> {
-  return session.turn(async (cursor) => {
-    const run = await cursor.within(session.model.passOf(step), edits);
+  return session.turn(async (cursor, stop) => {
+    const run = await cursor.within(session.model.passOf(step), edits, stop);
     return run.vertices(step, { ...wanted, first: least, count: most - least + 1 });
   }, signal);
 }

@@ -20,6 +20,7 @@ function recipeWith(count, pictured = [], wrong = []) {
   const frame = {
     blobs: [{ hash: 'kept' }],
     pictures: steps.map(() => ({ ...LAYOUT, blob: 1, reduced: false })),
+    textures: [],
     targets: [{ id: 1, kind: 'Screen' }],
     passes: [{ outputs: [{ target: 1, before: 0, after: count }], draw_count: count }],
     draws: steps.map((step) => ({ kind: 'Draw', pictures: pictured.includes(step) ? [step + 1] : [] })),

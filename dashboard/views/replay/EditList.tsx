@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { plural } from '../../client/format';
 import { withoutUniforms, withShader } from '../../replay/editing';
 import { NO_EDITS, type Edits } from '../../replay/edits';
+import { editsReach } from '../../replay/reach';
 import { DrawLink } from '../capture/links';
 import { useCapture, useViewer } from '../capture/viewer';
 import { IconButton } from '../controls/Icon';
@@ -10,10 +11,11 @@ import { stageNames } from '../draw/describe';
 import { toTab } from '../draw/place';
 import { Section } from '../inspector/fields';
 import { announce } from '../shell/Toast';
-import { useReplay } from './queries';
+import { replaying, useReplay } from './queries';
 
 export function EditList(): ReactNode {
-  const { replayer } = useViewer();
+  const viewer = useViewer();
+  const { replayer } = viewer;
   const { model, draw } = useCapture();
   const { edits, status } = useReplay();
   if (edits === NO_EDITS) return null;
@@ -22,6 +24,7 @@ export function EditList(): ReactNode {
     announce('Reverted', () => replayer.edit(edits));
   };
   const { draws } = model.frame;
+  const end = draws.findLastIndex((_, step) => editsReach(model, edits, step));
   return (
     <Section
       title="Edits"
@@ -64,11 +67,17 @@ export function EditList(): ReactNode {
           </li>
         ))}
       </ul>
+      {end >= 0 && end !== draw && (
+        <p>
+          <DrawLink draw={end} to={replaying(viewer)}>
+            See them{' '}
+            {end === draws.length - 1 ? 'in the finished frame' : `in ${model.passName(model.passOf(end))}`}
+          </DrawLink>
+        </p>
+      )}
       <p className="muted">
-        {status.is === 'ready'
-          ? 'They last until you leave this page.'
-          : 'They show only while replay is on.'}{' '}
-        The stored capture never changes.
+        {status.is === 'ready' ? 'They last until you reload.' : 'They show only while replay is on.'} The
+        stored capture never changes.
       </p>
     </Section>
   );

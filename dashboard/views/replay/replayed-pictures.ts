@@ -2,9 +2,9 @@
 import { drawnDepth } from '../../client/picture-statistics';
 import type { Texels } from '../../client/picture-texels';
 import type { Detour } from '../../replay/cursor';
-import { editsUpTo } from '../../replay/editing';
 import type { Edits } from '../../replay/edits';
 import type { Match } from '../../replay/match';
+import { editsReach } from '../../replay/reach';
 import type { Shown } from '../inspector/Inspector';
 import type { Wanted } from '../inspector/planned-pictures';
 import type { Ready } from './replayer';
@@ -34,7 +34,7 @@ export async function loadReplayed(
   const { model, recipe } = session;
   const pass = model.passOf(draw);
   const [first, step] = mode === 'wipe' ? [model.firstDraw(pass), model.lastDraw(pass)] : [draw, draw];
-  const edited = editsUpTo(model, edits, step);
+  const edited = editsReach(model, edits, step);
   const asking = edited ? { edits, signal } : { signal };
   const captured = engine.capturedPicture(model, step, output);
   const replay = async () => {

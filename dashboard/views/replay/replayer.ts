@@ -18,15 +18,21 @@ export type Status =
   | { is: 'failed'; reason: string; mayRetry: boolean };
 
 let sessions = 0;
+/** By capture, so that a visit to another page of the dashboard loses no work. */
+const work = new Map<string, { edits: Edits; drafts: Map<string, string> }>();
 
 export class Replayer {
   readonly changed = new Signal();
   status: Status = { is: 'off' };
-  edits = NO_EDITS;
+  edits: Edits;
   /** The text in each open shader editor, which may not have been applied. */
-  readonly drafts = new Map<string, string>();
+  readonly drafts: Map<string, string>;
 
-  constructor(private readonly model: CaptureModel) {}
+  constructor(private readonly model: CaptureModel) {
+    const { edits = NO_EDITS, drafts = new Map() } = work.get(model.id) ?? {};
+    [this.edits, this.drafts] = [edits, drafts];
+    work.set(model.id, { edits, drafts });
+  }
 
   readonly start = async (): Promise<void> => {
     this.stop();
@@ -54,6 +60,7 @@ export class Replayer {
 
   edit(edits: Edits): void {
     this.edits = edits;
+    work.set(this.model.id, { edits, drafts: this.drafts });
     this.changed.emit();
   }
 
