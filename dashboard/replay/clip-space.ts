@@ -21,6 +21,8 @@ export interface Frustum {
 
 export interface ClipSpace extends Frustum {
   figure: Figure;
+  /** The w at which the pyramid's picture ends, if that is short of its far plane. */
+  cut: number | null;
   /** Rows whose position is outside the frustum, or not finite. */
   outside: number;
 }
@@ -64,7 +66,7 @@ export function frustumOf(rows: Float32Array, nearZ: number): Frustum {
 }
 
 /** The edges between two squares about the z axis, each given as half its side and its z. */
-function edgesBetween(near: [number, number], far: [number, number], closed: boolean): number[] {
+function edgesBetween(near: [number, number], far: [number, number]): number[] {
   const corner = ([half, z]: [number, number], index: number) => [
     (index + 1) & 2 ? half : -half,
     index & 2 ? half : -half,
@@ -73,7 +75,7 @@ function edgesBetween(near: [number, number], far: [number, number], closed: boo
   return [0, 1, 2, 3].flatMap((index) => [
     ...[index, index + 1].flatMap((end) => corner(near, end)),
     ...[near, far].flatMap((square) => corner(square, index)),
-    ...(closed ? [index, index + 1].flatMap((end) => corner(far, end)) : []),
+    ...[index, index + 1].flatMap((end) => corner(far, end)),
   ]);
 }
 
@@ -110,15 +112,12 @@ export function clipSpace(shaded: Shaded): ClipSpace {
   const reach = MOST_REACH * Math.max(near, -positions.least[2]!, positions.most[2]!) || 1;
   const far = Math.min(frustum.far ?? Infinity, reach);
   const guides = valuesOf(
-    Float32Array.from(
-      box
-        ? edgesBetween([1, -nearZ], [1, -1], true)
-        : edgesBetween([near, -near], [far, -far], far === frustum.far),
-    ),
+    Float32Array.from(box ? edgesBetween([1, -nearZ], [1, -1]) : edgesBetween([near, -near], [far, -far])),
   );
   const bounds = {
     least: guides.least.map((least, axis) => Math.min(least, positions.least[axis]!)),
     most: guides.most.map((most, axis) => Math.max(most, positions.most[axis]!)),
   };
-  return { ...frustum, outside, figure: { mesh, positions, bounds, guides } };
+  const cut = box || far === frustum.far ? null : far;
+  return { ...frustum, outside, cut, figure: { mesh, positions, bounds, guides } };
 }

@@ -35,7 +35,7 @@ async function captureDraws(api) {
 
 test.each(['webgl', 'webgpu'])('stepping through a replay: %s', async (api) => {
   const { id, frames } = await captureDraws(api);
-  const page = await openWithGpu(server, '/healthz');
+  const page = await openWithGpu(server, '/captures');
   const { first, back, forward } = await inSession(page, id, async ({ session }) => {
     const last = session.model.frame.draws.length - 1;
     // No step is asked for twice, so none comes from the session's kept pictures.

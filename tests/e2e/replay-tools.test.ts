@@ -44,7 +44,7 @@ describe.each(['webgl2', 'webgpu'])('%s', (api) => {
   let id;
   const open = async () => {
     id ??= await captureScene(server, api);
-    const page = await openWithGpu(server, '/healthz');
+    const page = await openWithGpu(server, '/captures');
     return (script, argument) => inSession(page, id, script, argument);
   };
 

@@ -16,8 +16,10 @@ import { formatCount, formatPercent, sentence } from '../../client/format';
 import { outputSubject, type Texel } from '../../client/picture-address';
 import { likelyClear } from '../../client/picture-clears';
 import type { Look } from '../../client/picture-paint';
-import { DrawLink } from '../capture/links';
+import { whyNoBackend } from '../../replay/apis';
+import { DrawLink, ViewLink } from '../capture/links';
 import { useCapture, useViewer } from '../capture/viewer';
+import { OverdrawFact } from '../replay/Overdraw';
 import { Section } from './fields';
 import { Swatch } from './Probe';
 
@@ -142,6 +144,7 @@ export function PassFigures({ pass, output }: OutputProps): ReactNode {
                 </dd>
               </>
             )}
+            {kind === 'Render' && <OverdrawFact />}
           </dl>
           {!cleared_to && data.covered !== null && data.covered < 1 && (
             <p className="muted">
@@ -272,6 +275,12 @@ export function History({ pass, output, texel, component, look }: HistoryProps):
           );
         })}
       </div>
+      {!state.replay && !whyNoBackend(model.capture.api) && (
+        <p className="muted">
+          <ViewLink to={{ replay: 'picture' }}>Replay it</ViewLink> for every draw that covered it, even a
+          hidden one.
+        </p>
+      )}
     </div>
   );
 }

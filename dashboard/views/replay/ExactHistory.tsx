@@ -13,6 +13,7 @@ import { Swatch } from '../inspector/Probe';
 import { useReplayed } from './queries';
 
 const TOUCHES_LISTED = 60;
+const MOST_LETTERS = 30;
 
 const OUTCOMES: Record<Exclude<Touch['outcome'], 'other'>, string> = {
   passed: 'passed',
@@ -31,6 +32,14 @@ function Values({ touch, written, look }: { touch: Touch; written: PassTouches; 
   const stored = (one: Output): Component => layoutOf(model, one)?.component ?? 'Float32';
   const text = (values: number[] | null | undefined, component: Component) =>
     values?.map((value) => formatComponent(value, component)).join(', ') ?? 'unknown';
+  // Four floats in full would take two lines, and the three values could no longer be read down.
+  const brief = (values: number[] | null | undefined, component: Component) =>
+    component === 'Float32' && values && values.length > 2 && text(values, component).length > MOST_LETTERS
+      ? `≈ ${text(
+          values.map((value) => Number(value.toPrecision(4))),
+          component,
+        )}`
+      : text(values, component);
   const own = outputs[output]!;
   const srgb = /srgb/i.test(model.target(own.target)?.format ?? '');
   const line = (name: string, values: number[] | null | undefined, component: Component, encode = false) => (
@@ -43,7 +52,7 @@ function Values({ touch, written, look }: { touch: Touch; written: PassTouches; 
             look={look}
           />
         )}
-        <span>{text(values, component)}</span>
+        <span title={text(values, component)}>{brief(values, component)}</span>
       </dd>
     </>
   );
@@ -58,7 +67,7 @@ function Values({ touch, written, look }: { touch: Touch; written: PassTouches; 
       {before[depth] && (shader[depth] || outcome === 'depth') && (
         <>
           <dt>Depth</dt>
-          <dd>
+          <dd title="The fragment’s depth, and the one that it was tested against">
             {text(shader[depth], 'Float32')} against {text(before[depth], stored(outputs[depth]!))}
           </dd>
         </>

@@ -2,15 +2,16 @@
 import type { ReactNode } from 'react';
 import { formatCount, formatPercent, plural, sentence } from '../../client/format';
 import type { Texel } from '../../client/picture-address';
+import { whyNoBackend } from '../../replay/apis';
 import type { Overdraw, OverdrawFigures } from '../../replay/overdraw';
-import { DrawLink } from '../capture/links';
-import { useViewer } from '../capture/viewer';
+import { DrawLink, ViewLink } from '../capture/links';
+import { useCapture, useViewer } from '../capture/viewer';
 import { Choice } from '../controls/Choice';
 import { Section } from '../inspector/fields';
 import { Note } from '../inspector/Inspector';
 import type { Overlay } from '../inspector/stage-paint';
 import { HEAT_GRADIENT, heatColour, HeatOverlay, heatPixel } from './heat';
-import { useReplayed } from './queries';
+import { rest, useReplayed } from './queries';
 
 /** Past this the scale is logarithmic, or one hot spot would leave all the rest one colour. */
 const MOST_LINEAR = 16;
@@ -97,6 +98,35 @@ function Figures({ data }: { data: Overdraw }): ReactNode {
       </table>
       <p className="muted">After culling and scissors, and before discard and the depth and stencil tests.</p>
     </Section>
+  );
+}
+
+/** A row of the pass's facts. While replay is on it has the whole pass's figures, and either way it leads to the heat. */
+export function OverdrawFact(): ReactNode {
+  const { model, pass, state } = useCapture();
+  const { data, error } = useReplayed(['pass overdraw', pass], async ({ engine, session }, asking) => {
+    await rest(asking.signal);
+    const { whole, leftOut } = await engine.overdraw(session, model.lastDraw(pass), 'draw', asking);
+    return { ...whole, partial: leftOut.size > 0 };
+  });
+  if (whyNoBackend(model.capture.api) || error) return null;
+  return (
+    <>
+      <dt>Overdraw</dt>
+      <dd>
+        <ViewLink
+          to={{ replay: 'overdraw', inspector: { ...state.inspector, mode: 'picture' } }}
+          title="Show it over the picture"
+        >
+          {!data
+            ? 'Count it by replay'
+            : data.mean === null
+              ? 'No texel is reached'
+              : `mean ${formatCount(data.mean)}, most ${formatCount(data.most)}`}
+        </ViewLink>
+        {data?.partial && ', of the draws that can be replayed'}
+      </dd>
+    </>
   );
 }
 

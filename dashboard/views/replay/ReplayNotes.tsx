@@ -8,11 +8,8 @@ import { DrawLink } from '../capture/links';
 import { useViewer } from '../capture/viewer';
 import { Note } from '../inspector/Inspector';
 import { describeDifference, formatNs } from './describe';
-import { useReplay, useReplayed } from './queries';
+import { rest, useReplay, useReplayed } from './queries';
 import type { Verdict } from './replayed-pictures';
-
-/** Timing holds the GPU for a while, so a draw that is only stepped past is not timed. */
-const REST_MS = 300;
 
 /** Why there is no session, in a sentence with a way to try again. Nothing if there is one, or none is wanted. */
 export function useAbsence(): ReactNode {
@@ -52,7 +49,7 @@ export function CostNote({ step }: { step: number }): ReactNode {
   const { data, error } = useReplayed(
     ['time', step],
     async ({ engine, session }, asking) => {
-      await new Promise((rested) => setTimeout(rested, REST_MS));
+      await rest(asking.signal);
       return engine.timeChange(session, step, asking);
     },
     { enabled },
@@ -91,7 +88,7 @@ export function VerdictNote({
         <span title={gpus}>
           <b>{edited ? 'Edited' : 'Replayed'}</b>
           {!match
-            ? ': the capture has no picture of this step to compare with'
+            ? ': no captured picture to compare with'
             : match.differing
               ? `, against ${against}: ${describeDifference(match)}`
               : `: identical to ${against}${match.reduced ? `, in the ${plural(match.compared, 'texel')} that it kept` : ''}`}

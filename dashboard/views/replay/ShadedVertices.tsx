@@ -84,13 +84,22 @@ function columnsOf(shaded: Shaded, siblings: number[]): Column<number>[] {
   ];
 }
 
-function describeSpace({ shape, near, far, outside }: ClipSpace): string {
+function describeSpace({ near, far, cut, outside }: ClipSpace): string {
   const planes =
-    near === null
-      ? ''
-      : `, near ≈${formatCount(near)}, far ${far! < Infinity ? `≈${formatCount(far)}` : 'very far or none'}`;
-  return `${shape === 'box' ? 'x, y and z over w' : `x, y and w${planes}`} · ${plural(outside, 'row')} outside the frustum`;
+    near !== null && `near ≈${formatCount(near)}, far ${far! < Infinity ? `≈${formatCount(far)}` : '∞'}`;
+  return [
+    outside ? `${plural(outside, 'row')} outside the frustum` : 'All inside the frustum',
+    planes,
+    cut !== null && `drawn to w = ${formatCount(cut)}`,
+  ]
+    .filter(Boolean)
+    .join(' · ');
 }
+
+const AXES = {
+  box: 'Clip space: x, y and z over w',
+  pyramid: 'Clip space: x, y and w. The planes are estimated from how z follows w',
+};
 
 export function ShadedVertices({ draw }: { draw: number }): ReactNode {
   const viewer = useViewer();
@@ -138,7 +147,9 @@ export function ShadedVertices({ draw }: { draw: number }): ReactNode {
     <div className="vertices" aria-busy={isFetching}>
       <div className="vertices-panes">
         <div className="vertices-mesh">
-          <div className="toolbar draw-toolbar muted">{describeSpace(data.space)}</div>
+          <div className="toolbar draw-toolbar muted" title={AXES[data.space.shape]}>
+            {describeSpace(data.space)}
+          </div>
           <div className="mesh-pane">
             <MeshView
               figure={data.space.figure}

@@ -9,6 +9,7 @@ import { shaderEdit, withShader } from '../../replay/editing';
 import { useViewer } from '../capture/viewer';
 import { codeExtensions } from '../draw/shader-editor';
 import { MODIFIER } from '../shell/actions';
+import { announce } from '../shell/Toast';
 import { replaying, useReplay } from './queries';
 import { draftKey } from './replayer';
 import { useAbsence } from './ReplayNotes';
@@ -54,9 +55,13 @@ export function ShaderEditor({ draw, shader, original, view, onView }: ShaderEdi
   const text = useSyncExternalStore(replayer.changed.subscribe, () => replayer.drafts.get(key)) ?? applied;
   const [errors, setErrors] = useState<CompileError[]>([]);
   const [compiling, setCompiling] = useState(false);
+  /** Apply was pressed while replay was starting, or while the last text was compiling. */
+  const queued = useRef(false);
   const host = useRef<HTMLDivElement>(null);
 
   const apply = async () => {
+    queued.current = !ready || compiling;
+    if (status.is === 'off') viewer.update(replaying(viewer));
     if (!ready || compiling) return;
     const edited = () => withShader(replayer.edits, program, shader, text === original ? null : text);
     replayer.draft(key, text);
@@ -85,6 +90,9 @@ export function ShaderEditor({ draw, shader, original, view, onView }: ShaderEdi
   useLayoutEffect(() => {
     latest.current = { apply, text };
   });
+  useEffect(() => {
+    if (queued.current && ready && !compiling) void latest.current.apply();
+  }, [ready, compiling]);
 
   useEffect(() => {
     const editor = new EditorView({
@@ -111,23 +119,23 @@ export function ShaderEditor({ draw, shader, original, view, onView }: ShaderEdi
   const close = () => {
     replayer.edit(withShader(replayer.edits, program, shader, null));
     replayer.draft(key, null);
+    if (text === original && applied === original) return;
+    announce('Reverted', () => {
+      replayer.draft(key, text);
+      if (applied !== original) replayer.edit(withShader(replayer.edits, program, shader, applied));
+    });
   };
   const standing = text !== applied ? 'Not applied yet' : text === original ? 'As captured' : 'Applied';
   return (
     <>
       <div className="toolbar draw-toolbar shader-editing">
-        <span className="muted" role="status">
+        <span className={errors.length && !compiling ? 'error' : 'muted'} role="status">
           {absence ?? (compiling ? 'Compiling…' : errors.length ? 'It does not compile' : standing)}
         </span>
         <span className="cluster">
-          {status.is === 'off' && (
-            <button className="button" onClick={() => viewer.update(replaying(viewer))}>
-              Replay
-            </button>
-          )}
           <button
             className="button primary"
-            disabled={!ready || compiling}
+            disabled={status.is === 'failed'}
             title={`Compile it and draw again (${MODIFIER}+Enter)`}
             onClick={() => void apply()}
           >

@@ -10,26 +10,44 @@ import { useReplayed } from './queries';
 const COLOUR = '#5dff7a';
 /** A canvas strokes many short paths far faster than one long one. */
 const EDGES_IN_PATH = 256;
-/** Up to this many have a dark outline, to show on any picture. More would hide it. */
-const MOST_OUTLINED = 6000;
+/** Edges this long on screen have a dark outline, to show on any picture. Shorter ones would hide it, so they fade. */
+const ROOMY_PIXELS = 16;
+const LEAST_OPACITY = 0.35;
+const MOST_OUTLINED = 60_000;
+
+/** In texels; infinite for points. */
+function meanLength(edges: Float32Array): number {
+  let sum = 0;
+  for (let at = 0; at < edges.length; at += 4)
+    sum += Math.hypot(edges[at + 2]! - edges[at]!, edges[at + 3]! - edges[at + 1]!);
+  return (4 * sum) / edges.length || Infinity;
+}
 
 class WireOverlay implements Overlay {
   private readonly context = document.createElement('canvas').getContext('2d')!;
   private drawn = '';
 
-  constructor(private readonly edges: Float32Array) {}
+  private readonly length: number;
+
+  constructor(private readonly edges: Float32Array) {
+    this.length = meanLength(edges);
+  }
 
   paint(surface: Surface, spot: Spot, full: Size): void {
     const { canvas } = this.context;
     const { width, height } = surface.context.canvas;
     const key = JSON.stringify([spot, width, height]);
+    const room = (this.length * spot.width * devicePixelRatio) / full.width / ROOMY_PIXELS;
     if (key !== this.drawn) {
       Object.assign(canvas, { width, height });
-      if (this.edges.length <= 4 * MOST_OUTLINED) this.stroke(spot, full, '#0009', 3);
+      if (room >= 1 && this.edges.length <= 4 * MOST_OUTLINED) this.stroke(spot, full, '#0009', 3);
       this.stroke(spot, full, COLOUR, 1);
       this.drawn = key;
     }
+    surface.context.save();
+    surface.context.globalAlpha = Math.min(1, LEAST_OPACITY + room);
     surface.context.drawImage(canvas, 0, 0, surface.width, surface.height);
+    surface.context.restore();
   }
 
   private stroke(spot: Spot, full: Size, strokeStyle: string, lineWidth: number): void {

@@ -18,6 +18,14 @@ export const replaying = ({ state }: Viewer): Partial<CaptureState> => ({
   replay: state.replay ?? 'picture',
 });
 
+const REST_MS = 300;
+
+/** Before work that holds the GPU for a while, so that what is only stepped past costs nothing. */
+export async function rest(signal: AbortSignal): Promise<void> {
+  await new Promise((rested) => setTimeout(rested, REST_MS));
+  signal.throwIfAborted();
+}
+
 interface Options {
   enabled?: boolean;
   /** The last answer stands in while the next is on its way. */
