@@ -1,30 +1,16 @@
 // Opens pages that draw with WebGL or WebGPU in Chromium, each served from a site of the test's own.
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { extname, join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { afterAll, afterEach, expect } from 'vitest';
+import { CHROMIUM, GPU_FLAGS } from './chromium.js';
 import { BUILD, ROOT, until } from './harness';
 
 /** The built package. */
 export const PACKAGE = process.env.FRAMESCOPE_WEB_DIST ?? join(BUILD, 'agent/web/dist');
-export const CHROMIUM = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
-export const GPU_FLAGS = [
-  '--use-angle=swiftshader',
-  '--enable-unsafe-webgpu',
-  '--enable-features=Vulkan',
-  '--use-vulkan=swiftshader',
-  '--disable-quic',
-  '--no-first-run',
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--disable-sync',
-  '--no-proxy-server',
-  '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup',
-  '--js-flags=--expose-gc',
-];
+export { CHROMIUM, GPU_FLAGS };
 
 const FOLDERS = {
   '/framescope/': PACKAGE,
