@@ -222,7 +222,6 @@ export function CaptureInspector(): ReactNode {
       tools={
         <>
           {output && <Choice label="View" value={mode} options={MODES} onChange={show} />}
-          {output && <ReplayTools />}
           {aspects.size > 1 && (
             <Choice
               label="Aspect"
@@ -233,6 +232,8 @@ export function CaptureInspector(): ReactNode {
           )}
         </>
       }
+      lastTools={output && <ReplayTools />}
+      dock={view}
       notes={
         <>
           {wire.note}
@@ -245,7 +246,11 @@ export function CaptureInspector(): ReactNode {
             </Note>
           )}
           {verdict ? (
-            <VerdictNote verdict={verdict} onTexel={(texel) => change({ texel })} />
+            <VerdictNote
+              verdict={verdict}
+              brief={!!loaded?.wanted.replay?.difference}
+              onTexel={(texel) => change({ texel })}
+            />
           ) : (
             loaded && <Shortfalls loaded={loaded} />
           )}

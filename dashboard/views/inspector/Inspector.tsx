@@ -29,6 +29,7 @@ import { Choice } from '../controls/Choice';
 import { Progress } from '../controls/Message';
 import { useActions } from '../shell/actions';
 import { DisplaySettings } from './DisplaySettings';
+import { DockedNotes } from './DockedNotes';
 import { PlaneControls, type Planes } from './fields';
 import {
   displayActions,
@@ -80,13 +81,16 @@ interface InspectorProps {
   overlay?: Overlay;
   actions: PictureAction[];
   onChange(change: Partial<InspectorState>, burst?: string): void;
-  /** The first row, the start of the second, and the end of the first. */
+  /** The first row, the start and the end of the second, and the end of the first. */
   head: ReactNode;
   tools?: ReactNode;
+  lastTools?: ReactNode;
   corner?: ReactNode;
   /** Over the picture, and in its place when there is none. */
   notes: ReactNode;
   empty: ReactNode;
+  /** Puts the notes below the picture. Their strip is sized afresh when this changes. */
+  dock?: string | null;
   /** In the side panel: first, for the chosen texel; before the settings; and after them. */
   history?(texel: Texel, look: Look): ReactNode;
   findings?: ReactNode;
@@ -290,6 +294,13 @@ export function Inspector(props: InspectorProps): ReactNode {
     { label: 'Hide or show the side panel', keys: ['I'], run: () => openSide(!sideOpen) },
   ];
   useActions(placeActions(actions, besideScope));
+  const notes = (
+    <>
+      {change && <ChangeNote change={change} paired={!!pairing} onFrame={(box) => stage?.frame(box)} />}
+      {viewed?.profile.aspect === 'Depth' && !viewed.drawn && <Note>Nothing is drawn in it</Note>}
+      {props.notes}
+    </>
+  );
 
   return (
     <section className="panel inspector" aria-label="Inspector" aria-busy={pending}>
@@ -326,6 +337,7 @@ export function Inspector(props: InspectorProps): ReactNode {
               />
             )}
             {planes && <PlaneControls planes={planes} onChange={onChange} />}
+            {props.lastTools}
           </div>
           <StageView
             stage={stage}
@@ -339,14 +351,9 @@ export function Inspector(props: InspectorProps): ReactNode {
           >
             {scene?.before && onWipe && <WipeHandle at={wipe} names={names} onChange={onWipe} />}
             {!viewed && <div className="picture-empty">{props.empty}</div>}
-            <div className="picture-notes">
-              {change && (
-                <ChangeNote change={change} paired={!!pairing} onFrame={(box) => stage?.frame(box)} />
-              )}
-              {viewed?.profile.aspect === 'Depth' && !viewed.drawn && <Note>Nothing is drawn in it</Note>}
-              {props.notes}
-            </div>
+            {!props.dock && <div className="picture-notes">{notes}</div>}
           </StageView>
+          {props.dock && <DockedNotes key={props.dock}>{notes}</DockedNotes>}
           <div className="inspector-foot">
             {stage && probed && viewed && (
               <Readout

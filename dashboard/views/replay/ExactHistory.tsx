@@ -35,8 +35,8 @@ function Values({ touch, written, look }: { touch: Touch; written: PassTouches; 
   // Four floats in full would take two lines, and the three values could no longer be read down.
   const brief = (values: number[] | null | undefined, component: Component) =>
     component === 'Float32' && values && values.length > 2 && text(values, component).length > MOST_LETTERS
-      ? `≈ ${text(
-          values.map((value) => Number(value.toPrecision(4))),
+      ? `≈${text(
+          values.map((value) => Number(value.toPrecision(Math.abs(value) < 0.1 ? 3 : 4))),
           component,
         )}`
       : text(values, component);

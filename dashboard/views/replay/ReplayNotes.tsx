@@ -72,9 +72,12 @@ export function CostNote({ step }: { step: number }): ReactNode {
 
 export function VerdictNote({
   verdict,
+  brief,
   onTexel,
 }: {
   verdict: Verdict;
+  /** Another note has the figures. */
+  brief: boolean;
   onTexel(texel: Texel): void;
 }): ReactNode {
   const { model } = useViewer();
@@ -90,7 +93,7 @@ export function VerdictNote({
           {!match
             ? ': no captured picture to compare with'
             : match.differing
-              ? `, against ${against}: ${describeDifference(match)}`
+              ? `, against ${against}${brief ? '' : `: ${describeDifference(match)}`}`
               : `: identical to ${against}${match.reduced ? `, in the ${plural(match.compared, 'texel')} that it kept` : ''}`}
           {!edited && edits !== NO_EDITS && '. Your edits do not reach it'}
         </span>

@@ -90,7 +90,7 @@ function describeSpace({ near, far, cut, outside }: ClipSpace): string {
   return [
     outside ? `${plural(outside, 'row')} outside the frustum` : 'All inside the frustum',
     planes,
-    cut !== null && `drawn to w = ${formatCount(cut)}`,
+    cut !== null && `drawn to ${formatCount(cut)}`,
   ]
     .filter(Boolean)
     .join(' · ');
