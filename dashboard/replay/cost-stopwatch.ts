@@ -13,6 +13,7 @@ const MOST_REPEATS = 2048;
 /** Repeating does not lift a tile out of the vertex cost, so it stops once a reading is this many times enough. */
 const MOST_WASTE = 4;
 const TRIES = 3;
+const READINGS_FOR_STEP = 6;
 /** Two readings agree within this share of their length, and one step. */
 const TOLERANCE = 0.08;
 
@@ -31,6 +32,9 @@ export function leastAgreeing(readings: readonly number[], stepNs: number): numb
   return sorted.find((ns, at) => (sorted[at + 1] ?? Infinity) - ns <= TOLERANCE * ns + 1.01 * stepNs);
 }
 
+const commonDivisor = (one: number, other: number): number =>
+  other ? commonDivisor(other, one % other) : one;
+
 export interface Calibration {
   repeats: number;
   /** About what a reading then takes. */
@@ -38,21 +42,26 @@ export interface Calibration {
 }
 
 export class Stopwatch {
-  readonly stepNs: number;
   /** What a timing takes with no repeats. */
   overheadNs = 0;
-  enoughNs: number;
   /** Whether draws must blend for their repeats to be shaded. */
   blended = false;
   private reference: Timing | null = null;
   private readonly references: number[] = [];
+  private readonly seen = { readings: 0, divisor: 0 };
 
   constructor(
-    private readonly time: PassRun['time'],
-    timer: Timer,
-  ) {
-    this.stepNs = timer.stepNs ?? 0;
-    this.enoughNs = Math.max(ENOUGH_NS[timer.kind], ENOUGH_STEPS * this.stepNs);
+    private readonly timeRun: PassRun['time'],
+    private readonly timer: Timer,
+  ) {}
+
+  /** Where the backend does not know it, it is what every reading so far is a multiple of. */
+  get stepNs(): number {
+    return this.timer.stepNs ?? (this.seen.readings < READINGS_FOR_STEP ? 0 : this.seen.divisor);
+  }
+
+  get enoughNs(): number {
+    return Math.max(ENOUGH_NS[this.timer.kind], ENOUGH_STEPS * this.stepNs, 2 * this.overheadNs);
   }
 
   /** From the clock of the first batch, which `read` gives its readings in, to the GPU's usual one. */
@@ -69,14 +78,10 @@ export class Stopwatch {
   async *start(tile: Area, pixel: Area): Work<void> {
     // The first two also compile and upload.
     const once = (what: Timing['what']) => ({ what, repeats: 1, scissor: pixel });
-    [, , this.overheadNs] = (yield* this.least([
-      once('draw'),
-      once('uniform'),
-      { ...once('draw'), repeats: 0 },
-    ])) as [number, number, number];
-    this.enoughNs = Math.max(this.enoughNs, 2 * this.overheadNs);
+    const first = yield* this.least([once('draw'), once('uniform'), { ...once('draw'), repeats: 0 }]);
+    this.overheadNs = first[2]!;
     this.blended = yield* this.skipsRepeats(tile, pixel);
-    const { repeats, ns } = yield* this.calibrate('draw', tile, null, { enoughNs: 2 * this.enoughNs });
+    const { repeats, ns } = yield* this.calibrate('draw', tile, null, { enoughs: 2 });
     if (ns === 0) throw new Refusal('This GPU’s timer reads zero for it, however often it is repeated.');
     // One that is lost in the timer's steps would add more error than it takes out.
     this.reference = ns < ENOUGH_STEPS * this.stepNs ? null : { what: 'draw', repeats, scissor: tile };
@@ -87,7 +92,7 @@ export class Stopwatch {
     what: Timing['what'],
     tile: Area,
     pixel: Area | null,
-    { least = 1, most = MOST_REPEATS, enoughNs = this.enoughNs, blended = this.blended } = {},
+    { least = 1, most = MOST_REPEATS, enoughs = 1, blended = this.blended } = {},
   ): Work<Calibration> {
     const limit = Math.max(least, Math.min(MOST_REPEATS, Math.floor(most)));
     for (let repeats = least; ;) {
@@ -98,6 +103,7 @@ export class Stopwatch {
         blended,
       }));
       const [ns = 0, idle = this.overheadNs] = yield* this.least(timings);
+      const enoughNs = enoughs * this.enoughNs;
       const got = Math.max(ns - idle, (ns - this.overheadNs) / MOST_WASTE);
       if (got >= enoughNs || repeats === limit) return { repeats, ns };
       const more = Math.min(16, (1.2 * enoughNs) / Math.max(1, got));
@@ -129,6 +135,17 @@ export class Stopwatch {
     ]);
     const shaded = layered - layeredIdle;
     return shaded > Math.max(this.enoughNs, layeredIdle) / 2 && opaque - opaqueIdle < shaded / 5;
+  }
+
+  private async time(timings: readonly Timing[]): Promise<(number | null)[]> {
+    const { seen } = this;
+    const readings = await this.timeRun(timings);
+    for (const ns of readings) {
+      if (!ns) continue;
+      seen.readings++;
+      seen.divisor = commonDivisor(Math.round(ns), seen.divisor);
+    }
+    return readings;
   }
 
   /** Each timing's least of a few readings, as the timer gave them. */

@@ -12,6 +12,8 @@ const UNIFORM_NS = 3;
 const QUIET = {
   seed: 1,
   timer: { kind: 'gpu', stepNs: 1 } as Timer,
+  /** Whether the backend can say how large the timer's steps are. */
+  stepKnown: true,
   /** Of a pixel, in nanoseconds. */
   cost: (x: number, y: number): number => (x >= 256 && y < 128 ? 20 : 2),
   evenness: (_x: number, _y: number): number => 1,
@@ -70,7 +72,7 @@ async function measure(changes: Partial<Gpu>, across = 16) {
   );
   const measurement = new Measurement(
     async (timings) => timings.map(read),
-    gpu.timer,
+    gpu.stepKnown ? gpu.timer : { ...gpu.timer, stepNs: null },
     { ...SIZE, values },
     across,
   );
@@ -193,6 +195,7 @@ test('a GPU that skips repeats of an opaque draw is timed with blending, and the
 
 test.each<[string, Partial<Gpu>]>([
   ['timer-steps', { timer: { kind: 'clock', stepNs: 1e6 }, cost: () => 0.5, vertexNs: 10 }],
+  ['timer-steps', { timer: { kind: 'gpu', stepNs: 1e6 }, stepKnown: false, cost: () => 0.5, vertexNs: 10 }],
   ['vertex-cost', { vertexNs: 400_000 }],
   ['noise', { spikes: 0.9 }],
 ])('it says when it is rough by %s', async (cause, gpu) => {
