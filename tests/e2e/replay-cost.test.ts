@@ -87,7 +87,7 @@ test('a phone saves its map, and a laptop with no WebGPU then shows and deletes 
   }, name);
   await phone.goto(server.url + costView(id));
   await phone.getByRole('button', { name: 'Save with the capture' }).tap();
-  await phone.getByRole('button', { name: 'Saved', exact: true }).waitFor();
+  await phone.getByText('Saved with the capture').waitFor();
   expect(await phone.evaluate(() => globalThis.document.documentElement.scrollWidth)).toBe(390);
   await phone.close();
   const [saved, ...more] = await server.get(`captures/${id}/cost-maps`);

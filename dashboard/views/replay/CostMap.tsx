@@ -3,6 +3,7 @@ import { useMemo, type ReactNode } from 'react';
 import { ACROSS } from '../../client/cost-grid';
 import type { Roughness } from '../../client/cost-types';
 import { formatPercent, formatSize, plural, sentence, UNKNOWN } from '../../client/format';
+import { ViewLink } from '../capture/links';
 import { useViewed, useViewer } from '../capture/viewer';
 import { Choice } from '../controls/Choice';
 import { Section } from '../inspector/fields';
@@ -79,8 +80,10 @@ export function useCostMap(
   const { data: saved = [], error, isLoading } = useSavedMaps(step, enabled && isDraw);
   const chosen = saved.find((one) => one.id === id);
   const measuring = useMeasuring(step, across, enabled && isDraw && !chosen && !(id && isLoading));
-  const map = enabled ? (chosen ?? measuring.map) : null;
   const finished = !!chosen || measuring.finished;
+  // The first grid's one tile places nothing.
+  const tiled = finished || measuring.map?.ns_per_pixel.length !== 1;
+  const map = enabled && tiled ? (chosen ?? measuring.map) : null;
   const overlay = useMemo(() => (map ? new CostOverlay(map, finished) : undefined), [map, finished]);
   if (!enabled) return {};
   if (!isDraw) return { note: <Note>Only a draw has a cost map.</Note> };
@@ -104,6 +107,7 @@ export function useCostMap(
           <span className="clip muted" title={overlay.map.gpu}>
             Timed on {overlay.map.gpu}
           </span>
+          {!chosen && finished && <SaveButton map={overlay.map} saved={saved} />}
         </span>
       </Note>
       {overlay.map.rough.length > 0 && (
@@ -112,6 +116,13 @@ export function useCostMap(
         </Note>
       )}
     </>
+  );
+  // The side panel, which lists them all, may be closed.
+  const newest = saved.at(-1);
+  const offer = newest && (!ready || failure) && !overlay && (
+    <Note>
+      <ViewLink to={{ costMap: newest.id }}>Show the map that was saved from {newest.gpu}</ViewLink>
+    </Note>
   );
   const side = (
     <Section
@@ -131,15 +142,12 @@ export function useCostMap(
     >
       <CostMapList measuring={measuring} saved={saved} chosen={chosen} />
       {error && <p className="error">The saved maps could not be listed. {sentence(error.message)}</p>}
-      {!chosen && ready && (
-        <div className="cost-actions">
-          <button className="button" disabled={!finished && !failure} onClick={measuring.again}>
-            Measure again
-          </button>
-          <SaveButton map={measuring.finished ? measuring.map : null} saved={saved} />
-        </div>
-      )}
       {overlay && <Figures overlay={overlay} />}
+      {!chosen && ready && (
+        <button className="button" disabled={!finished && !failure} onClick={measuring.again}>
+          Measure again
+        </button>
+      )}
       {saved.length === 0 && (
         <p className="muted">
           To measure a phone, open this page’s link on it and save its map. It then shows here.
@@ -147,5 +155,14 @@ export function useCostMap(
       )}
     </Section>
   );
-  return { overlay, note, side };
+  return {
+    overlay,
+    note: (
+      <>
+        {note}
+        {offer}
+      </>
+    ),
+    side,
+  };
 }

@@ -81,7 +81,7 @@ function Row({ map, gpu, about, chosen, onChoose, children }: RowProps): ReactNo
   );
 }
 
-export function SaveButton({ map, saved }: { map: CostMap | null; saved: SavedCostMap[] }): ReactNode {
+export function SaveButton({ map, saved }: { map: CostMap; saved: SavedCostMap[] }): ReactNode {
   const { model } = useViewer();
   const edited = useReplay().edits !== NO_EDITS;
   const [denial, refresh] = [useDenial('write'), useRefreshMaps()];
@@ -91,20 +91,26 @@ export function SaveButton({ map, saved }: { map: CostMap | null; saved: SavedCo
       await refresh();
     },
   });
-  const done = !!map && saved.some(({ id }) => id === savedAlready.get(map));
-  const why = edited ? 'A map of your edits is not one of the capture, so it cannot be saved.' : denial;
+  const done = saved.some(({ id }) => id === savedAlready.get(map));
+  if (done) return <b>Saved with the capture</b>;
+  if (edited || denial)
+    return (
+      <span className="muted">
+        {edited ? 'A map of your edits' : 'It'} cannot be saved. {!edited && denial}
+      </span>
+    );
   return (
-    <>
-      <button className="button" disabled={!map || done || isPending || !!why} onClick={() => mutate(map!)}>
-        {done ? 'Saved' : 'Save with the capture'}
+    <span>
+      <button className="link" disabled={isPending} onClick={() => mutate(map)}>
+        Save with the capture
       </button>
-      {why && <p className="muted">{why}</p>}
       {error && variables === map && (
-        <p className="error" role="alert">
+        <span className="error" role="alert">
+          {' '}
           It was not saved. {sentence(error.message)}
-        </p>
+        </span>
       )}
-    </>
+    </span>
   );
 }
 
