@@ -11,6 +11,8 @@ export interface DeviceOptions {
   /** In place of the backend for the capture's API. */
   open?: OpenBackend;
   checkMs?: number;
+  /** How much of the capture's data may stay on the GPU between steps. */
+  cacheBytes?: number;
 }
 
 async function check(backend: Backend): Promise<Backend> {
@@ -26,7 +28,7 @@ export async function openDevice(recipe: Recipe, options: DeviceOptions): Promis
   const { api } = recipe.model.capture;
   const { checkMs = CHECK_MS, open = (await backendFor(api)?.())?.open } = options;
   if (!open) throw new Refusal(whyNoBackend(api)!);
-  const opening = open(recipe, { cacheBytes: CACHE_BYTES });
+  const opening = open(recipe, { cacheBytes: options.cacheBytes ?? CACHE_BYTES });
   let timer: ReturnType<typeof setTimeout> | undefined;
   const late = new Promise<never>((_, reject) => {
     const why = `This browser’s GPU did not draw a test pixel within ${checkMs / 1000} s.`;
