@@ -30,7 +30,6 @@ export interface Sampler {
 
 /** A resource, with what only recording needs. */
 export interface Followed extends Resource {
-  immutable?: boolean;
   /** The last target of the lane, which it may share. */
   lane: { id?: TargetId };
   replaces?: TargetId;

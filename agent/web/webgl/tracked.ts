@@ -43,6 +43,8 @@ export interface Resource {
   type: number;
   /** The sized format's name, such as "RGBA8" for RGBA with UNSIGNED_BYTE. Empty if unknown. */
   format: string;
+  /** A texture's levels came from `texStorage`, so it is complete however few they are. */
+  immutable?: boolean;
   /** At `6 * level + face`, with holes. */
   images: (Image | undefined)[];
   /** A texture's, or a vertex array's divisors by attribute, as the page last gave them, refused or not. */

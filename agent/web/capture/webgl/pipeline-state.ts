@@ -1,8 +1,10 @@
 // The state groups of a step, under the names that the native GL agent gives them.
+import { Slot } from '../../core/facts';
+import { Kind } from '../../webgl/tracked';
 import type { FrameCapture } from '../frame-capture';
 import type { Id } from '../items';
 import { groupOf, type Device } from './device';
-import { Aspects } from './formats';
+import { ASPECT_WORDS, Aspects } from './formats';
 import { flagText, numbersText } from './number-text';
 import type { Settings } from './settings';
 
@@ -143,12 +145,23 @@ export class PipelineState {
         this.mask('STENCIL_WRITEMASK');
         this.switched('RASTERIZER_DISCARD');
         return true;
-      case 'Source': {
-        const { gl, isWebGl2 } = this.device;
-        if (isWebGl2) this.entries.GL_READ_BUFFER = this.device.enumText(gl.getParameter(gl.READ_BUFFER));
+      case 'Source':
+        this.source();
         return true;
-      }
     }
+  }
+
+  private source(): void {
+    const { gl, isWebGl2, tracked } = this.device;
+    const point = isWebGl2 ? gl.getParameter(gl.READ_BUFFER) : gl.COLOR_ATTACHMENT0;
+    if (isWebGl2) this.entries.GL_READ_BUFFER = this.device.enumText(point);
+    const framebuffer = gl.getParameter(isWebGl2 ? gl.READ_FRAMEBUFFER_BINDING : gl.FRAMEBUFFER_BINDING);
+    if (!framebuffer) return;
+    const { attached } = tracked.resource(framebuffer, Kind.Framebuffer);
+    [point - gl.COLOR_ATTACHMENT0, Slot.Depth, Slot.Stencil].forEach((slot, aspect) => {
+      const { level, layer } = attached[slot] ?? {};
+      if (level || layer) this.entries[`${ASPECT_WORDS[aspect]} level and layer`] = `${level} ${layer}`;
+    });
   }
 
   private rasterizer(): void {

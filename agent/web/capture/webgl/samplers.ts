@@ -4,7 +4,7 @@ import { Kind } from '../../webgl/tracked';
 import type { FrameCapture } from '../frame-capture';
 import type { Id } from '../items';
 import { groupOf } from './device';
-import { numberText } from './number-text';
+import { flagText, numberText } from './number-text';
 import type { Workbench } from './workbench';
 
 const WRAPS = ['REPEAT', 'CLAMP_TO_EDGE', 'MIRRORED_REPEAT'];
@@ -57,7 +57,7 @@ export class SamplerStates {
     const { bench } = this;
     const { device } = bench;
     const { gl } = device;
-    const { old, parameters } = device.tracked.resource(texture, Kind.Texture);
+    const { old, parameters, immutable } = device.tracked.resource(texture, Kind.Texture);
     const valueOf = (name: string, asked: number): number => {
       if (sampler && !name.endsWith('LEVEL'))
         return this.ask(sampler, asked, () => gl.getSamplerParameter(sampler, asked));
@@ -81,6 +81,7 @@ export class SamplerStates {
       const value = valueOf(name, asked);
       entries[`GL_TEXTURE_${name}`] = name in CHOICES ? device.enumText(value) : numberText(value);
     }
+    if (device.isWebGl2 && (immutable || !old)) entries.GL_TEXTURE_IMMUTABLE_FORMAT = flagText(immutable);
     return this.capture.state(groupOf('Sampler', entries));
   }
 
