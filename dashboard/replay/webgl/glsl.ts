@@ -29,18 +29,28 @@ export const isModern = (source: string): boolean => /^\s*#\s*version\s+3/.test(
 
 export const needsUpgrade = (source: string): boolean => !isModern(source) && source.search(BUILT_IN) >= 0;
 
+/** GLSL ES 3.10 can give a binding or a location to what 3.00 matches by name, as replay does. */
+function withoutPlaces(source: string, stage: Stage): string {
+  return source.replace(/\blayout\s*\(([^()]*)\)(?=([^;{]*))/g, (whole, list: string, declared: string) => {
+    const keepsLocation = mentions(declared, stage === 'vertex' ? 'in' : 'out');
+    const dropped = keepsLocation ? /^\s*binding\b/ : /^\s*(binding|location)\b/;
+    const kept = list.split(',').filter((qualifier) => !dropped.test(qualifier));
+    return (kept.length ? `layout(${kept.join().replaceAll('\n', ' ')})` : '') + blank(whole);
+  });
+}
+
 /** Without comments or `#line`, with its version first, and asking for no more than WebGL 2 has. */
-export function tidied(source: string): string {
+export function tidied(source: string, stage: Stage): string {
   const text = source
     .replace(/\r\n?/g, '\n')
     .replace(/\0+$/, '')
     .replace(/\/\/.*|\/\*[^]*?\*\//g, blank)
     .replace(/^[ \t]*#[ \t]*(line\b|extension\s+GL_OES_EGL_image_external).*/gm, '')
     .replace(/\bsamplerExternalOES\b/g, 'sampler2D');
-  return text.replace(
-    /^(\s*)#[ \t]*version[ \t]+3[012]0[ \t]+es\b/,
-    (_, before) => `#version 300 es${before}`,
-  );
+  const [head, before, minor] = /^(\s*)#[ \t]*version[ \t]+3([012])0[ \t]+es\b/.exec(text) ?? [];
+  if (!head) return text;
+  const body = text.slice(head.length);
+  return `#version 300 es${before}${minor === '0' ? body : withoutPlaces(body, stage)}`;
 }
 
 /** Adds declarations where they may first stand: after the last `#extension`, and outside any `#if`. */

@@ -124,7 +124,7 @@ export class Programs {
     const places = this.placesOf(program);
     const texts = await Promise.all(places.map((at) => shaderSource(this.recipe, edits, program, at)));
     if (this.recipe.model.capture.api === 'gl') return this.linkTranslated(texts, places);
-    const [vertex, fragment] = texts.map(tidied) as [string, string];
+    const [vertex, fragment] = STAGES.map((stage, at) => tidied(texts[at]!, stage)) as [string, string];
     const captured = (name: string) => name.replaceAll(OWN, '');
     if (isModern(vertex) || isModern(fragment)) return this.link({ vertex, fragment }, places, captured);
     // As it is, 1.00 is surest to give the same bits, and allows some things that 3.00 does not.

@@ -71,8 +71,7 @@ export class Surface implements Size {
 
   /** With nothing else attached. */
   get framebuffer(): Framebuffer {
-    const depth = isDepth(this.format);
-    return (this.alone ??= new Framebuffer(this.gpu, depth ? [] : [this], depth ? this : undefined));
+    return (this.alone ??= this.newFramebuffer());
   }
 
   attach(point: number): void {
@@ -84,19 +83,25 @@ export class Surface implements Size {
   /** Copies a box to the same place in one of the same format and of one sample, which resolves it. */
   copyTo(other: Surface, box: Box = this.whole): void {
     const { gl } = this.gpu;
-    const [from, to] = [this.framebuffer, other.framebuffer];
+    // ANGLE's blit misses a clear that was made through another framebuffer since this one was last drawn to.
+    const [to, from] = [other.framebuffer, this.newFramebuffer()];
     to.bind();
     from.bind(gl.READ_FRAMEBUFFER);
     this.gpu.plain();
     const corners = [box[0], box[1], box[0] + box[2], box[1] + box[3]] as const;
     const mask = isDepth(this.format) ? gl.DEPTH_BUFFER_BIT | gl.STENCIL_BUFFER_BIT : gl.COLOR_BUFFER_BIT;
     gl.blitFramebuffer(...corners, ...corners, mask, gl.NEAREST);
+    from.destroy();
   }
 
   destroy(): void {
     this.alone?.destroy();
     this.gpu.gl.deleteTexture(this.texture);
     this.gpu.gl.deleteRenderbuffer(this.renderbuffer);
+  }
+
+  private newFramebuffer(): Framebuffer {
+    return isDepth(this.format) ? new Framebuffer(this.gpu, [], this) : new Framebuffer(this.gpu, [this]);
   }
 }
 

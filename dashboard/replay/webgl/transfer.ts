@@ -1,5 +1,5 @@
 // Replays a blit or a copy, from the capture's picture of its source.
-import type { Aspect, CaptureDraw, Plane } from '../../client/capture-types';
+import type { Aspect, CaptureDraw } from '../../client/capture-types';
 import type { Texels } from '../../client/picture-texels';
 import { Refusal } from '../backend';
 import { settingsOf, type Bench } from './bench';
@@ -11,6 +11,8 @@ import { borrowing, Surface } from './surface';
 import { keptPlanes } from './textures';
 
 const ASPECTS = { color: 'Color', depth: 'Depth', stencil: 'Stencil' } as const;
+/** It gives its source's level and layer itself. */
+const IMAGE_COPY = /^glCopyImageSubData.*?GL_\w+, (\d+), -?\d+, -?\d+, (\d+)/;
 
 interface Source {
   aspect: Aspect;
@@ -18,17 +20,22 @@ interface Source {
   texels: Texels;
 }
 
-async function sourceOf(bench: Bench, { inputs, state }: CaptureDraw, aspect: Aspect): Promise<Source> {
+async function sourceOf(
+  bench: Bench,
+  { inputs, state, call = '' }: CaptureDraw,
+  aspect: Aspect,
+): Promise<Source> {
   const { recipe } = bench;
   const textures = inputs.flatMap(({ texture }) => recipe.model.item('textures', texture) ?? []);
   const texture =
     textures.find(({ planes }) => planes.some((plane) => plane.aspect === aspect)) ?? textures[0];
   if (!texture) throw new Refusal('The capture does not have what it copies from.');
   const planes = keptPlanes(bench, texture, aspect, 'what it copies from');
-  const [level, layer] = settingsOf(recipe, state).numbers(`${aspect.toLowerCase()} level and layer`) ?? [];
-  const isRead = (plane: Plane) => plane.level === level && plane.layer === layer;
-  const plane = planes.length === 1 ? planes[0] : planes.find(isRead);
-  if (!plane) throw new Refusal('The capture does not say which level and layer of its source it copies.');
+  const entry = `${aspect === 'Color' ? 'colour' : aspect.toLowerCase()} level and layer`;
+  const [level = 0, layer = 0] =
+    IMAGE_COPY.exec(call)?.slice(1).map(Number) ?? settingsOf(recipe, state).numbers(entry) ?? [];
+  const plane = planes.find((each) => each.level === level && each.layer === layer);
+  if (!plane) throw new Refusal(`The capture lacks level ${level}, layer ${layer} of what it copies from.`);
   return { aspect, format: texture.format ?? '', texels: await recipe.picture(plane.picture) };
 }
 

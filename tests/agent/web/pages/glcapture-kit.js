@@ -4,7 +4,9 @@
 export function kit(api = 'webgl2', attributes = {}) {
   const canvas = Object.assign(document.createElement('canvas'), { width: 16, height: 16 });
   const gl = canvas.getContext(api, { antialias: false, ...attributes });
-  const head = api === 'webgl2' ? '#version 300 es\nprecision highp float;\n' : 'precision highp float;\n';
+  const version = api === 'webgl2' ? '#version 300 es\n' : '';
+  const withHead = (source) =>
+    version + source.replace(/^(\s*#extension.*\n)*/, '$&precision highp float;\n');
   const COVER = `uniform float z;
     void main() { gl_Position = vec4(gl_VertexID == 1 ? 3. : -1., gl_VertexID == 2 ? 3. : -1., z, 1); }`;
 
@@ -15,7 +17,7 @@ export function kit(api = 'webgl2', attributes = {}) {
       [gl.FRAGMENT_SHADER, fragment],
     ]) {
       const shader = gl.createShader(type);
-      gl.shaderSource(shader, head + source);
+      gl.shaderSource(shader, withHead(source));
       gl.compileShader(shader);
       if (!gl.getShaderParameter(shader, gl.COMPILE_STATUS)) throw new Error(gl.getShaderInfoLog(shader));
       gl.attachShader(made, shader);
