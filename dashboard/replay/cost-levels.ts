@@ -13,7 +13,7 @@ import { quantile, Stopwatch, type Work } from './cost-stopwatch';
 
 const GRIDS = [1, 4, 16, 32, 64];
 const REFERENCE_GRID = 16;
-const MOST_SWEEPS = 6;
+const MOST_SWEEPS = 12;
 /** The hottest tile's repeats stay within this, far below what makes a browser reset the GPU. */
 const MOST_READING_NS = 100e6;
 /** A batch is short, so that the clock is steady within it and leaving is quick. */
@@ -107,7 +107,7 @@ class Level {
     const causes: [Roughness, boolean][] = [
       ['timer-steps', steps],
       ['vertex-cost', fixed],
-      ['noise', noise || this.uniform!.hiddenBy().noise],
+      ['noise', noise],
       ['skipped-repeats', this.watch.blended],
     ];
     return causes.flatMap(([cause, holds]) => (holds ? [cause] : []));
@@ -144,8 +144,9 @@ class Level {
     const { steps, fixed } = uniform.hiddenBy();
     const whole = this.whole.uniform!.nsPerPixel(0);
     // Where the uniform draw is too quick to be read in these tiles, the coarser grid's readings of it serve.
+    const legible = whole && !steps && !fixed;
     const own = tiles.map((tile) =>
-      whole && !steps && !fixed ? (uniform.nsPerPixel(tile) ?? 0) / whole : 0,
+      legible && uniform.agrees(tile) ? (uniform.nsPerPixel(tile) ?? 0) / whole : 0,
     );
     const median = quantile(own.filter(Boolean), 0.5);
     this.costs = new Array<number>(grid.length).fill(0);

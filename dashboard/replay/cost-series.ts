@@ -48,6 +48,10 @@ export class Series {
     this.idleNs = usualLeast(this.idles)!;
   }
 
+  agrees(tile: number): boolean {
+    return this.tiles.get(tile)?.agreed !== undefined;
+  }
+
   /** Whether it needs no more readings. */
   isSettled(tile: number): boolean {
     const found = this.tiles.get(tile);
@@ -82,7 +86,7 @@ export class Series {
     const scatter = (quantile(this.idles, 0.5) ?? 0) - (quantile(this.idles, 0.1) ?? 0) - this.watch.stepNs;
     const steps = this.watch.tooQuick(mean);
     const fixed = (this.fixedNs ?? 0) * this.calibration.repeats > MOST_IDLE * mean;
-    const unsettled = tiles.filter((tile) => this.tiles.get(tile)!.agreed === undefined).length;
+    const unsettled = [...this.tiles.values()].filter(({ agreed, least }) => agreed !== least).length;
     return { steps, fixed, noise: unsettled > tiles.length / 20 || (!fixed && scatter > mean / 4) };
   }
 

@@ -4,15 +4,18 @@
 // much slower the GPU runs now. Whatever else disturbs a reading only lengthens it, so the least is the truest.
 import { Refusal, type Area, type PassRun, type Timer, type Timing } from './backend';
 
-/** What a reading should at least measure, in nanoseconds and in the timer's steps. */
-const ENOUGH_NS = { gpu: 0.3e6, clock: 4e6 };
+/** What a reading should measure, in nanoseconds and in the timer's steps. A longer one is more often interrupted. */
+const ENOUGH_NS = { gpu: 0.15e6, clock: 4e6 };
 const ENOUGH_STEPS = 20;
 /** With fewer steps than this, a reading is rough. */
 const LEAST_STEPS = 10;
 const MOST_REPEATS = 2048;
 /** Repeating does not lift a tile out of the vertex cost, so it stops once a reading is this many times enough. */
 const MOST_WASTE = 4;
-const TRIES = 3;
+const TRIES = 4;
+/** How often a GPU must be seen to skip repeats. */
+const SKIP_TRIALS = 3;
+const LEAST_REFERENCE_SIDE = 8;
 const READINGS_FOR_STEP = 6;
 /** Two readings agree within this share of their length, and one step. */
 const TOLERANCE = 0.08;
@@ -74,17 +77,26 @@ export class Stopwatch {
     return ns < LEAST_STEPS * this.stepNs;
   }
 
-  /** `tile` becomes the reference, and `pixel` is one of its own. */
+  /** `tile`, or a corner of it, becomes the reference, and `pixel` is one of its own. */
   async *start(tile: Area, pixel: Area): Work<void> {
     // The first two also compile and upload.
     const once = (what: Timing['what']) => ({ what, repeats: 1, scissor: pixel });
     const first = yield* this.least([once('draw'), once('uniform'), { ...once('draw'), repeats: 0 }]);
     this.overheadNs = first[2]!;
     this.blended = yield* this.skipsRepeats(tile, pixel);
-    const { repeats, ns } = yield* this.calibrate('draw', tile, null, { enoughs: 2 });
+    let scissor = tile;
+    let { repeats, ns } = yield* this.calibrate('draw', scissor, null, { enoughs: 2 });
+    while (
+      repeats === 1 &&
+      ns > 4 * this.enoughNs &&
+      Math.max(scissor.width, scissor.height) >= 2 * LEAST_REFERENCE_SIDE
+    ) {
+      scissor = { ...scissor, width: Math.ceil(scissor.width / 2), height: Math.ceil(scissor.height / 2) };
+      ({ repeats, ns } = yield* this.calibrate('draw', scissor, null, { enoughs: 2 }));
+    }
     if (ns === 0) throw new Refusal('This GPU’s timer reads zero for it, however often it is repeated.');
     // One that is lost in the timer's steps would add more error than it takes out.
-    this.reference = ns < ENOUGH_STEPS * this.stepNs ? null : { what: 'draw', repeats, scissor: tile };
+    this.reference = ns < ENOUGH_STEPS * this.stepNs ? null : { what: 'draw', repeats, scissor };
   }
 
   /** Finds the repeats with which `tile` takes enough longer than `pixel`, or than nothing. */
@@ -117,8 +129,12 @@ export class Stopwatch {
     const time = (all: readonly Timing[]) => this.time(all.map((timing) => ({ ...timing, blended })));
     if (!reference) return time(timings);
     // The first also wakes a GPU that has idled.
-    const [waking, before, ...readings] = await time([reference, reference, ...timings, reference]);
-    const now = Math.min(...[waking, before, readings.pop()].map((ns) => ns || Infinity));
+    const readings = await time([reference, reference, ...timings, reference, reference]);
+    const ends = [readings.splice(0, 2), readings.splice(-2)].map((pair) =>
+      Math.min(...pair.map((ns) => ns || Infinity)),
+    );
+    // A reference that was itself interrupted would make every reading too short, so both ends must show a slowing.
+    const now = leastAgreeing(ends, this.stepNs) ?? Math.min(...ends, references.at(-1) ?? Infinity);
     if (now === Infinity) return readings.map(() => null);
     references.push(now);
     return readings.map((ns) => ns && (ns * references[0]!) / now);
@@ -129,12 +145,15 @@ export class Stopwatch {
     const { repeats } = yield* this.calibrate('uniform', tile, pixel, { least: 16, blended: true });
     const both = (blended: boolean) =>
       [tile, pixel].map((scissor): Timing => ({ what: 'uniform', repeats, scissor, blended }));
-    const [layered = 0, layeredIdle = 0, opaque = 0, opaqueIdle = 0] = yield* this.least([
-      ...both(true),
-      ...both(false),
-    ]);
-    const shaded = layered - layeredIdle;
-    return shaded > Math.max(this.enoughNs, layeredIdle) / 2 && opaque - opaqueIdle < shaded / 5;
+    for (let trial = 0; trial < SKIP_TRIALS; trial++) {
+      const [layered = 0, layeredIdle = 0, opaque = 0, opaqueIdle = 0] = yield* this.least([
+        ...both(true),
+        ...both(false),
+      ]);
+      const shaded = layered - layeredIdle;
+      if (shaded < Math.max(this.enoughNs, layeredIdle) / 2 || opaque - opaqueIdle > shaded / 5) return false;
+    }
+    return true;
   }
 
   private async time(timings: readonly Timing[]): Promise<(number | null)[]> {
@@ -152,7 +171,7 @@ export class Stopwatch {
   private async *least(timings: readonly Timing[]): Work<number[]> {
     const least = timings.map(() => Infinity);
     for (let tries = 0; tries < TRIES || least.includes(Infinity); tries++) {
-      if (tries === 4 * TRIES) throw new Refusal('This GPU’s timer disowns its readings.');
+      if (tries === 3 * TRIES) throw new Refusal('This GPU’s timer disowns its readings.');
       (await this.time(timings)).forEach((ns, at) => (least[at] = Math.min(least[at]!, ns ?? Infinity)));
       yield;
     }

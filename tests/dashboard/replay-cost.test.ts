@@ -25,6 +25,8 @@ const QUIET = {
   /** The shares of readings that something else lengthens, and that the timer disowns. */
   spikes: 0,
   disowned: 0,
+  /** How often another program takes the GPU for some milliseconds, for each millisecond of work. */
+  interruptions: 0,
   skipsRepeats: false,
 };
 type Gpu = typeof QUIET;
@@ -62,6 +64,7 @@ async function measure(changes: Partial<Gpu>, across = 16) {
     const work = repeats * (what === 'draw' ? gpu.vertexNs : 50) + shaded * shading[what](scissor);
     let ns = (gpu.overheadNs + work * gpu.slowness(now / 1e9)) * (1 + gpu.jitter * random());
     if (random() < gpu.spikes) ns *= 1.3 + 5 * random();
+    if (random() > Math.exp((-gpu.interruptions * ns) / 1e6)) ns += (1 + 6 * random()) * 1e6;
     const step = gpu.timer.stepNs!;
     const steps = Math.floor((now + ns) / step) - Math.floor(now / step);
     [now, longest] = [now + ns, Math.max(longest, ns)];
@@ -171,6 +174,15 @@ test.each([1, 2, 3, 4, 5, 6])('with every fault at once, seed %i finds the hot q
   expect(Math.min(...where(true))).toBeGreaterThan(Math.max(...where(false)));
 });
 
+test.each([1, 2, 3])(
+  'a GPU that is shared with a busy program gives the same map, with seed %i',
+  async (seed) => {
+    const { ratios, map } = await measure({ seed, interruptions: 0.5, jitter: 0.04 });
+    expect(spread(ratios, 0.05)).toBeLessThan(0.1);
+    expect(map.rough).not.toContain('skipped-repeats');
+  },
+);
+
 test('tiles that the draw does not reach are not timed', async () => {
   const { map, grid, asked } = await measure({ cost: (x, y) => (x < 40 && y < 30 ? 5 : 0) });
   expect(map.ns_per_pixel.flatMap((ns, tile) => (ns ? [tile] : []))).toEqual([0, 1]);
@@ -197,13 +209,13 @@ test.each<[string, Partial<Gpu>]>([
   ['timer-steps', { timer: { kind: 'clock', stepNs: 1e6 }, cost: () => 0.5, vertexNs: 10 }],
   ['timer-steps', { timer: { kind: 'gpu', stepNs: 1e6 }, stepKnown: false, cost: () => 0.5, vertexNs: 10 }],
   ['vertex-cost', { vertexNs: 400_000 }],
-  ['noise', { spikes: 0.9 }],
+  ['noise', { interruptions: 10 }],
 ])('it says when it is rough by %s', async (cause, gpu) => {
   expect((await measure(gpu)).map.rough).toEqual([cause]);
 });
 
 test('what the timer disowns is unknown, never zero', async () => {
-  const { map } = await measure({ disowned: 0.6 });
+  const { map } = await measure({ disowned: 0.7 });
   expect(map.ns_per_pixel).toContain(null);
   expect(map.ns_per_pixel).not.toContain(0);
   await expect(measure({ disowned: 1 })).rejects.toThrow('disowns its readings');

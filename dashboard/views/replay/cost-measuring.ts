@@ -9,6 +9,8 @@ import { useReplay } from './queries';
 
 /** A draw that is only stepped past is not timed. */
 const REST_MS = 300;
+/** Painting takes the same GPU, so it is rare. */
+const PAINT_MS = 250;
 const MOST_KEPT = 64;
 
 const kept = new WeakMap<Session, Map<string, CostMap>>();
@@ -33,11 +35,16 @@ export function useMeasuring(step: number, across: Across, enabled: boolean): Me
     const leaving = new AbortController();
     const { signal } = leaving;
     const measure = async () => {
-      const onProgress = (progress: CostProgress) => setLatest({ ...progress, of });
+      let due = 0;
+      const onProgress = (progress: CostProgress) => {
+        if (performance.now() < due) return;
+        due = performance.now() + PAINT_MS;
+        setLatest({ ...progress, of });
+      };
       const map = await engine.costMap(session, step, across, { edits, signal, onProgress });
       const maps = [...(kept.get(session) ?? [])].slice(1 - MOST_KEPT);
       kept.set(session, new Map(maps).set(key, map));
-      onProgress({ map, done: 1 });
+      setLatest({ map, done: 1, of });
     };
     const fail = ({ message }: Error) =>
       signal.aborted || setLatest({ map: null, done: 0, of, failure: message });

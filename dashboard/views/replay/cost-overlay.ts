@@ -42,7 +42,7 @@ export class CostOverlay implements Overlay {
 
   readonly describe = (texel: Texel): string => {
     const ns = this.map.ns_per_pixel[this.grid.at(texel)];
-    return ns ? `${formatNs(ns)} a pixel` : ns === 0 ? 'No cost' : 'Cost unknown';
+    return ns ? `${formatNs(ns)} a pixel` : ns === 0 ? 'No measurable cost' : 'Cost unknown';
   };
 
   paintTiles(context: CanvasRenderingContext2D, { width, height }: Size, left = 0, top = 0): void {
