@@ -1,11 +1,7 @@
-// Keeps what has been put on the GPU, up to a total size, so that stepping does not send it again.
+// The backend's store, which also keeps the page's buffers.
 import type { CaptureBuffer } from '../../client/capture-types';
+import { Store as SharedStore, type Stored } from '../store';
 import type { Gpu } from './gpu';
-
-export interface Stored {
-  bytes: number;
-  destroy(): void;
-}
 
 /** A kept part of one of the page's buffers. Its byte at `offset` is at `offset - origin` in `buffer`. */
 export interface Placed {
@@ -21,37 +17,12 @@ export function place(gpu: Gpu, { offset }: CaptureBuffer, bytes: ArrayBuffer): 
   return { buffer, origin: offset - lead };
 }
 
-export class Store {
-  /** The least recently used comes first. */
-  private readonly kept = new Map<string, Stored>();
-  private readonly pending = new Map<string, Promise<Stored>>();
-  private bytes = 0;
-  private users = 0;
-
+export class Store extends SharedStore {
   constructor(
     private readonly gpu: Gpu,
-    private readonly mostBytes: number,
-  ) {}
-
-  /** Nothing is dropped until `work` is done, so what it gets stays good that long. */
-  async using<Result>(work: () => Promise<Result>): Promise<Result> {
-    this.users++;
-    try {
-      return await work();
-    } finally {
-      if (!--this.users) this.trim();
-    }
-  }
-
-  /** A failure is not kept. */
-  async get<Item extends Stored>(key: string, make: () => Promise<Item>): Promise<Item> {
-    const known = this.find(key) ?? this.pending.get(key);
-    if (known) return known as Item | Promise<Item>;
-    const made = make()
-      .then((item) => this.keep(key, item))
-      .finally(() => this.pending.delete(key));
-    this.pending.set(key, made);
-    return made;
+    mostBytes: number,
+  ) {
+    super(mostBytes);
   }
 
   /** For use within `checked`. Nothing may write to it. */
@@ -61,26 +32,5 @@ export class Store {
     if (known) return known;
     const placed = place(this.gpu, part, bytes);
     return this.keep(key, { ...placed, bytes: placed.buffer.size, destroy: () => placed.buffer.destroy() });
-  }
-
-  private find(key: string): Stored | undefined {
-    const item = this.kept.get(key);
-    if (item && this.kept.delete(key)) this.kept.set(key, item);
-    return item;
-  }
-
-  private keep<Item extends Stored>(key: string, item: Item): Item {
-    this.kept.set(key, item);
-    this.bytes += item.bytes;
-    return item;
-  }
-
-  private trim(): void {
-    for (const [key, item] of this.kept) {
-      if (this.bytes <= this.mostBytes) return;
-      this.kept.delete(key);
-      this.bytes -= item.bytes;
-      item.destroy();
-    }
   }
 }

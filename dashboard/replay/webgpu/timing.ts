@@ -1,5 +1,6 @@
 // Times a draw, repeated under a scissor. WebGPU times only whole passes, so each timing is a pass.
 import type { Timer, Timing } from '../backend';
+import { clockStepNs } from '../clock';
 import { hasDepth, scalarOf } from './formats';
 import type { Borrow, Gpu } from './gpu';
 import type { Outputs } from './outputs';
@@ -36,15 +37,7 @@ const commonDivisor = (one: bigint, other: bigint): bigint =>
 
 /** Browsers round their timers and do not say by how much, so the step is measured. */
 export async function timerOf(gpu: Gpu): Promise<Timer> {
-  if (!gpu.has('timestamp-query')) {
-    const steps = [0, 1, 2].map(() => {
-      const start = performance.now();
-      let now = start;
-      while (now === start) now = performance.now();
-      return now - start;
-    });
-    return { kind: 'clock', stepNs: Math.round(1e6 * Math.min(...steps)) };
-  }
+  if (!gpu.has('timestamp-query')) return { kind: 'clock', stepNs: clockStepNs() };
   const empty: TimedPass = (encoder, _, timestampWrites) =>
     encoder.beginComputePass({ timestampWrites }).end();
   const stamps: bigint[] = [];
