@@ -6,11 +6,11 @@
 // gets through is the one that it failed.
 import type { CaptureModel } from '../client/capture-model';
 import type { Texel } from '../client/picture-address';
-import { contains } from '../client/picture-texels';
+import { contains, type Size } from '../client/picture-texels';
 import { Refusal, type Area, type PassRun, type Tests } from './backend';
 import type { Cursor } from './cursor';
 import { NO_EDITS, type Edits } from './edits';
-import type { Asking, Session } from './session';
+import { Ended, type Asking, type Session } from './session';
 import { drawsOf, outputSize } from './steps';
 
 const LAST_TEST_FIRST = ['depth', 'stencil', 'discard', 'scissor', 'culling'] as const;
@@ -120,12 +120,10 @@ async function touchOf(tracing: Tracing, step: number, output: number): Promise<
   return verdict && { ...touch, ...verdict };
 }
 
-async function tracePass(tracing: Tracing, pass: number, output: number): Promise<PassTouches> {
+/** The pass's steps that may have touched the texel: all but the draws that miss it. */
+async function suspects(tracing: Tracing, pass: number, size: Size): Promise<number[]> {
   const { model, cursor, texel, edits, signal } = tracing;
-  const traced: PassTouches = { pass, output, touches: [], refused: [] };
-  const size = outputSize(model, pass, output);
-  if (!contains(size, texel)) return traced;
-  const { outputs } = model.frame.passes[pass]!;
+  const { outputs, draw_count } = model.frame.passes[pass]!;
   const reach = Number(outputs.some(({ target }) => (model.target(target)?.samples ?? 1) > 1));
   const [x, y] = [Math.max(0, texel.x - reach), Math.max(0, texel.y - reach)];
   const width = Math.min(size.width - 1, texel.x + reach) - x + 1;
@@ -133,18 +131,9 @@ async function tracePass(tracing: Tracing, pass: number, output: number): Promis
   const run = await cursor.within(pass, edits, signal).catch(unlessRefused);
   const draws = drawsOf(model, pass);
   const found = new Set(run ? await covering(run, draws, { x, y, width, height }, signal) : draws);
-  for (let step = model.firstDraw(pass); step <= model.lastDraw(pass); step++) {
-    if (model.frame.draws[step]!.kind === 'Draw' && !found.has(step)) continue;
-    signal.throwIfAborted();
-    try {
-      const touch = await touchOf(tracing, step, output);
-      if (touch) traced.touches.push(touch);
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      traced.refused.push({ step, reason: error.message });
-    }
-  }
-  return traced;
+  return Array.from({ length: draw_count }, (_, at) => model.firstDraw(pass) + at).filter(
+    (step) => model.frame.draws[step]!.kind !== 'Draw' || found.has(step),
+  );
 }
 
 export async function history(
@@ -155,11 +144,24 @@ export async function history(
   { edits = NO_EDITS, signal }: Asking = {},
 ): Promise<PassTouches[]> {
   const { model } = session;
+  // Each step is a turn of its own, so that the picture never waits for a long history.
+  const inTurn = <Result>(work: (tracing: Tracing) => Promise<Result>) =>
+    session.turn((cursor, signal) => work({ model, cursor, texel, edits, signal }), signal);
   const passes: PassTouches[] = [];
-  for (const writer of writersOf(model, pass, output)) {
-    const trace = (cursor: Cursor, signal: AbortSignal) =>
-      tracePass({ model, cursor, texel, edits, signal }, ...writer);
-    passes.push(await session.turn(trace, signal));
+  for (const [writer, written] of writersOf(model, pass, output)) {
+    const traced: PassTouches = { pass: writer, output: written, touches: [], refused: [] };
+    passes.push(traced);
+    const size = outputSize(model, writer, written);
+    if (!contains(size, texel)) continue;
+    for (const step of await inTurn((tracing) => suspects(tracing, writer, size))) {
+      try {
+        const touch = await inTurn((tracing) => touchOf(tracing, step, written));
+        if (touch) traced.touches.push(touch);
+      } catch (error) {
+        if (!(error instanceof Refusal) || error instanceof Ended) throw error;
+        traced.refused.push({ step, reason: error.message });
+      }
+    }
   }
   return passes;
 }

@@ -2,6 +2,7 @@
 export { Refusal } from './backend';
 export { clipSpace } from './clip-space';
 export { costMap } from './cost-map';
+export { translate } from './desktop-glsl';
 export { timeChange } from './draw-time';
 export { NO_EDITS } from './edits';
 export { history } from './history';

@@ -5,10 +5,14 @@ import type { Texel } from '../client/picture-address';
 import type { Texels } from '../client/picture-texels';
 import type { Area } from './backend';
 
+const ROUNDING = 2.5 / 255;
+
 export interface Match {
   /** Texels. A reduced picture has only some of them to compare. */
   compared: number;
   differing: number;
+  /** Those that differ by more than two steps of an 8-bit colour, which drivers' rounding does not explain. */
+  beyond_rounding: number;
   reduced: boolean;
   /** Of any channel, by `distance`. */
   largest: number;
@@ -37,6 +41,7 @@ export function match(replayed: Texels, reference: Texels): Match {
   const channels = Math.min(replayed.channels, reference.channels);
   const [ownRow, otherRow] = [replayed.newRow(), reference.newRow()];
   let [differing, largest, left, right, top, bottom] = [0, 0, Infinity, -1, Infinity, -1];
+  let beyond = 0;
   let worst: Texel | null = null;
   for (let row = 0; row < height; row++) {
     if (!reduced && replayed.sharesRow(reference, row)) continue;
@@ -53,6 +58,7 @@ export function match(replayed: Texels, reference: Texels): Match {
       }
       if (amount < 0) continue;
       differing++;
+      if (amount > ROUNDING) beyond++;
       if (!worst || amount > largest) [largest, worst] = [amount, { x, y }];
       if (x < left) left = x;
       if (x > right) right = x;
@@ -61,5 +67,5 @@ export function match(replayed: Texels, reference: Texels): Match {
     }
   }
   const area = worst && { x: left, y: top, width: right - left + 1, height: bottom - top + 1 };
-  return { compared: width * height, differing, reduced, largest, worst, area };
+  return { compared: width * height, differing, beyond_rounding: beyond, reduced, largest, worst, area };
 }

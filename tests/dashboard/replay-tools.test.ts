@@ -17,12 +17,18 @@ const picture = (width, height, values, bottom_up = false) =>
     Float32Array.from(values).buffer,
   );
 
+test('differences of up to two 8-bit steps are told from larger ones', () => {
+  const found = match(picture(4, 1, [0, 1 / 255, 2 / 255, 3 / 255]), picture(4, 1, [0, 0, 0, 0]));
+  expect(found).toMatchObject({ differing: 3, beyond_rounding: 1 });
+});
+
 test('a difference is placed from the top left, however the rows are stored', () => {
   expect(
     match(picture(3, 2, [0, 0.5, 0, 0, 0, 0.25], true), picture(3, 2, [0, 0, 0, 0, 0, 0], true)),
   ).toEqual({
     compared: 6,
     differing: 2,
+    beyond_rounding: 2,
     reduced: false,
     largest: 0.5,
     worst: { x: 1, y: 1 },

@@ -240,6 +240,7 @@ export function CaptureInspector(): ReactNode {
           {overdraw.note}
           {cost.note}
           <StatusNote />
+          {wanted?.replay && !loaded?.wanted.replay && <Note>Replaying…</Note>}
           {refusal && ready && (
             <Note trouble>
               <b>Not replayed.</b> {sentence(refusal)}

@@ -87,13 +87,13 @@ export function VerdictNote({
   const gpus = `Captured on ${model.capture.gpu || 'an unnamed GPU'}. Replayed on ${ready?.session.gpu}.`;
   return (
     <>
-      <Note trouble={!edited && !!match?.differing}>
+      <Note trouble={!edited && !!match?.beyond_rounding}>
         <span title={gpus}>
           <b>{edited ? 'Edited' : 'Replayed'}</b>
           {!match
             ? ': no captured picture to compare with'
             : match.differing
-              ? `, against ${against}${brief ? '' : `: ${describeDifference(match)}`}`
+              ? `, against ${against}${brief ? '' : `: ${describeDifference(match, !edited)}`}`
               : `: identical to ${against}${match.reduced ? `, in the ${plural(match.compared, 'texel')} that it kept` : ''}`}
           {!edited && edits !== NO_EDITS && '. Your edits do not reach it'}
         </span>
