@@ -18,6 +18,8 @@ import { useActions } from '../shell/actions';
 import { usePanelSize } from './panel-size';
 import { useCapture, useViewed, useViewer } from './viewer';
 
+const FOLD = 'Fold the timeline away, for a larger picture';
+
 const USUAL_LANE_PX = 40;
 
 /** A third of the window, or a little more if that shows every lane. Failing that, whole lanes and the bar that tells of the rest. */
@@ -112,6 +114,7 @@ export function TimelinePanel(): ReactNode {
   const canvas = useRef<HTMLCanvasElement>(null);
   const [timeline, setTimeline] = useState<CaptureTimeline>();
   const usual = usualHeight(frame.lanes.length);
+  const [folded, setFolded] = useState(false);
   const [height, setHeight] = usePanelSize('capture:timeline-height', usual, HEADER_PX, innerHeight * 0.7);
   const marks = useMemo(() => {
     const draws = [...model.frame.draws.keys()];
@@ -163,10 +166,11 @@ export function TimelinePanel(): ReactNode {
       keys: ['Z'],
       run: () => timeline?.zoomToPass(model.passOf(viewer.chosen ?? model.frame.draws.length - 1)),
     },
+    { group: 'Timeline', label: FOLD, keys: ['Shift+I'], run: () => setFolded(!folded) },
   ]);
 
   return (
-    <section className="capture-timeline panel" aria-label="Timeline">
+    <section className="capture-timeline panel" aria-label="Timeline" data-folded={folded}>
       <div className="toolbar">
         <StepControls />
         <Choice
@@ -205,6 +209,13 @@ export function TimelinePanel(): ReactNode {
         </ul>
         <div className="cluster wide-only">
           <ZoomButtons name="timeline" viewport={timeline?.viewport} fit={fit} />
+          <IconButton
+            icon="fold"
+            label={FOLD}
+            shortcut="Shift+I"
+            aria-pressed={folded}
+            onClick={() => setFolded(!folded)}
+          />
         </div>
       </div>
       <div className="graph" style={{ height }}>
