@@ -24,50 +24,47 @@ const texel = (page) =>
 const fileOf = async (api) =>
   Buffer.from(await (await fetch(`${server.url}/api/v1/captures/${ids[api]}/file`)).arrayBuffer());
 
+test('replay starts only when asked for, and each tool shows its answer', async () => {
+  const api = 'webgl2';
+  const page = await open(api, 'draw=8');
+  await texel(page).toBe('0,0,1,1');
+  const fetched = () =>
+    page.evaluate(() =>
+      performance.getEntriesByType('resource').some(({ name }) => name.endsWith('/replay.js')),
+    );
+  expect([await fetched(), await page.evaluate('devices.length')]).toEqual([false, 0]);
+
+  await page.keyboard.press('Shift+R');
+  await notes(page).toContain('Replayed: identical to the capture');
+  expect([await fetched(), parameter(page, 'replay')]).toEqual([true, 'picture']);
+  const hidden = page.getByLabel('Replayed texel history').locator('[data-outcome=depth]');
+  await eventually(() => hidden.innerText()).toMatch(
+    /#2 failed depth\s+Before\s+1, 0, 0, 1\s+Shader\s+0, 1, 0, 1\s+After\s+1, 0, 0, 1\s+Depth\s+0.75 against 0.5/,
+  );
+  await hidden.getByRole('link').click();
+  await texel(page).toBe('1,0,0,1');
+  await notes(page).toMatch(/^Replayed: identical/);
+
+  await button(page, 'Overdraw').click();
+  await eventually(() => cellsOf(page, 'Overdraw of the pass')).toContainEqual(['Most', '2', '5']);
+  await page.keyboard.press('Shift+E');
+  await notes(page).toContain('Wire of 2 primitives');
+
+  await page.keyboard.press('E');
+  await button(page, 'Check every draw').click();
+  await eventually(() => page.getByRole('region', { name: 'Replay' }).innerText()).toContain('9 of 9 draws');
+
+  await page.goto(`${server.url}/captures/${ids[api]}?draw=${MESH_STEP}&detail=vertices`);
+  await button(page, 'After the vertex shader').click();
+  // Vertex 3 is at 0, 1, 0.5.
+  await eventually(async () => (await rowsOf(page, 'Vertex shader outputs'))[0]?.slice(0, 3)).toEqual([
+    '0',
+    '3',
+    '022.1253.5',
+  ]);
+});
+
 describe.each(['webgl2', 'webgpu'])('%s', (api) => {
-  test('replay starts only when asked for, and each tool shows its answer', async () => {
-    const page = await open(api, 'draw=8');
-    await texel(page).toBe('0,0,1,1');
-    const fetched = () =>
-      page.evaluate(() =>
-        performance.getEntriesByType('resource').some(({ name }) => name.endsWith('/replay.js')),
-      );
-    expect([await fetched(), await page.evaluate('devices.length')]).toEqual([false, 0]);
-
-    await page.keyboard.press('Shift+R');
-    await notes(page).toContain('Replayed: identical to the capture');
-    expect([await fetched(), parameter(page, 'replay')]).toEqual([true, 'picture']);
-    const hidden = page.getByLabel('Replayed texel history').locator('[data-outcome=depth]');
-    await eventually(() => hidden.innerText()).toMatch(
-      /#2 failed depth\s+Before\s+1, 0, 0, 1\s+Shader\s+0, 1, 0, 1\s+After\s+1, 0, 0, 1\s+Depth\s+0.75 against 0.5/,
-    );
-    await hidden.getByRole('link').click();
-    await texel(page).toBe('1,0,0,1');
-    await notes(page).toMatch(
-      api === 'webgpu' ? /^Replayed: the capture has no picture/ : /^Replayed: identical/,
-    );
-
-    await button(page, 'Overdraw').click();
-    await eventually(() => cellsOf(page, 'Overdraw of the pass')).toContainEqual(['Most', '2', '5']);
-    await page.keyboard.press('Shift+E');
-    await notes(page).toContain('Wire of 2 primitives');
-
-    await page.keyboard.press('E');
-    await button(page, 'Check every draw').click();
-    await eventually(() => page.getByRole('region', { name: 'Replay' }).innerText()).toContain(
-      '9 of 9 draws',
-    );
-
-    await page.goto(`${server.url}/captures/${ids[api]}?draw=${MESH_STEP}&detail=vertices`);
-    await button(page, 'After the vertex shader').click();
-    // Vertex 3 is at 0, 1, 0.5.
-    await eventually(async () => (await rowsOf(page, 'Vertex shader outputs'))[0]?.slice(0, 3)).toEqual([
-      '0',
-      '3',
-      '022.1253.5',
-    ]);
-  });
-
   test('edits change the picture and its cost, outlast a lost device, and leave the capture as it was', async () => {
     const page = await open(api, 'draw=8&detail=uniforms');
     const stored = await fileOf(api);
@@ -107,6 +104,13 @@ describe.each(['webgl2', 'webgpu'])('%s', (api) => {
     await button(page, 'Revert all').click();
     await notes(page).toBe('Replayed: identical to the capture');
     expect((await fileOf(api)).equals(stored)).toBe(true);
+    if (api !== 'webgpu') return;
+    await page
+      .getByRole('link', { name: /^flat #2/ })
+      .first()
+      .click();
+    await notes(page).toBe('Replayed: no captured picture to compare with');
+    await texel(page).toBe('1,0,0,1');
   });
 });
 

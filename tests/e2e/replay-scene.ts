@@ -52,7 +52,9 @@ export async function captureScene(server, api) {
 
 /** A page of the server's, in a browser that has a GPU. Its `devices` are the contexts and devices that it made. */
 export async function openWithGpu(server, path, options = {}) {
-  const { page } = await openWebPage(server, '', { viewport: { width: 1400, height: 860 }, ...options });
+  // In this browser the software GPU also composites the page, so a moving progress bar would starve replay.
+  const usual = { viewport: { width: 1280, height: 720 }, reducedMotion: 'reduce' };
+  const { page } = await openWebPage(server, '', { ...usual, ...options });
   await page.addInitScript(() => {
     globalThis.devices = [];
     for (const [{ prototype }, name] of [

@@ -16,6 +16,7 @@ import {
   TEXEL,
   WHITE,
 } from './replay-scene';
+import { inPage, openWebPage } from './web';
 
 let server;
 beforeAll(async () => void (server = await startServer()));
@@ -154,6 +155,33 @@ describe.each(['webgl2', 'webgpu'])('%s', (api) => {
     expect(edges).toEqual(near(ends));
   });
 
+  test('an edit is carried through the passes that read or draw over it, and spoils no other picture', async () => {
+    const chain = await inPage(
+      (await openWebPage(server)).page,
+      async (tools, api) => (await import('/pages/replay-chain.js'))[api](tools, [0.2, 0.4, 0.6, 1]),
+      api,
+    );
+    const found = await inSession(await openWithGpu(server, '/captures'), chain, async ({ session }) => {
+      const { draws, layouts } = session.model.frame;
+      const [{ offset, layout }] = draws[0].blocks;
+      const field = layouts[layout - 1].fields.find(({ name }) => name === 'colour');
+      const bytes = new Uint8Array(Float32Array.of(0.8).buffer);
+      const edits = { shaders: [], uniforms: [{ step: 0, block: 0, offset: offset + field.offset, bytes }] };
+      const found = [];
+      for (const [step, asking] of [[4, { edits }], [4], [1], [1, { edits }]]) {
+        const { texels } = await session.picture(step, 0, asking);
+        found.push([0, 1].map((x) => texels.values({ x, y: 0 })));
+      }
+      return found;
+    });
+    expect(found).toEqual([
+      [WHITE, [0.4, 0.6, 0.8, 1]],
+      [WHITE, [0.4, 0.6, 0.2, 1]],
+      Array(2).fill([0.6, 0.4, 0.2, 1]),
+      Array(2).fill([0.6, 0.4, 0.8, 1]),
+    ]);
+  });
+
   test('a step whose shader was not kept is refused, and the rest go on where a picture allows', async () => {
     const made = await (
       await open()
@@ -172,7 +200,10 @@ describe.each(['webgl2', 'webgpu'])('%s', (api) => {
       };
     });
     expect(made).toMatchObject({ leftOut: [2], corner: 0, largest_difference: 0 });
-    expect(made.refusals[0]).toEqual({ steps: [2], reason: expect.stringMatching(/ke(pt|ep)/) });
+    expect(made.refusals[0]).toEqual({
+      steps: [2],
+      reason: expect.stringMatching(/vertex shader .*(not kept|budget)/),
+    });
     if (api === 'webgl2') expect(made).toMatchObject({ replayed: 8, identical: 8, refusals: [{}] });
     else
       expect(made.refusals[1]).toEqual({
