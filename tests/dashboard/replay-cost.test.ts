@@ -16,9 +16,9 @@ const QUIET = {
   stepKnown: true,
   /** Of a pixel, in nanoseconds. */
   cost: (x: number, y: number): number => (x >= 256 && y < 128 ? 20 : 2),
-  evenness: (_x: number, _y: number): number => 1,
+  evenness: (() => 1) as (x: number, y: number) => number,
   /** How much slower the GPU is, by the seconds that it has worked. */
-  slowness: (_seconds: number): number => 1,
+  slowness: (() => 1) as (seconds: number) => number,
   vertexNs: 500,
   overheadNs: 20_000,
   jitter: 0,
