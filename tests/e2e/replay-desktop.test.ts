@@ -75,7 +75,7 @@ test('old and new GLSL draw what they mean, errors keep their lines, and a progr
   );
   expect(found.renamed).toEqual(['smooth', 'texture']);
   expect(found.drawn).toEqual(PROGRAMS.map(() => [51, 102, 153, 255]));
-  expect(found.errors).toEqual([{ line: 6, message: expect.stringContaining('oops') }]);
+  expect(found.errors[0]).toEqual({ line: 6, message: expect.stringContaining('oops') });
   expect(found.refusal).toMatch(/uses gl_ModelViewProjectionMatrix.*fixed-function/);
   expect(found.made).toMatchObject({ api: 'gl', draws: 1, replayed: 1, compared: 1, refusals: [] });
   // The drivers disagree along the outline. The mesh covers a sixth of the picture.

@@ -84,7 +84,9 @@ export function VerdictNote({
   const { ready, edits } = useReplay();
   const { edited, match, detour } = verdict;
   const against = edited ? 'the unedited replay' : 'the capture';
-  const gpus = `Captured on ${model.capture.gpu || 'an unnamed GPU'}. Replayed on ${ready?.session.gpu}.`;
+  const { gpu } = model.capture;
+  const elsewhere = !edited && gpu && gpu !== ready?.session.gpu ? ' on another driver' : '';
+  const gpus = `Captured on ${gpu || 'an unnamed GPU'}. Replayed on ${ready?.session.gpu}.`;
   return (
     <>
       <Note trouble={!edited && !!match?.beyond_rounding}>
@@ -93,7 +95,7 @@ export function VerdictNote({
           {!match
             ? ': no captured picture to compare with'
             : match.differing
-              ? `, against ${against}${brief ? '' : `: ${describeDifference(match, !edited)}`}`
+              ? `${elsewhere}, against ${against}${brief ? '' : `: ${describeDifference(match, !edited)}`}`
               : `: identical to ${against}${match.reduced ? `, in the ${plural(match.compared, 'texel')} that it kept` : ''}`}
           {!edited && edits !== NO_EDITS && '. Your edits do not reach it'}
         </span>

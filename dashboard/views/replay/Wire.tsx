@@ -24,7 +24,8 @@ function meanLength(edges: Float32Array): number {
 }
 
 class WireOverlay implements Overlay {
-  private readonly context = document.createElement('canvas').getContext('2d')!;
+  /** The option keeps it off the GPU, where a browser takes seconds over a dense mesh's strokes. */
+  private readonly context = document.createElement('canvas').getContext('2d', { willReadFrequently: true })!;
   private drawn = '';
 
   private readonly length: number;

@@ -16,7 +16,7 @@ export function describeDifference(match: Match, acrossDrivers = true): string {
   const rounding =
     !acrossDrivers || beyond === differing
       ? ''
-      : `; ${beyond ? `only ${formatCount(beyond)}` : 'none'} by more than rounding`;
+      : `; ${beyond ? formatCount(beyond) : 'none'} by more than rounding`;
   return `${count} (${share}) ${differing === 1 ? 'differs' : 'differ'}, ${amount}, ${place}${rounding}`;
 }
 
