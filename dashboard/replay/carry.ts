@@ -3,12 +3,15 @@
 // A pass that edits reach is replayed with and without them. The texels that differ are laid over its captured
 // picture, so that what is carried on is the edit alone, and not how this GPU differs from the capture's. Backends
 // know nothing of it: they read a copy of the model, to which such pictures and their textures are added.
+//
+// On another driver than the capture's, depth is carried too, edited or not. After a depth pre-pass a draw is tested
+// against its own depth, and would vanish if the captured one were less by a rounding.
 import { CaptureModel } from '../client/capture-model';
 import type { Ref } from '../client/capture-types';
 import { Texels } from '../client/picture-texels';
-import type { Recipe } from './backend';
+import { Refusal, type Recipe } from './backend';
 import { NO_EDITS, type Edits } from './edits';
-import { reachOf, type Written } from './reach';
+import { depthWriter, reachOf, type Written } from './reach';
 
 /** Gives an output as its pass leaves it. Null if it has no texels. */
 export type Finish = (written: Written, edits: Edits) => Promise<Texels | null>;
@@ -19,8 +22,6 @@ export interface Carried {
   before: Ref[];
   textures: ReadonlyMap<Ref, Ref>;
 }
-
-export const NOTHING_CARRIED: Carried = { before: [], textures: new Map() };
 
 interface Known {
   passes: Map<number, Carried>;
@@ -50,6 +51,7 @@ export function laidOver(captured: Texels | null, plain: Texels, edited: Texels)
 export class Carrier {
   /** For the backend. */
   readonly recipe: Recipe;
+  onAnotherDriver = false;
   private readonly known = new WeakMap<Edits, Known>();
   /** Each lasts as long as its edits do. */
   private readonly added = new Map<Ref, WeakRef<Texels>>();
@@ -67,21 +69,26 @@ export class Carrier {
   }
 
   /** It replays the earlier passes that it needs, through `finish`. */
-  async into(pass: number, edits: Edits, finish: Finish): Promise<Carried> {
-    const reached = reachOf(this.captured.model, edits, pass);
-    if (!reached) return NOTHING_CARRIED;
-    if (!this.known.has(edits)) this.known.set(edits, { passes: new Map(), pictures: new Map() });
-    const known = this.known.get(edits)!;
+  async into(pass: number, given: Edits, finish: Finish): Promise<Carried> {
+    const { model } = this.captured;
+    const reached = reachOf(model, given, pass);
+    const edits = reached ? given : NO_EDITS;
+    const known = this.knownOf(edits);
     if (known.passes.has(pass)) return known.passes.get(pass)!;
     const picturesOf = async (list: (Written | undefined)[]) => {
       const refs: Ref[] = [];
       for (const written of list) refs.push(written ? await this.pictureOf(written, edits, finish) : 0);
       return refs;
     };
-    const carried = { before: await picturesOf(reached.before), textures: new Map<Ref, Ref>() };
-    for (const [texture, planes] of reached.textures) {
+    const carried = { before: await picturesOf(reached?.before ?? []), textures: new Map<Ref, Ref>() };
+    for (const [texture, planes] of reached?.textures ?? []) {
       const pictures = await picturesOf(planes);
       if (pictures.some(Boolean)) carried.textures.set(texture, this.addTexture(texture, pictures));
+    }
+    for (const [index, output] of model.frame.passes[pass]!.outputs.entries()) {
+      const written = this.onAnotherDriver && depthWriter(model, pass, output);
+      const own = written && (await this.depthOf(written, edits, finish));
+      if (own) carried.before[index] = own;
     }
     known.passes.set(pass, carried);
     return carried;
@@ -108,7 +115,7 @@ export class Carrier {
 
   /** 0 if the edits changed nothing in it. */
   private async pictureOf(written: Written, edits: Edits, finish: Finish): Promise<Ref> {
-    const { pictures } = this.known.get(edits)!;
+    const { pictures } = this.knownOf(edits);
     const key = `${written.pass} ${written.output}`;
     if (!pictures.has(key)) {
       const { model } = this.captured;
@@ -120,6 +127,26 @@ export class Carrier {
       pictures.set(key, texels && { ref: this.addPicture(texels), texels });
     }
     return pictures.get(key)?.ref ?? 0;
+  }
+
+  /** As this GPU draws it; 0 if it cannot. */
+  private async depthOf(written: Written, given: Edits, finish: Finish): Promise<Ref> {
+    const edits = reachOf(this.captured.model, given, written.pass) ? given : NO_EDITS;
+    const { pictures } = this.knownOf(edits);
+    const key = `depth ${written.pass} ${written.output}`;
+    if (!pictures.has(key)) {
+      const texels = await finish(written, edits).catch((error: unknown) => {
+        if (error instanceof Refusal) return null;
+        throw error;
+      });
+      pictures.set(key, texels && { ref: this.addPicture(texels), texels });
+    }
+    return pictures.get(key)?.ref ?? 0;
+  }
+
+  private knownOf(edits: Edits): Known {
+    if (!this.known.has(edits)) this.known.set(edits, { passes: new Map(), pictures: new Map() });
+    return this.known.get(edits)!;
   }
 
   private addPicture(texels: Texels): Ref {

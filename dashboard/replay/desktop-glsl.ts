@@ -17,7 +17,7 @@ export interface Translated {
 }
 
 const LEAST_VERSION = 330;
-const MOST_KEPT_LETTERS = 16 * 2 ** 20;
+const MOST_KEPT = 1024;
 const VERSION = /^[ \t]*#[ \t]*version[ \t]+(\d+)[ \t]*(\w*).*/m;
 const IDENTIFIER = /\b[A-Za-z_]\w*/g;
 /** Before GLSL 1.30 a program could use these as names. */
@@ -120,24 +120,27 @@ export function errorsIn(log: string): Translated['errors'] {
   return found.length ? found : [{ line: null, message: log.trim() }];
 }
 
-async function ask(stage: string, source: string): Promise<Translated> {
+/** A refusal is returned, so that it is kept: each draw with the program would otherwise ask again. */
+async function ask(stage: string, source: string): Promise<Translated | Refusal> {
   const answer = await send<ShaderTranslation>('POST', 'shaders/translation', {
     stage,
     source: modernised(stage, source),
   }).catch((error: Error) => {
-    throw error instanceof ServerRefusal ? new Refusal(`Its shader was not translated: ${error.message}`) : error;
+    throw error instanceof ServerRefusal
+      ? new Refusal(`Its shader was not translated: ${error.message}`)
+      : error;
   });
-  if (answer.refusal !== null) throw new Refusal(answer.refusal);
+  if (answer.refusal !== null) return new Refusal(answer.refusal);
   const errors = answer.errors === null ? [] : errorsIn(answer.errors);
   const [state] = FIXED_FUNCTION.exec(answer.source ?? errors.map(({ message }) => message).join()) ?? [];
   if (state)
-    throw new Refusal(`Its ${stage} shader uses ${state}, and a capture has no fixed-function state.`);
+    return new Refusal(`Its ${stage} shader uses ${state}, and a capture has no fixed-function state.`);
   if (answer.source === null) return { source: '', renamed: new Map(), errors };
   const made = fitted(stage, answer.source, source);
   return { source: made, renamed: renamings(made, source), errors };
 }
 
-const translations = new SharedCache<Translated>(MOST_KEPT_LETTERS, ({ source }) => source.length + 1024);
+const translations = new SharedCache<Translated | Refusal>(MOST_KEPT, () => 1);
 
 /** A shader that is GLSL ES already, as a desktop context may take, comes back as it is. */
 export async function translate(stage: string, source: string): Promise<Translated> {
@@ -145,5 +148,7 @@ export async function translate(stage: string, source: string): Promise<Translat
     throw new Refusal(`Its program has a ${stage} shader, and WebGL has no such stage.`);
   const [, version, profile] = VERSION.exec(plainLines(source)) ?? [];
   if (version === '100' || profile === 'es') return { source, renamed: new Map(), errors: [] };
-  return translations.get(`${stage} ${source}`, () => ask(stage, source));
+  const made = await translations.get(`${stage} ${source}`, () => ask(stage, source));
+  if (made instanceof Refusal) throw made;
+  return made;
 }

@@ -84,3 +84,19 @@ export function reachOf(model: CaptureModel, edits: Edits, pass: number): Reache
 /** Whether they bear on what this step leaves. */
 export const editsReach = (model: CaptureModel, edits: Edits, step: number): boolean =>
   (reachOf(model, edits, model.passOf(step))?.step ?? Infinity) <= step;
+
+/** For a depth output that the pass does not clear: the last earlier pass that changed it, if that drew. */
+export function depthWriter(model: CaptureModel, pass: number, own: Output): Written | undefined {
+  if (own.aspect !== 'Depth' || own.cleared_to || (model.target(own.target)?.samples ?? 1) > 1)
+    return undefined;
+  for (let earlier = pass - 1; earlier >= 0; earlier--) {
+    const { outputs, kind, draw_count } = model.frame.passes[earlier]!;
+    const output = outputs.findIndex((one) => one.target === own.target && samePlace(one, own));
+    if (output < 0 || draw_count === 0) continue;
+    const { before, after, cleared_to } = outputs[output]!;
+    if (!cleared_to && model.hasPicture(before) && contentKey(model, before) === contentKey(model, after))
+      continue;
+    return kind === 'Render' ? { pass: earlier, output } : undefined;
+  }
+  return undefined;
+}

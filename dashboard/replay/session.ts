@@ -50,6 +50,7 @@ export class Session {
     carrier: Carrier,
   ) {
     [this.model, this.gpu, this.timer] = [recipe.model, backend.gpu, backend.timer];
+    carrier.onAnotherDriver = backend.gpu !== this.model.capture.gpu;
     this.cursor = new Cursor(backend, this.model, carrier);
     this.lost = new Promise((resolve) => void backend.lost.then((why) => this.end(why) && resolve(why)));
   }

@@ -2,21 +2,25 @@
 import { expect, test } from 'vitest';
 import { CaptureModel } from '../../dashboard/client/capture-model';
 import { Texels } from '../../dashboard/client/picture-texels';
-import { laidOver } from '../../dashboard/replay/carry';
+import { Carrier, laidOver } from '../../dashboard/replay/carry';
+import { NO_EDITS } from '../../dashboard/replay/edits';
 import { editsReach } from '../../dashboard/replay/reach';
 
 /** Each pass is its target, whether it clears it, and the target that each of its draws reads, or 0. */
-function modelOf(passes) {
+function modelOf(passes, aspect = 'Color') {
   const [size, place] = [
     { width: 4, height: 4, layers: 1 },
-    { aspect: 'Color', level: 0, layer: 0 },
+    { aspect, level: 0, layer: 0 },
   ];
   const ids = [1, 2, 3];
   const frame = {
+    blobs: [],
+    pictures: [],
     targets: ids.map((id) => ({ id, ...size })),
     textures: ids.map((target) => ({ target, ...size, planes: [place] })),
     passes: passes.map(([target, clears, reads]) => ({
       outputs: [{ target, ...place, cleared_to: clears ? '0' : undefined }],
+      kind: 'Render',
       draw_count: reads.length,
     })),
     draws: passes.flatMap(([, , reads]) => reads.map((texture) => ({ inputs: [{ texture }] }))),
@@ -53,3 +57,32 @@ test('only the texels that an edit changed replace the captured ones', () => {
   expect(laidOver(captured, plain, plain)).toBeNull();
   expect(laidOver(row(1, 2), plain, edited)).toBe(edited);
 });
+
+test.each([true, false])(
+  'a pass starts from this GPU’s own depth only on another driver: %s',
+  async (other) => {
+    const layout = { component: 'Float32', channels: 1, width: 1, height: 1, bottom_up: false };
+    const own = new Texels(layout, Float32Array.of(0.5).buffer);
+    const carrier = new Carrier({
+      model: modelOf(
+        [
+          [1, true, [0]],
+          [2, true, [0]],
+          [1, false, [0]],
+        ],
+        'Depth',
+      ),
+    });
+    carrier.onAnotherDriver = other;
+    const finished = [];
+    const finish = async ({ pass }) => (finished.push(pass), own);
+    const starts = [];
+    for (const pass of [0, 1, 2, 2]) {
+      const [picture] = (await carrier.into(pass, NO_EDITS, finish)).before;
+      starts.push(picture ? await carrier.recipe.picture(picture) : null);
+    }
+    expect([starts, finished]).toEqual(
+      other ? [[null, null, own, own], [0]] : [[null, null, null, null], []],
+    );
+  },
+);
