@@ -167,7 +167,9 @@ export class UniformValues {
     const candidates = [...this.elements.values()].filter(({ uniform, at }) => {
       const words = this.wordsOf(uniform);
       const same = (value: number, i: number): boolean =>
-        Object.is(words[at + i], words === this.floats ? value : value | 0);
+        words === this.floats
+          ? Object.is(words[at + i], value)
+          : Number.isInteger(value) && words[at + i] === (value | 0);
       return accepts(uniform, setter) && held.every(same);
     });
     if (candidates.length < 2) return candidates[0];

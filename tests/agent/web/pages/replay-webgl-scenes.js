@@ -198,12 +198,13 @@ export function vertices({ gl, program, buffer }) {
      layout(location = 4) in mat2 turn; layout(location = 6) in uint fixedly;
      uniform Look { mat3x2 move; float scales[2]; } look;
      struct Light { bvec2 on; uvec3 colour; }; uniform Light lights[2];
+     uniform bool absent; uniform float weight;
      out vec4 shade; flat out ivec2 ids;
      #ifdef NEVER
-     out float absent;
+     out float never;
      #endif
      void main() {
-       shade = packs + vec4(vec3(lights[1].colour) / 50., lights[1].on.y) + float(fixedly) / 40.;
+       shade = packs + vec4(vec3(lights[1].colour) / 50., lights[1].on.y) + float(fixedly) / 40. + (absent ? .3 : weight / 9.);
        ids = whole + ivec2(gl_InstanceID, gl_DrawID);
        gl_PointSize = 2.;
        gl_Position = vec4(look.move * vec3(turn * place, 1) * look.scales[1], 0, 1);
@@ -212,6 +213,9 @@ export function vertices({ gl, program, buffer }) {
   gl.useProgram(used);
   gl.uniform2i(gl.getUniformLocation(used, 'lights[1].on'), 0, 1);
   gl.uniform3ui(gl.getUniformLocation(used, 'lights[1].colour'), 3, 9, 14);
+  // The capture must tell whose location this is by its value, which as a whole number is also that of `absent`.
+  const weight = gl.getUniformLocation(used, 'weight');
+  gl.uniform1f(weight, 0.5);
   const look = new Float32Array(128);
   look.set([1, 0.1, 0, 0, 0, 1, 0, 0, 0.1, 0, 0, 0, 5, 0, 0, 0, 0.9], 64);
   gl.uniformBlockBinding(used, 0, 3);
@@ -243,6 +247,7 @@ export function vertices({ gl, program, buffer }) {
       );
       gl.vertexAttribPointer(1, 2, gl.FLOAT, false, 0, offset);
     };
+    gl.uniform1f(weight, 0.25);
     stream(1);
     gl.drawElementsInstanced(gl.TRIANGLE_STRIP, 8, gl.UNSIGNED_BYTE, 0, 5);
     stream(3);
