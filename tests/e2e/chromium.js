@@ -16,3 +16,12 @@ export const GPU_FLAGS = [
   '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup',
   '--js-flags=--expose-gc',
 ];
+
+/** In place of SwiftShader. WebGL then needs a display. */
+export const SYSTEM_GPU_FLAGS = [
+  ...GPU_FLAGS.filter((flag) => !flag.endsWith('=swiftshader') && !flag.endsWith('=Vulkan')),
+  '--use-gl=angle',
+  '--use-angle=gles-egl',
+  '--enable-gpu',
+  '--ignore-gpu-blocklist',
+];

@@ -57,27 +57,8 @@ export async function openReplayer(server) {
   return { page, messages, replay, report: (id) => replay(id, ({ reportOn, recipe }) => reportOn(recipe)) };
 }
 
-/** The shares of the texels of the frame's last picture that differ at all, and by more than rounding. */
-export async function sharesThatDiffer({ Session, recipe, capturedPicture }) {
-  const step = recipe.model.frame.draws.length - 1;
-  const session = await Session.open(recipe);
-  try {
-    const { texels } = await session.picture(step, 0);
-    const captured = await recipe.picture(capturedPicture(recipe.model, step, 0));
-    const [own, other, counts] = [texels.newRow(), captured.newRow(), [0, 0]];
-    for (let y = 0; y < texels.height; y++) {
-      texels.readRow(y, own);
-      captured.readRow(y, other);
-      for (let at = 0; at < own.length; at += texels.channels) {
-        let most = 0;
-        for (let end = at; end < at + texels.channels; end++)
-          most = Math.max(most, Math.abs(own[end] - other[end]));
-        counts[0] += most > 0;
-        counts[1] += most > 2.5 / 255;
-      }
-    }
-    return counts.map((count) => count / (texels.width * texels.height));
-  } finally {
-    session.close();
-  }
+/** In a report, the shares of the texels of the frame's last step that differ at all, and by more than rounding. */
+export function sharesThatDiffer({ differences, draws, other_steps: others }) {
+  const last = differences.find(({ step }) => step === draws + others.steps - 1);
+  return last ? [last.differing, last.beyond_rounding].map((count) => count / last.compared) : [0, 0];
 }

@@ -1,16 +1,16 @@
-"""An OpenGL ES program that draws with what WebGL lacks. Its last draws are ones that replay must refuse.
-
-Everything lies on texel edges and is exact in 8 bits, so that any two drivers must agree.
-"""
+"""An OpenGL ES program for replay. It draws on texel edges, so any two drivers must agree."""
 import struct
+import sys
 from ctypes import CDLL, CFUNCTYPE, byref, c_char_p, c_float, c_int, c_void_p
 from typing import Any
 
 egl = CDLL("libEGL.so.1")
 egl.eglGetProcAddress.restype = c_void_p
 SIDE = 16
+SRGB = "--srgb" in sys.argv
 TRIANGLES, TRIANGLE_STRIP, TEXTURE_2D, RED, ONE = 4, 5, 0x0DE1, 0x1903, 1
 UNSIGNED_BYTE, UNSIGNED_SHORT, FLOAT, FIXED = 0x1401, 0x1403, 0x1406, 0x140C
+client_memory: list[bytes] = []
 
 
 def call(name: str, *values: Any) -> Any:
@@ -31,7 +31,7 @@ def open_surface() -> tuple[int, int]:
     config, count = c_void_p(), c_int()
     pbuffer_rgba8 = integers(0x3033, 1, 0x3040, 0x40, 0x3024, 8, 0x3021, 8, none)
     call("eglChooseConfig", display, pbuffer_rgba8, byref(config), 1, byref(count))
-    size = integers(0x3057, SIDE, 0x3056, SIDE, none)
+    size = integers(0x3057, SIDE, 0x3056, SIDE, 0x309D, 0x3089 if SRGB else 0x308A, none)
     surface = call("eglCreatePbufferSurface", display, config, size)
     context = call("eglCreateContext", display, config, 0, integers(0x3098, 3, none))
     call("eglMakeCurrent", display, surface, surface, context)
@@ -60,10 +60,9 @@ def floats(values: list[float]) -> bytes:
     return struct.pack(f"{len(values)}f", *values)
 
 
-def point(kind: int, stride: int, data: bytes) -> bytes:
-    """The caller keeps the bytes until it has drawn."""
+def point(kind: int, stride: int, data: bytes) -> None:
+    client_memory.append(data)
     call("glVertexAttribPointer", 0, 2, kind, 0, stride, data)
-    return data
 
 
 display, surface = open_surface()
@@ -95,20 +94,22 @@ call("glTexParameteri", TEXTURE_2D, 0x8E43, ONE)
 call("glTexParameteri", TEXTURE_2D, 0x8E44, RED)
 call("glEnableVertexAttribArray", 0)
 
-for _ in range(4):
+
+def draw_what_webgl_lacks() -> None:
+    """Its last three draws are ones that replay must refuse."""
     call("glClearBufferfv", 0x1800, 0, floats([0.2, 0.4, 0, 1]))
     call("glUseProgram", looping)
     call("glUniform1i", call("glGetUniformLocation", looping, b"turns"), 3)
 
-    held = point(FIXED, 0, integers(*(int(each * 65536) for each in box(0, 0))))
+    point(FIXED, 0, integers(*(int(each * 65536) for each in box(0, 0))))
     call("glDrawArrays", TRIANGLE_STRIP, 0, 4)
     far_apart = b"".join(floats(box(4, 4)[at:at + 2]) + bytes(292) for at in (0, 2, 4, 6))
-    held = point(FLOAT, 300, far_apart)
+    point(FLOAT, 300, far_apart)
     call("glDrawArrays", TRIANGLE_STRIP, 0, 4)
     # 255 is a vertex here, and WebGL would restart at it.
-    held = point(FLOAT, 0, floats([0.0] * 504 + box(8, 8)))
+    point(FLOAT, 0, floats([0.0] * 504 + box(8, 8)))
     call("glDrawElements", TRIANGLE_STRIP, 4, UNSIGNED_BYTE, bytes([252, 253, 254, 255]))
-    held = point(FLOAT, 0, floats(box(0, 0) + box(12, 0)))
+    point(FLOAT, 0, floats(box(0, 0) + box(12, 0)))
     indices = struct.pack("6H", 0, 1, 2, 2, 1, 3)
     call("glDrawElementsBaseVertex", TRIANGLES, 6, UNSIGNED_SHORT, indices, 4)
 
@@ -119,4 +120,29 @@ for _ in range(4):
     call("glDrawArrays", 1, 0, 2)
     call("glUseProgram", gathering)
     call("glDrawArrays", TRIANGLE_STRIP, 0, 4)
+
+
+def draw_on_srgb() -> None:
+    """Only state tells the encoding, whether a texture is complete, and the level of a blit."""
+    call("glClearBufferfv", 0x1800, 0, floats([0.5, 0.5, 0.5, 1]))
+    call("glUseProgram", looping)
+    call("glUniform1i", call("glGetUniformLocation", looping, b"turns"), 1)
+    call("glTexParameteri", TEXTURE_2D, 0x2801, 0x2700)
+    point(FLOAT, 0, floats(box(0, 0)))
+    call("glDrawArrays", TRIANGLE_STRIP, 0, 4)
+
+    source, framebuffer = c_int(), c_int()
+    call("glGenTextures", 1, byref(source))
+    call("glBindTexture", TEXTURE_2D, source)
+    call("glTexStorage2D", TEXTURE_2D, 2, 0x8C43, 2, 2)
+    call("glTexSubImage2D", TEXTURE_2D, 1, 0, 0, 1, 1, 0x1908, UNSIGNED_BYTE, bytes([255] * 4))
+    call("glGenFramebuffers", 1, byref(framebuffer))
+    call("glBindFramebuffer", 0x8CA8, framebuffer)
+    call("glFramebufferTexture2D", 0x8CA8, 0x8CE0, TEXTURE_2D, source, 1)
+    call("glBlitFramebuffer", 0, 0, 1, 1, 8, 8, 16, 16, 0x4000, 0x2600)
+    call("glBindTexture", TEXTURE_2D, name)
+
+
+for _ in range(4):
+    (draw_on_srgb if SRGB else draw_what_webgl_lacks)()
     call("eglSwapBuffers", display, surface)

@@ -16,6 +16,7 @@ import {
 import { inPage, openWebPage } from './web';
 
 const REPORT = join(ROOT, 'tests/e2e/replay-report');
+const GLES_PROGRAM = ['python3', join(ROOT, 'tests/e2e/replay-gles-program.py')];
 const ALL_TESTS = { scissor: true, culling: true, discard: true, stencil: true, depth: true };
 
 let server;
@@ -68,6 +69,30 @@ test('formats, textures, targets, vertices and WebGL 1 are replayed to the bit',
     expect
       .soft({ name, ...made })
       .toMatchObject({ name, refusals: [], differences: [], draws, identical: draws });
+  }
+});
+
+test('seeded frames of random state are replayed to the bit', async () => {
+  const { page } = await openWebPage(server);
+  const ids = await inPage(page, async ({ attach, frame, server }) => {
+    const { captured } = await import('/pages/glcapture-kit.js');
+    const { randomScene } = await import('/pages/glcapture-random.js');
+    const ids = [];
+    for (const seed of [1, 2, 3, 4]) {
+      const scene = randomScene(seed % 2 ? 'webgl2' : 'webgl', seed);
+      const handle = attach(scene.gl, { server, gpuTiming: 'off' });
+      await frame(scene.make);
+      ids.push(await captured(handle, frame, scene.draw, { time: 60_000 }));
+    }
+    return ids;
+  });
+  const { report } = await openReplayer(server);
+  for (const id of ids) {
+    const made = await report(id);
+    expect(made).toMatchObject({ draws: 12, differences: [], identical: made.replayed });
+    // The page's own draw failed where the faces' stencil settings differ.
+    for (const { reason } of made.refusals) expect(reason).toMatch(/stencil reference or mask/);
+    expect(made.replayed).toBeGreaterThan(0);
   }
 });
 
@@ -161,7 +186,7 @@ test.each([
 });
 
 test('what OpenGL ES has and WebGL lacks is done another way, or refused with its reason', async () => {
-  const id = await captureProgram(server, ['python3', join(ROOT, 'tests/e2e/replay-gles-program.py')]);
+  const id = await captureProgram(server, GLES_PROGRAM);
   const { replay, report } = await openReplayer(server);
   expect(await report(id)).toMatchObject({
     draws: 7,
@@ -187,16 +212,23 @@ test('what OpenGL ES has and WebGL lacks is done another way, or refused with it
   expect(corners).toEqual([...[9, 9, 80, 30].map((red) => [3 * red, 255, 3 * red, 255]), [51, 102, 0, 255]]);
 });
 
+test('an sRGB screen, an incomplete texture and a blit from a later level are as OpenGL ES had them', async () => {
+  const id = await captureProgram(server, [...GLES_PROGRAM, '--srgb']);
+  const made = await (await openReplayer(server)).report(id);
+  expect(made).toMatchObject({ refusals: [], replayed: 1, other_steps: { compared: 2 } });
+  expect(made.largest_difference).toBeLessThan(1.5 / 255);
+});
+
 test('the demo and glmark2-es2 are replayed whole, and nearly all their texels are within rounding', async () => {
   const ids = [
     await captureDemo(server, '--size', '160x90', '--draws', 8),
     await captureGlmark(server, await startDisplay(), 'shadow', '160x120'),
   ];
-  const { replay, report } = await openReplayer(server);
+  const { report } = await openReplayer(server);
   for (const id of ids) {
     const made = await report(id);
     expect(made).toMatchObject({ api: 'gles', refusals: [], replayed: made.draws });
-    expect(await replay(id, sharesThatDiffer)).toEqual([expect.any(Number), expect.closeTo(0, 1)]);
+    expect(sharesThatDiffer(made)[1]).toBeLessThan(0.03);
   }
 });
 

@@ -43,7 +43,7 @@ export class Counter {
           const mark = ((first + at) % MARKS) + 1;
           begin();
           if (mark === 1) gl.clearBufferiv(gl.STENCIL, 0, [0]);
-          setRasterizer(gpu, draw.settings, outputs);
+          setRasterizer(gpu, draw, outputs);
           if (!culling) gl.disable(gl.CULL_FACE);
           setScissor(gpu, overlap(box, (scissor && scissorOf(draw.settings)) || box));
           gl.enable(gl.BLEND);

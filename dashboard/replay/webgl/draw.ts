@@ -96,7 +96,7 @@ export function setUp(
   const asCaptured = isFromPage(recipe) && !editsProgram(edits, recipe.model.frame.draws[step]!.program);
   const routes = asCaptured ? outputs.routes(settings) : writtenRoutes(outputs, draw);
   outputs.framebuffer(routes).bind();
-  setRasterizer(gpu, settings, outputs);
+  setRasterizer(gpu, draw, outputs);
   setTests(gpu, settings, outputs);
   setBlend(gpu, settings, routes);
   setMasks(gpu, settings, routes);

@@ -1,6 +1,6 @@
 // Which of WebGL's formats holds a captured texture or target, and how a picture's texels are handed to it.
 import type { Component, PictureLayout } from '../../client/capture-types';
-import { componentBytes, componentKind, isSigned, normScale } from '../../client/components';
+import { componentKind, isSigned, normScale } from '../../client/components';
 import type { Texels } from '../../client/picture-texels';
 import { Refusal } from '../backend';
 import type { Gpu } from './gpu';
@@ -118,5 +118,3 @@ export function transferOf(
   );
   return [layout, gpu.gl.UNSIGNED_INT_2_10_10_10_REV, packed];
 }
-
-export const texelBytes = ({ component, channels }: Kind): number => componentBytes(component) * channels;

@@ -131,17 +131,21 @@ export class Outputs {
     return { component: output.aspect === 'Depth' ? 'Float32' : 'Uint8', channels: 1 };
   }
 
-  /** Native GL encodes to sRGB only while GL_FRAMEBUFFER_SRGB is on, and WebGL always does. */
+  /** Native GL encodes to sRGB only while GL_FRAMEBUFFER_SRGB is on. Only its steps tell that a screen is sRGB. */
   private colourFormat(output: Output, kind: Kind): Format {
     const { recipe } = this.bench;
-    const format = targetFormat(this.formatOf(output), kind);
-    if (!format.name.startsWith('SRGB')) return format;
-    const switches = recipe.model.frame.draws
-      .slice(recipe.model.firstDraw(this.pass), recipe.model.lastDraw(this.pass) + 1)
-      .flatMap(({ state }) => settingsOf(recipe, state).text('FRAMEBUFFER_SRGB') ?? []);
-    if (new Set(switches).size > 1)
+    const { model } = recipe;
+    const steps = model.frame.draws.slice(model.firstDraw(this.pass), model.lastDraw(this.pass) + 1);
+    const valuesOf = (name: string) =>
+      new Set(steps.flatMap(({ state }) => settingsOf(recipe, state).text(name) ?? []));
+    const onScreen = model.target(output.target)?.kind === 'Screen';
+    const encodes = onScreen && valuesOf('FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING').has('GL_SRGB');
+    const captured = encodes ? 'SRGB8' : this.formatOf(output);
+    if (!captured.startsWith('S')) return targetFormat(captured, kind);
+    const switches = valuesOf('FRAMEBUFFER_SRGB');
+    if (switches.size > 1)
       throw new Refusal('Its pass turns GL_FRAMEBUFFER_SRGB on and off, and WebGL has no such switch.');
-    return switches[0] === 'GL_FALSE' ? RGBA8 : format;
+    return targetFormat(switches.has('GL_FALSE') ? '' : captured, kind);
   }
 
   /** The screen's format names only its colour. Chromium gives a screen with depth a stencil too. */

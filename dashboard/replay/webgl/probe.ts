@@ -37,7 +37,7 @@ function attempt(
 ) {
   const { gl } = gpu;
   target.bind();
-  setRasterizer(gpu, draw.settings, outputs);
+  setRasterizer(gpu, draw, outputs);
   setTests(gpu, draw.settings, outputs);
   setScissor(gpu, overlap(box, (tests.scissor && scissorOf(draw.settings)) || box));
   if (!tests.culling) gl.disable(gl.CULL_FACE);

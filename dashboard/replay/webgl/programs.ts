@@ -4,7 +4,7 @@ import { Refusal, type CompileError, type Recipe } from '../backend';
 import { translate } from '../desktop-glsl';
 import { editsKey, editsProgram, shaderSource, type Edits } from '../edits';
 import type { Store } from '../store';
-import { declaredOutputs, isModern, needsUpgrade, OWN, tidied, upgraded, type Stage } from './glsl';
+import { declaredOutputs, isModern, mentions, needsUpgrade, OWN, tidied, upgraded, type Stage } from './glsl';
 import type { Gpu } from './gpu';
 
 const STAGES = ['vertex', 'fragment'] as const;
@@ -50,6 +50,7 @@ export interface Linked {
   attributes: Map<string, { location: number; type: number }>;
   /** The locations that its fragment shader has an output for. */
   writes: Set<number>;
+  hasFlatOutputs: boolean;
   bytes: number;
   destroy(): void;
 }
@@ -123,9 +124,27 @@ export class Programs {
   private async build(program: Ref, edits: Edits): Promise<Linked> {
     const places = this.placesOf(program);
     const texts = await Promise.all(places.map((at) => shaderSource(this.recipe, edits, program, at)));
-    if (this.recipe.model.capture.api === 'gl') return this.linkTranslated(texts, places);
+    if (this.recipe.model.capture.api !== 'gl') return this.linkEs(texts, places, new Map());
+    const both = await Promise.all(STAGES.map((stage, at) => translate(stage, texts[at]!)));
+    const errors = both.flatMap((each, at) =>
+      each.errors.map((error) => ({ ...error, shader: places[at]! })),
+    );
+    if (errors.length) throw new ProgramRefusal(errors);
+    const made = both.map(({ source }) => source);
+    try {
+      return await this.linkEs(made, places, new Map(both.flatMap(({ renamed }) => [...renamed])));
+    } catch (error) {
+      if (!(error instanceof ProgramRefusal) || made[0] === texts[0]) throw error;
+      // Its lines are those of the translation, which the user does not see.
+      throw new ProgramRefusal(error.errors.map((each) => ({ ...each, line: null })));
+    }
+  }
+
+  /** `names` has the capture's name for each that a translation changed. */
+  private async linkEs(texts: string[], places: number[], names: Map<string, string>): Promise<Linked> {
     const [vertex, fragment] = STAGES.map((stage, at) => tidied(texts[at]!, stage)) as [string, string];
-    const captured = (name: string) => name.replaceAll(OWN, '');
+    const captured = (name: string) =>
+      name.replaceAll(OWN, '').replace(/\w+/g, (word) => names.get(word) ?? word);
     if (isModern(vertex) || isModern(fragment)) return this.link({ vertex, fragment }, places, captured);
     // As it is, 1.00 is surest to give the same bits, and allows some things that 3.00 does not.
     if (!needsUpgrade(vertex) && !needsUpgrade(fragment)) {
@@ -137,23 +156,6 @@ export class Programs {
     }
     const sources = { vertex: upgraded(vertex, 'vertex'), fragment: upgraded(fragment, 'fragment') };
     return this.link(sources, places, captured);
-  }
-
-  private async linkTranslated(texts: string[], places: number[]): Promise<Linked> {
-    const both = await Promise.all(STAGES.map((stage, at) => translate(stage, texts[at]!)));
-    const errors = both.flatMap((each, at) =>
-      each.errors.map((error) => ({ ...error, shader: places[at]! })),
-    );
-    if (errors.length) throw new ProgramRefusal(errors);
-    const names = new Map(both.flatMap(({ renamed }) => [...renamed]));
-    const captured = (name: string) => name.replace(/\w+/g, (word) => names.get(word) ?? word);
-    try {
-      return await this.link({ vertex: both[0]!.source, fragment: both[1]!.source }, places, captured);
-    } catch (error) {
-      if (!(error instanceof ProgramRefusal)) throw error;
-      // Its lines are those of the translation, which the user does not see.
-      throw new ProgramRefusal(error.errors.map((each) => ({ ...each, line: null })));
-    }
   }
 
   private compile(stage: Stage, source: string): WebGLShader {
@@ -222,6 +224,7 @@ export class Programs {
       blocks,
       attributes,
       writes,
+      hasFlatOutputs: mentions(sources.fragment, 'flat'),
       bytes: PROGRAM_BYTES,
       destroy,
     };

@@ -8,7 +8,7 @@ import type { Gpu } from './gpu';
 import { borrowing, Framebuffer, Surface, type Box } from './surface';
 
 export const RGBA8 = colourFormat('', { component: 'Unorm8', channels: 4 });
-export const WORDS = colourFormat('', { component: 'Uint32', channels: 4 });
+const WORDS = colourFormat('', { component: 'Uint32', channels: 4 });
 
 const READ_AS_IT_IS = /^(RGBA8|RGB8|SRGB8_ALPHA8)$/;
 const ENCODINGS: Partial<Record<Component, string>> = {
@@ -20,18 +20,22 @@ const ENCODINGS: Partial<Record<Component, string>> = {
   Float32: 'floatBitsToUint(v)',
 };
 
-// packHalf2x16 may flush the smallest halves to zero.
-const bitsShader = (prefix: string, component: Component): string => `
+/**
+ * With `single`, it writes the first channel's four bytes, which is a quarter as much to read. Halves are packed by
+ * hand where packHalf2x16 may flush them to zero.
+ */
+const bitsShader = (prefix: string, component: Component, single: boolean): string => `
   uniform highp ${prefix}sampler2D source;
   uniform ivec2 corner;
-  out uvec4 bits;
+  out ${single ? 'vec4' : 'uvec4'} result;
   uint halfOf(float v) {
     if (abs(v) < 1. / 16384.) return (floatBitsToUint(v) >> 16 & 0x8000u) | uint(abs(v) * 16777216.);
     return packHalf2x16(vec2(v, 0));
   }
   void main() {
     ${prefix}vec4 v = texelFetch(source, corner + ivec2(gl_FragCoord.xy), 0);
-    bits = uvec4(${ENCODINGS[component] ?? 'v'});
+    uvec4 bits = uvec4(${ENCODINGS[component] ?? 'v'});
+    result = ${single ? 'vec4(bits.rrrr >> uvec4(0, 8, 16, 24) & 255u) / 255.' : 'bits'};
   }`;
 
 /** Four numbers for each texel of the bound framebuffer. */
@@ -46,16 +50,17 @@ function readBound({ gl }: Gpu, box: Box, words = false): Uint8Array | Uint32Arr
   return values;
 }
 
-function readBits(gpu: Gpu, surface: Surface, component: Component, [x, y, width, height]: Box) {
+function readBits(gpu: Gpu, surface: Surface, { component, channels }: Kind, [x, y, width, height]: Box) {
+  const single = channels === 1;
   return borrowing((borrow) => {
-    const target = borrow(new Surface(gpu, WORDS, { width, height }));
+    const target = borrow(new Surface(gpu, single ? RGBA8 : WORDS, { width, height }));
     target.framebuffer.bind();
     gpu.plain();
     gpu.gl.viewport(...target.whole);
-    gpu.gl.uniform2i(gpu.use(bitsShader(surface.format.prefix, component))('corner'), x, y);
+    gpu.gl.uniform2i(gpu.use(bitsShader(surface.format.prefix, component, single))('corner'), x, y);
     gpu.sample(surface.texture);
     gpu.cover();
-    return readBound(gpu, target.whole, true);
+    return new Uint32Array(readBound(gpu, target.whole, !single).buffer);
   });
 }
 
@@ -80,30 +85,31 @@ function readStencil(gpu: Gpu, surface: Surface, box: Box) {
   });
 }
 
-function readFours(gpu: Gpu, surface: Surface, aspect: Aspect, component: Component, box: Box) {
+/** One number for each texel, or four. */
+function readNumbers(gpu: Gpu, surface: Surface, aspect: Aspect, kind: Kind, box: Box) {
   if (aspect === 'Stencil') return readStencil(gpu, surface, box);
-  if (component !== 'Unorm8' || !READ_AS_IT_IS.test(surface.format.name))
-    return readBits(gpu, surface, component, box);
+  if (kind.component !== 'Unorm8' || !READ_AS_IT_IS.test(surface.format.name))
+    return readBits(gpu, surface, kind, box);
   surface.framebuffer.bind();
   return readBound(gpu, box);
 }
 
 export function read(gpu: Gpu, surface: Surface, aspect: Aspect, kind: Kind, box = surface.whole): Texels {
   const { component, channels } = kind;
-  const fours = borrowing((borrow) => {
+  const numbers = borrowing((borrow) => {
     const resolved = surface.texture ? surface : borrow(new Surface(gpu, surface.format, surface));
     if (resolved !== surface) surface.copyTo(resolved, box);
-    return readFours(gpu, resolved, aspect, component, box);
+    return readNumbers(gpu, resolved, aspect, kind, box);
   });
   gpu.check('the reading of a picture');
   const [, , width, height] = box;
   const List = { 1: Uint8Array, 2: Uint16Array }[componentBytes(component)] ?? Uint32Array;
   const kept = new List(width * height * channels);
-  if (channels === 4) kept.set(fours);
+  if (numbers.length === kept.length) kept.set(numbers);
   else {
     for (let channel = 0; channel < channels; channel++)
       for (let from = channel, to = channel; to < kept.length; from += 4, to += channels)
-        kept[to] = fours[from]!;
+        kept[to] = numbers[from]!;
   }
   return new Texels({ component, channels, width, height, bottom_up: true }, kept.buffer);
 }

@@ -3,8 +3,14 @@ import type { Mode } from '../../client/capture-types';
 import { Refusal } from '../backend';
 import type { Gpu } from './gpu';
 import type { Outputs, Routes } from './outputs';
+import type { Linked } from './programs';
 import type { Settings } from './settings';
 import type { Box } from './surface';
+
+interface Drawn {
+  settings: Settings;
+  linked: Linked;
+}
 
 type Four<Value> = [Value, Value, Value, Value];
 
@@ -59,7 +65,7 @@ export function requireLineWidth(gpu: Gpu, settings: Settings, widest: number): 
 }
 
 /** Those that extensions bring. Each is set only where it is not the default, and `plain` puts that back. */
-function setExtended(gpu: Gpu, settings: Settings): void {
+function setExtended(gpu: Gpu, { settings, linked }: Drawn): void {
   const choose = (extension: string, method: string, use: string, chosen: unknown[], usual: unknown[]) => {
     if (chosen.join() === usual.join()) return;
     const call = gpu.method(extension, method, use);
@@ -76,8 +82,9 @@ function setExtended(gpu: Gpu, settings: Settings): void {
   const chosenClip = ['CLIP_ORIGIN', 'CLIP_DEPTH_MODE'].map((name, at) => settings.text(name) ?? clip[at]);
   choose('EXT_clip_control', 'clipControlEXT', 'changes clip space', chosenClip, clip);
   const last = 'GL_LAST_VERTEX_CONVENTION';
-  const provoking = settings.text('PROVOKING_VERTEX') ?? last;
-  choose('WEBGL_provoking_vertex', 'provokingVertexWEBGL', 'sets the provoking vertex', [provoking], [last]);
+  const provoking = (linked.hasFlatOutputs && settings.text('PROVOKING_VERTEX')) || last;
+  const use = 'takes flat outputs from each primitive’s first vertex';
+  choose('WEBGL_provoking_vertex', 'provokingVertexWEBGL', use, [provoking], [last]);
   const fill = settings.text('POLYGON_MODE')?.split(' ')[0] ?? 'GL_FILL';
   const faces = 'GL_FRONT_AND_BACK';
   choose(
@@ -95,7 +102,8 @@ function setExtended(gpu: Gpu, settings: Settings): void {
 }
 
 /** What decides where fragments are made. It starts from plain state. */
-export function setRasterizer(gpu: Gpu, settings: Settings, outputs: Outputs): void {
+export function setRasterizer(gpu: Gpu, drawn: Drawn, outputs: Outputs): void {
+  const { settings } = drawn;
   const { gl } = gpu;
   gpu.plain();
   gl.viewport(...viewportOf(settings, outputs));
@@ -114,7 +122,7 @@ export function setRasterizer(gpu: Gpu, settings: Settings, outputs: Outputs): v
     gpu.method('EXT_polygon_offset_clamp', 'polygonOffsetClampEXT', 'clamps its polygon offset')(...offset);
   const hint = settings.text('FRAGMENT_SHADER_DERIVATIVE_HINT') ?? 'DONT_CARE';
   gl.hint(gl.FRAGMENT_SHADER_DERIVATIVE_HINT, gpu.constant(hint));
-  setExtended(gpu, settings);
+  setExtended(gpu, drawn);
 }
 
 /** WebGL wants one reference and one pair of masks for both faces. A culled face can take the other's. */

@@ -3,7 +3,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { run, startDisplay, startServer, until } from '../../e2e/harness';
+import { ROOT, run, scratch, startDisplay, startServer, until } from '../../e2e/harness';
 import {
   captureDemo,
   captureGlmark,
@@ -12,7 +12,8 @@ import {
   sharesThatDiffer,
   USUAL_SCENE,
 } from '../../e2e/replay-captures';
-import { openWebPage } from '../../e2e/web';
+import { inPage, openWebPage } from '../../e2e/web';
+import { captureScene, scriptTag, stillPicture } from '../../e2e/web-engines';
 
 /** Besides each scene's defaults, the options with which glmark2's own benchmark takes another path. */
 const GLMARK_VARIANTS = [
@@ -39,6 +40,8 @@ const HEAD = [
   'Largest difference',
   'Texels that differ',
   'Over 2/255',
+  'Identical on Mesa',
+  'Largest on Mesa',
 ];
 
 const { stdout } = await run('glmark2-es2', ['--list-scenes']);
@@ -60,19 +63,40 @@ afterAll(() => {
 
 const percent = (share) => (share ? `${Number((100 * share).toPrecision(2))}%` : '0');
 
+const sameOf = ({ identical, identical_later: later }) => (later ? `${identical} + ${later}` : identical);
+const largestOf = ({ largest_difference: largest }) =>
+  largest === null ? '' : Number(largest.toPrecision(2));
+
+async function saved(name, id) {
+  const folder = process.env.KEEP_CAPTURES ?? scratch();
+  const file = join(folder, `${name.replace(/\W+/g, '-')}.framescope-capture`);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(
+    file,
+    Buffer.from(await (await fetch(`${server.url}/api/v1/captures/${id}/file`)).arrayBuffer()),
+  );
+  return file;
+}
+
+/** The same capture on the driver that took it, which leaves only what replay itself changes. */
+async function onMesa(file) {
+  const { stdout } = await run(join(ROOT, 'tests/e2e/replay-report'), ['--system-gpu', file], {
+    env: display,
+  });
+  const made = JSON.parse(stdout);
+  devices.add(`${made.api}: also replayed on ${made.replayed_on}`);
+  expect.soft(made).toMatchObject({ replayed: made.draws, refusals: [] });
+  return [sameOf(made), largestOf(made)];
+}
+
 async function addRow(name, id) {
-  const folder = process.env.KEEP_CAPTURES;
-  if (folder) {
-    mkdirSync(folder, { recursive: true });
-    const file = await (await fetch(`${server.url}/api/v1/captures/${id}/file`)).arrayBuffer();
-    writeFileSync(join(folder, `${name.replace(/\W+/g, '-')}.framescope-capture`), Buffer.from(file));
-  }
-  const { replay, report } = await openReplayer(server);
+  const file = await saved(name, id);
+  const { report } = await openReplayer(server);
   const made = await report(id);
-  const { draws, replayed, identical, identical_later: later, largest_difference: largest } = made;
-  const shares = made.refusals.length ? ['', ''] : (await replay(id, sharesThatDiffer)).map(percent);
-  const same = later ? `${identical} + ${later}` : identical;
-  rows.push([name, draws, replayed, same, largest === null ? '' : Number(largest.toPrecision(3)), ...shares]);
+  const { draws, replayed } = made;
+  const shares = made.refusals.length ? ['', ''] : sharesThatDiffer(made).map(percent);
+  const again = made.api === 'gles' ? await onMesa(file) : ['', ''];
+  rows.push([name, draws, replayed, sameOf(made), largestOf(made), ...shares, ...again]);
   for (const { reason, steps } of made.refusals) reasons.push(`${name}, ${steps.length} steps: ${reason}`);
   devices.add(`${made.api}: captured on ${made.captured_on}, replayed on ${made.replayed_on}`);
   expect(made).toMatchObject({ replayed: draws, refusals: [] });
@@ -104,4 +128,21 @@ test.each(
 )('three.js %s %s', async (renderer, scene) => {
   const name = renderer === 'forceWebGL' ? 'WebGPURenderer on WebGL 2' : renderer;
   await addRow(`three.js ${name}: ${scene}`, await captureThree(server, renderer, scene));
+});
+
+test.each([
+  ['Babylon.js', 'babylon', 'babylonjs/babylon.js'],
+  ['PixiJS', 'pixi', 'pixi.js/dist/pixi.min.js'],
+])('%s on WebGL 2', async (name, engine, bundle) => {
+  const { page } = await openWebPage(
+    server,
+    `${scriptTag(server)}<script src="/modules/${bundle}"></script>`,
+  );
+  const create = async (_, script) =>
+    void (window.scene = await (await import(script)).createScene('webgl2'));
+  await inPage(page, create, `/pages/engines-${engine}.js`);
+  await stillPicture(page);
+  const { result } = await captureScene(page);
+  await page.close();
+  await addRow(`${name}, WebGL 2`, result.id);
 });
