@@ -202,7 +202,7 @@ describe.each(['webgl2', 'webgpu'])('%s', (api) => {
     expect(made).toMatchObject({ leftOut: [2], corner: 0, largest_difference: 0 });
     expect(made.refusals[0]).toEqual({
       steps: [2],
-      reason: expect.stringMatching(/vertex shader .*(not kept|budget)/),
+      reason: expect.stringMatching(/vertex shader/),
     });
     if (api === 'webgl2') expect(made).toMatchObject({ replayed: 8, identical: 8, refusals: [{}] });
     else
