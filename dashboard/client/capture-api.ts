@@ -66,6 +66,11 @@ export async function getBlob(id: string, blob: Ref, signal?: AbortSignal): Prom
   return (await request(apiPath(`captures/${id}/blobs/${blob}`), { signal })).arrayBuffer();
 }
 
+/** End to end. */
+export async function getBlobs(id: string, blobs: Ref[]): Promise<ArrayBuffer> {
+  return (await request(apiPath(`captures/${id}/blobs`, { refs: blobs.join() }), {})).arrayBuffer();
+}
+
 /** With `side`, reduced until neither side is longer. */
 export const getPicture = (id: string, picture: Ref, side?: number, signal?: AbortSignal): Promise<Texels> =>
   getTexels(apiPath(`captures/${id}/pictures/${picture}`, { side }), signal);
