@@ -44,7 +44,7 @@ export function tidied(source: string, stage: Stage): string {
   const text = source
     .replace(/\r\n?/g, '\n')
     .replace(/\0+$/, '')
-    .replace(/\/\/.*|\/\*[^]*?\*\//g, blank)
+    .replace(/\/\/.*|\/\*[^]*?(\*\/|$)/g, blank)
     .replace(/^[ \t]*#[ \t]*(line\b|extension\s+GL_OES_EGL_image_external).*/gm, '')
     .replace(/\bsamplerExternalOES\b/g, 'sampler2D');
   const [head, before, minor] = /^(\s*)#[ \t]*version[ \t]+3([012])0[ \t]+es\b/.exec(text) ?? [];

@@ -76,6 +76,8 @@ function errorsIn(log: string, shader: number | null): CompileError[] {
 
 export class Programs {
   private layouts = 0;
+  /** Every draw with a program that does not compile would otherwise compile it again. */
+  private readonly refusals = new Map<string, ProgramRefusal>();
 
   constructor(
     private readonly recipe: Recipe,
@@ -86,7 +88,13 @@ export class Programs {
   /** For use within the store's `using`. */
   async get(program: Ref, edits: Edits, variant?: Variant): Promise<Linked> {
     const key = `program ${program} ${editsProgram(edits, program) ? editsKey(edits) : 0}`;
-    const own = await this.store.get(key, () => this.build(program, edits));
+    if (this.refusals.has(key)) throw this.refusals.get(key);
+    const own = await this.store
+      .get(key, () => this.build(program, edits))
+      .catch((error: unknown) => {
+        if (error instanceof ProgramRefusal) this.refusals.set(key, error);
+        throw error;
+      });
     if (!variant) return own;
     return this.store.get(`${key} ${variant.key}`, () =>
       this.link(variant.change(own.sources), [0, 1], own.captured),

@@ -38,8 +38,10 @@ interface Held extends Stored {
 export function keptPlanes(bench: Bench, texture: Texture, aspect: Plane['aspect'], name: string): Plane[] {
   const { model } = bench.recipe;
   const planes = texture.planes.filter((plane) => plane.aspect === aspect);
-  if (/could not be read/.test(texture.missing ?? '') || !planes.length)
-    throw new Refusal(`The capture lacks ${name}. ${texture.missing ?? ''}`.trim());
+  const { missing = '' } = texture;
+  const ofAnother = aspect !== 'Stencil' && missing.startsWith('The stencil');
+  if ((missing.includes('could not be read') && !ofAnother) || !planes.length)
+    throw new Refusal(`The capture lacks ${name}. ${missing}`.trim());
   if (!planes.every(({ picture }) => model.hasPicture(picture) && !model.item('pictures', picture)!.reduced))
     throw new Refusal(`The capture did not keep ${name}: it was over the budget.`);
   return planes;

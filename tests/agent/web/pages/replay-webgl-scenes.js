@@ -304,7 +304,7 @@ export function webgl1({ gl, program, texture, buffer, framebuffer }) {
   const [first, second, odd, mipmapped] = [16, 16, 3, 8].map((side) => filled(side));
   gl.generateMipmap(gl.TEXTURE_2D);
   gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_NEAREST);
-  const target = framebuffer({});
+  framebuffer({});
   const points = [gl.COLOR_ATTACHMENT0, several.COLOR_ATTACHMENT1_WEBGL];
   [first, second, depth].forEach((each, at) =>
     gl.framebufferTexture2D(gl.FRAMEBUFFER, points[at] ?? gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, each, 0),
