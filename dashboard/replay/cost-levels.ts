@@ -152,8 +152,10 @@ class Level {
     this.costs = new Array<number>(grid.length).fill(0);
     tiles.forEach((tile, at) => {
       const above = this.above(tile);
+      // Tiles are no quicker than the whole. If they seem so, its long reading was interrupted.
       const even = median
-        ? Math.max(median / MOST_UNEVEN, Math.min(median * MOST_UNEVEN, own[at] || median))
+        ? Math.max(median / MOST_UNEVEN, Math.min(median * MOST_UNEVEN, own[at] || median)) /
+          Math.min(1, median)
         : (coarser?.evenness[above] ?? 1);
       this.evenness[tile] = even;
       const cost = draw.nsPerPixel(tile);

@@ -29,10 +29,16 @@ export const quantile = (values: readonly number[], share: number): number | und
 /** Of many readings, the one that the lesser of two usually is. So it compares with a tile's. */
 export const usualLeast = (readings: readonly number[]): number | undefined => quantile(readings, 0.3);
 
-/** The least reading that another bears out. Undefined if no two agree. */
+/**
+ * The least reading that is borne out, or undefined. One more bears out the least of all. To overrule that takes most
+ * of them, since among many disturbed readings some two agree by chance.
+ */
 export function leastAgreeing(readings: readonly number[], stepNs: number): number | undefined {
   const sorted = [...readings].sort((a, b) => a - b);
-  return sorted.find((ns, at) => (sorted[at + 1] ?? Infinity) - ns <= TOLERANCE * ns + 1.01 * stepNs);
+  const others = (at: number) => (at ? sorted.length >> 1 : 1);
+  return sorted.find(
+    (ns, at) => (sorted[at + others(at)] ?? Infinity) - ns <= TOLERANCE * ns + 1.01 * stepNs,
+  );
 }
 
 const commonDivisor = (one: number, other: number): number =>

@@ -100,10 +100,10 @@ function spread(ratios: number[], spared = 0): number {
 test.each([
   [[100, 101, 300], 100],
   [[40, 100, 103, 104], 100],
-  [[100, 150, 300, 301], 300],
+  [[100, 150, 300, 301], undefined],
   [[100, 150, 300], undefined],
   [[100], undefined],
-])('of the readings %j, the least that another bears out is %s', (readings, least) => {
+])('of the readings %j, the least that is borne out is %s', (readings, least) => {
   expect(leastAgreeing(readings, 0)).toBe(least);
 });
 
@@ -179,6 +179,7 @@ test.each([1, 2, 3])(
   async (seed) => {
     const { ratios, map } = await measure({ seed, interruptions: 0.5, jitter: 0.04 });
     expect(spread(ratios, 0.05)).toBeLessThan(0.1);
+    expect(ratios[ratios.length >> 1]).toBeLessThan(1.2);
     expect(map.rough).not.toContain('skipped-repeats');
   },
 );

@@ -102,7 +102,7 @@ export function useCostMap(
         <span className="cost-note">
           <span>
             <b>Cost map</b> 0<span className="change-ramp" style={{ background: HEAT_GRADIENT }} />
-            {formatNs(overlay.most)} a pixel {progress}
+            {formatNs(overlay.most)} {overlay.exceeded && 'or more '}a pixel {progress}
           </span>
           <span className="clip muted" title={overlay.map.gpu}>
             Timed on {overlay.map.gpu}

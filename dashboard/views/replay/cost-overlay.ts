@@ -18,17 +18,19 @@ export class CostOverlay implements Overlay {
   readonly grid: Grid;
   /** The top of the scale, in nanoseconds a pixel. */
   readonly most: number;
+  readonly exceeded: boolean;
   readonly hidesValues = true;
   private readonly canvas: HTMLCanvasElement;
 
-  /** Until it is `finished`, a tile's one reading may be far too long, so the hottest few do not set the scale. */
+  /** Until it is `finished`, or with noise, a tile's reading may be far too long, so the hottest few do not set the scale. */
   constructor(
     readonly map: CostMap,
     finished = true,
   ) {
     const costs = map.ns_per_pixel;
     const sorted = costs.flatMap((ns) => ns || []).sort((a, b) => b - a);
-    this.most = sorted[finished ? 0 : Math.floor(sorted.length / 25)] ?? 0;
+    this.most = sorted[finished && !map.rough.includes('noise') ? 0 : Math.floor(sorted.length / 25)] ?? 0;
+    this.exceeded = (sorted[0] ?? 0) > this.most;
     this.grid = new Grid({ width: map.width, height: map.height }, map.tile);
     const [width, height] = [this.grid.columns, this.grid.length / this.grid.columns];
     const pixels = Uint32Array.from(costs, (ns) =>
