@@ -25,3 +25,8 @@ target_link_libraries(framescope PRIVATE framescope_cli framescope_api framescop
 
 # The commands leave all heavy work to libraries, and compile in half the time unoptimised.
 target_compile_options(framescope PRIVATE -O0)
+
+# Each of these adds a command, or a way to run one, to the program.
+add_subdirectory(android)
+add_subdirectory(doctor)
+add_subdirectory(relay)
