@@ -20,7 +20,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(__GNUC__)
+/* FRAMESCOPE_STATIC says that the agent is compiled into the program, and is not a library of its
+ * own. FRAMESCOPE_EXPORTS is for the library's own build. */
+#if defined(FRAMESCOPE_STATIC)
+#define FRAMESCOPE_API
+#elif defined(_WIN32) && defined(FRAMESCOPE_EXPORTS)
+#define FRAMESCOPE_API __declspec(dllexport)
+#elif defined(_WIN32)
+#define FRAMESCOPE_API __declspec(dllimport)
+#elif defined(__GNUC__)
 #define FRAMESCOPE_API __attribute__((visibility("default")))
 #else
 #define FRAMESCOPE_API
@@ -167,6 +175,47 @@ FRAMESCOPE_API void framescope_present(framescope_context* context, framescope_s
 /* Work was handed to the GPU. */
 FRAMESCOPE_API void framescope_submit(framescope_context* context);
 
+/* ---- The device ----
+ * Any thread may call these two, which never lock, allocate or wait.
+ */
+
+typedef enum framescope_interruption_kind {
+  FRAMESCOPE_SUSPEND = 1,
+  FRAMESCOPE_RESUME = 2,
+  FRAMESCOPE_ROTATION = 3,
+  FRAMESCOPE_SURFACE_LOST = 4
+} framescope_interruption_kind;
+
+/* Records an event, and keeps the frame now in progress out of hitches, statistics, comparisons and
+ * slow-frame captures. So call it before that frame's framescope_present. Stream 0 is every stream.
+ * `at` is an earlier framescope_now() for one that was noticed late, or 0. `text` may be null, and
+ * takes up a name. */
+FRAMESCOPE_API void framescope_interruption(framescope_recording* recording,
+                                            framescope_stream_id stream,
+                                            framescope_interruption_kind kind, int64_t at,
+                                            const char* text);
+
+typedef enum framescope_sensor {
+  /* How hard the system is throttling, on Android's scale: 0 none, 1 light, 2 moderate, 3 severe,
+   * 4 critical, 5 emergency, 6 shutdown. */
+  FRAMESCOPE_SENSOR_THERMAL_STATE = 0,
+  FRAMESCOPE_SENSOR_TEMPERATURE = 1, /* degrees Celsius */
+  FRAMESCOPE_SENSOR_CPU_CLOCK = 2,   /* MHz */
+  FRAMESCOPE_SENSOR_GPU_CLOCK = 3,   /* MHz */
+  /* The highest clock that the system now allows, in percent of the hardware's highest. */
+  FRAMESCOPE_SENSOR_CPU_LIMIT = 4,
+  FRAMESCOPE_SENSOR_GPU_LIMIT = 5,
+  FRAMESCOPE_SENSOR_BATTERY = 6, /* percent */
+  FRAMESCOPE_SENSOR_POWER = 7,   /* watts drawn */
+  FRAMESCOPE_SENSOR_CHARGING = 8 /* 1 or 0 */
+} framescope_sensor;
+
+/* A reading, which holds until the next. About one a second is enough. `number` is 0, or from 1 to
+ * 8 where there are several, such as clusters of cores. Leave out what cannot be read. */
+FRAMESCOPE_API void framescope_sensor_reading(framescope_recording* recording,
+                                              framescope_sensor sensor, uint32_t number,
+                                              double value);
+
 /* ---- Targets ---- */
 
 typedef enum framescope_target_kind {
@@ -255,6 +304,58 @@ typedef struct framescope_pass_info {
 FRAMESCOPE_API framescope_pass_id framescope_pass_begin(framescope_context* context,
                                                         const framescope_pass_info* info);
 FRAMESCOPE_API void framescope_pass_end(framescope_context* context);
+
+typedef enum framescope_load_op {
+  FRAMESCOPE_LOAD_UNKNOWN = 0,
+  FRAMESCOPE_LOAD = 1,
+  FRAMESCOPE_LOAD_CLEAR = 2,
+  FRAMESCOPE_LOAD_DISCARD = 3 /* "don't care", or invalidated beforehand */
+} framescope_load_op;
+
+typedef enum framescope_store_op {
+  FRAMESCOPE_STORE_UNKNOWN = 0,
+  FRAMESCOPE_STORE = 1,
+  FRAMESCOPE_STORE_DISCARD = 2,
+  FRAMESCOPE_STORE_NONE = 3 /* memory is left as it was */
+} framescope_store_op;
+
+enum {
+  /* The pass replaces every texel, and nothing that it leaves depends on what was loaded. */
+  FRAMESCOPE_OPS_OVERWRITTEN = 1,
+  /* It may do: its first draw is an opaque quad or triangle, of unknown place. */
+  FRAMESCOPE_OPS_OPAQUE_QUAD = 2,
+  /* The load and the store apply to a part of the attachment, such as a render area. */
+  FRAMESCOPE_OPS_PARTIAL = 4,
+  /* Something that is not reported may read it, such as another process or API. */
+  FRAMESCOPE_OPS_SHARED = 8,
+  /* The pass resolves another attachment into this one. */
+  FRAMESCOPE_OPS_RESOLVED = 16
+};
+
+/* What a tile GPU has to move between memory and its tiles for one attachment. For depth with
+ * stencil, it loads or stores if either does. */
+typedef struct framescope_attachment_ops {
+  uint32_t bytes; /* of one load or store; 0 to have it worked out from the target */
+  uint8_t load;   /* framescope_load_op */
+  uint8_t store;  /* framescope_store_op */
+  uint8_t flags;
+  uint8_t reserved;
+} framescope_attachment_ops;
+
+/* Optional: one for each of the open pass's attachments, in their order. The last call holds. The
+ * server marks a store that nothing reads, so report every read of such a target. */
+FRAMESCOPE_API void framescope_pass_ops(framescope_context* context,
+                                        const framescope_attachment_ops* ops, uint32_t count);
+
+typedef enum framescope_access_kind {
+  FRAMESCOPE_ACCESS_READ = 0,   /* as by a readback */
+  FRAMESCOPE_ACCESS_DISCARD = 1 /* invalidated after its pass had ended */
+} framescope_access_kind;
+
+/* Something that is not a pass used the target, after the passes that have begun. */
+FRAMESCOPE_API void framescope_target_access(framescope_context* context,
+                                             framescope_target_id target,
+                                             framescope_access_kind kind);
 
 typedef enum framescope_draw_kind {
   FRAMESCOPE_DRAW = 0,
