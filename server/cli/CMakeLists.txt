@@ -14,6 +14,9 @@ target_link_libraries(framescope_cli
   PUBLIC framescope_formats
   PRIVATE framescope_analysis framescope_carrier Boost::json OpenSSL::SSL PkgConfig::cli_codecs
     Threads::Threads tomlplusplus::tomlplusplus)
+target_sources(framescope_cli PRIVATE agent_files.cpp)
+set_source_files_properties(agent_files.cpp PROPERTIES
+  COMPILE_DEFINITIONS FRAMESCOPE_LIBRARIES_FROM_PROGRAM="${framescope_libraries_from_program}")
 
 add_executable(framescope
   administration.cpp capture.cpp capture_report.cpp compare.cpp compare_captures.cpp config_file.cpp
