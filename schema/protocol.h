@@ -91,6 +91,13 @@ struct SpoolHeader {
 
 /// An event of this name starts the region that its text names, or with no text ends it.
 inline constexpr const char* kRegionEvent = "Region";
+/// The counters that hold the device's readings, in the order of framescope_sensor. Where a device
+/// has several of one sensor, "/" and its number from 1 follow.
+inline constexpr std::array<std::string_view, 9> kSensorCounters = {
+    "device/thermal_state", "device/temperature", "device/cpu_clock",
+    "device/gpu_clock",     "device/cpu_limit",   "device/gpu_limit",
+    "device/battery",       "device/power",       "device/charging"};
+inline constexpr std::uint32_t kMaxSensorNumber = 8;
 /// Of one recording.
 inline constexpr std::size_t kMaxTags = 32;
 

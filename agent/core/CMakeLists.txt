@@ -3,7 +3,7 @@ framescope_library(framescope_core
   batcher.cpp c_api.cpp collector.cpp compressor.cpp context.cpp counts.cpp definitions.cpp
   facts.cpp hello.cpp lifetime.cpp names.cpp pass_reader.cpp platform_linux.cpp recording.cpp
   registry.cpp sender.cpp settings.cpp spool.cpp targets.cpp tier_writer.cpp
-  context_timeline.cpp presentations.cpp timeline_api.cpp timeline_columns.cpp
+  context_timeline.cpp device_log.cpp presentations.cpp timeline_api.cpp timeline_columns.cpp
   capture/blobs.cpp capture/capture.cpp capture/capture_api.cpp capture/capturer.cpp
   capture/courier.cpp capture/finish.cpp capture/items.cpp capture/picture_plan.cpp
   capture/requests.cpp)

@@ -49,7 +49,7 @@ void Batcher::poll_threads() {
 }
 
 void Batcher::flush_when_due() {
-  const bool has_news = facts_.gathered || presentations_.has_news();
+  const bool has_news = facts_.gathered || presentations_.has_news() || registry_.device.has_news();
   if (has_news && registry_.now() - last_flush_ >= kBatchInterval) spool_batch(false);
 }
 
@@ -85,7 +85,9 @@ void Batcher::spool_batch(bool last) {
          "The recording holds 65,535 names or 4 MiB of them. New ones are left out."});
   }
   presentations_.read(now);
-  if (!segment_open_ || segment_is_full(now)) start_segment(now);
+  const bool starts_segment = !segment_open_ || segment_is_full(now);
+  if (starts_segment) start_segment(now);
+  registry_.device.report(facts_, registry_.names, now, starts_segment);
 
   // Each step sheds more. The spool's fill picks the first, and a batch too large for it the next.
   const std::size_t quarters_full = spool_.used() * 4 / spool_.capacity();
@@ -165,6 +167,8 @@ void Batcher::shed_passes(Nanoseconds now) {
   if (others > 0) note_loss(0, now, {.others = others});
   facts_.passes.clear();
   facts_.attachments.clear();
+  facts_.ops.clear();
+  facts_.accesses.clear();
   facts_.pass_reads.clear();
   facts_.groups.clear();
   facts_.spans.clear();

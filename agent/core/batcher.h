@@ -43,7 +43,7 @@ class Batcher final : private Collector::Sink {
   void note_loss(std::uint32_t context, Nanoseconds now, const Shed& shed);
   void forget_deleted_targets();
 
-  const Registry& registry_;
+  Registry& registry_;
   Spool& spool_;
   Facts facts_;
   PresentationLog presentations_;

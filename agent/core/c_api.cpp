@@ -66,6 +66,18 @@ void framescope_submit(framescope_context* context) {
   if (context != nullptr) unwrap(context)->submit({});
 }
 
+void framescope_interruption(framescope_recording* recording, framescope_stream_id stream,
+                             framescope_interruption_kind kind, int64_t at, const char* text) {
+  if (recording == nullptr || kind < FRAMESCOPE_SUSPEND || kind > FRAMESCOPE_SURFACE_LOST) return;
+  recording->registry().interrupt(stream, static_cast<wire::Interruption>(kind),
+                                  framescope::core::Nanoseconds(at), text);
+}
+
+void framescope_sensor_reading(framescope_recording* recording, framescope_sensor sensor,
+                               uint32_t number, double value) {
+  if (recording != nullptr) recording->registry().device.read(sensor, number, value);
+}
+
 framescope_target_id framescope_target_create(framescope_context* context,
                                               const framescope_target_info* info) {
   return context != nullptr && info != nullptr ? unwrap(context)->create_target(*info) : 0;
@@ -87,6 +99,19 @@ framescope_pass_id framescope_pass_begin(framescope_context* context,
 
 void framescope_pass_end(framescope_context* context) {
   if (context != nullptr) unwrap(context)->end_pass();
+}
+
+void framescope_pass_ops(framescope_context* context, const framescope_attachment_ops* ops,
+                         uint32_t count) {
+  if (context != nullptr && ops != nullptr) unwrap(context)->set_ops({ops, count});
+}
+
+void framescope_target_access(framescope_context* context, framescope_target_id target,
+                              framescope_access_kind kind) {
+  if (context == nullptr) return;
+  unwrap(context)->access_target(target, kind == FRAMESCOPE_ACCESS_DISCARD
+                                             ? wire::AccessKind::Discard
+                                             : wire::AccessKind::Read);
 }
 
 void framescope_draw(framescope_context* context, const framescope_draw_info* draw) {

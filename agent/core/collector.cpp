@@ -128,6 +128,12 @@ void Collector::take(Source& source, const RecordHeader& header) {
           {deletion.target, context, static_cast<std::int64_t>(deletion.next_pass)});
       break;
     }
+    case RecordType::kAccess: {
+      const auto& access = as<AccessRecord>(header);
+      facts_.accesses.push(
+          {access.target, context, static_cast<std::int64_t>(access.next_pass), access.kind, 0});
+      break;
+    }
     case RecordType::kTiming:
       take(source, as<TimingRecord>(header));
       break;
@@ -195,6 +201,7 @@ void Collector::take(Source& source, const FrameRecord& frame) {
       .thread = frame.thread,
       .detail = frame.detailed ? wire::Detail::Full : wire::Detail::TimesOnly,
       .captured = frame.captured,
+      .interrupted = frame.interrupted,
   });
 }
 

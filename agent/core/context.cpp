@@ -134,6 +134,7 @@ void Context::present(framescope_stream_id stream_id) {
       .passes = static_cast<std::uint32_t>(state_.next_pass - state_.first_pass_of_frame),
       .draws = std::exchange(state_.frame_draws, 0),
       .detailed = state_.detailed,
+      .interrupted = registry_.interrupted_since(*stream, frame_begin),
       .begin = std::min(frame_begin, now),
       .end = now,
   };
@@ -151,6 +152,7 @@ void Context::present(framescope_stream_id stream_id) {
                  .passes = frame.passes,
                  .thread = thread,
                  .captured = capturer_.slowed_frame(),
+                 .interrupted = frame.interrupted,
              })) {
     ++state_.shed.frames;
   }
@@ -179,6 +181,12 @@ void Context::delete_target(framescope_target_id target) {
   if (target == 0) return;
   append_or_count(Priority::kDefinition,
                   DeletionRecord{header<DeletionRecord>(), target, state_.next_pass});
+}
+
+void Context::access_target(framescope_target_id target, wire::AccessKind kind) {
+  if (target == 0 || !state_.detailed) return;
+  append_or_count(Priority::kPass,
+                  AccessRecord{header<AccessRecord>(), target, state_.next_pass, kind});
 }
 
 framescope_pass_id Context::begin_pass(const framescope_pass_info& info) {
@@ -213,7 +221,10 @@ framescope_pass_id Context::begin_pass(const framescope_pass_info& info) {
       bytes_of(info.attachments, info.attachment_count, FRAMESCOPE_MAX_ATTACHMENTS);
   const auto reads = bytes_of(info.reads, info.read_count, FRAMESCOPE_MAX_READS);
   const auto names = bytes_of(state_.groups.data(), state_.kept_depth, FRAMESCOPE_MAX_DEPTH);
-  const RecordHeader head = header<PassRecord>(attachments.size() + reads.size() + names.size());
+  const std::size_t count = attachments.size() / sizeof(framescope_attachment);
+  const std::size_t ops_bytes = count * sizeof(framescope_attachment_ops);
+  const RecordHeader head =
+      header<PassRecord>(attachments.size() + ops_bytes + reads.size() + names.size());
   std::byte* at = ring_.take(head.size, Priority::kPass);
   state_.shedding_draws = at == nullptr;
   if (at == nullptr) {
@@ -226,8 +237,7 @@ framescope_pass_id Context::begin_pass(const framescope_pass_info& info) {
       .header = head,
       .kind = static_cast<std::uint8_t>(info.kind),
       .flags = static_cast<std::uint8_t>(flags),
-      .attachment_count =
-          static_cast<std::uint8_t>(attachments.size() / sizeof(framescope_attachment)),
+      .attachment_count = static_cast<std::uint8_t>(count),
       .read_count = static_cast<std::uint8_t>(reads.size() / sizeof(framescope_target_id)),
       .label = info.label,
       .key = info.key,
@@ -236,9 +246,18 @@ framescope_pass_id Context::begin_pass(const framescope_pass_info& info) {
       .begin = begin,
       .cpu = Nanoseconds(info.cpu_ns),
   };
-  copy_to(copy_to(copy_to(at + sizeof(PassRecord), attachments), reads), names);
+  at = std::fill_n(copy_to(at + sizeof(PassRecord), attachments), ops_bytes, std::byte{0});
+  copy_to(copy_to(at, reads), names);
   ring_.extend_run();
   return number;
+}
+
+// The reader cannot see the pass until it ends, so its record can still change.
+void Context::set_ops(std::span<const framescope_attachment_ops> ops) {
+  if (state_.pass == nullptr) return;
+  const std::size_t count = state_.pass->attachment_count;
+  copy_to(reinterpret_cast<std::byte*>(state_.pass + 1) + count * sizeof(framescope_attachment),
+          bytes_of(ops.data(), ops.size(), count));
 }
 
 void Context::end_pass_at(Nanoseconds time) {

@@ -41,8 +41,10 @@ class Context {
   framescope_target_id create_target(const framescope_target_info& info);
   void define_target(framescope_target_id target, const framescope_target_info& info);
   void delete_target(framescope_target_id target);
+  void access_target(framescope_target_id target, wire::AccessKind kind);
 
   framescope_pass_id begin_pass(const framescope_pass_info& info);
+  void set_ops(std::span<const framescope_attachment_ops> ops);
   void end_pass() {
     if (state_.in_pass) end_pass_at(registry_.now());
   }

@@ -34,6 +34,7 @@ Facts::Facts(Arena& arena, std::size_t buffer_bytes)
       timings(arena, most_draws / 16),
       passes(arena, most_draws / 32),
       attachments(arena, most_draws / 16),
+      ops(arena, most_draws / 16),
       pass_reads(arena, most_draws / 4 + kMaxPassReads),
       groups(arena, most_draws / 8),
       spans(arena, most_draws / 8),
@@ -41,6 +42,7 @@ Facts::Facts(Arena& arena, std::size_t buffer_bytes)
       mark_parameters(arena, most_draws / 16),
       mark_texts(arena, most_draws + kMostMarkTextBytes),
       deletions(arena, most_draws / 32),
+      accesses(arena, most_draws / 64),
       draws(arena, most_draws),
       draw_reads(arena, most_draws * 4) {}
 
@@ -48,7 +50,7 @@ bool Facts::has_room() const {
   return std::min({presents.room(), tallies.room(), submits.room(), counters.room(),
                    clock_samples.room(), timings.room(), passes.room(), spans.room(),
                    deletions.room(), packet_times.room(), vsyncs.room(), budgets.room(),
-                   marks.room()}) > 0 &&
+                   marks.room(), accesses.room()}) > 0 &&
          submit_waits.room() >= FRAMESCOPE_MAX_DEPENDENCIES &&
          mark_parameters.room() >= FRAMESCOPE_MAX_PARAMETERS &&
          mark_texts.room() >= kMostMarkTextBytes &&
@@ -65,7 +67,7 @@ void Facts::clear() {
       contexts, presents, tallies, tally_values, timer_statuses, submits, counters, events,
       event_texts, clock_samples, losses, timings, passes, attachments, pass_reads, groups, spans,
       deletions, draws, draw_reads, submit_waits, packet_times, vsyncs, budgets, marks,
-      mark_parameters, mark_texts);
+      mark_parameters, mark_texts, ops, accesses);
   gathered = false;
 }
 

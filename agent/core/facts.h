@@ -27,6 +27,7 @@ struct PresentFact {
   std::uint32_t thread;
   wire::Detail detail;
   bool captured;
+  bool interrupted;
 };
 
 struct TalliesFact {
@@ -61,6 +62,8 @@ struct EventFact {
   wire::Severity severity;
   std::string_view name;
   std::string_view text;
+  wire::Interruption interruption;
+  framescope_stream_id stream;
 };
 
 struct ClockFact {
@@ -151,6 +154,7 @@ struct Facts {
 
   FixedList<PassFact> passes;
   FixedList<wire::Attachment> attachments;
+  FixedList<wire::AttachmentOps> ops;
   FixedList<framescope_target_id> pass_reads;
   FixedList<framescope_name_id> groups;
   FixedList<SpanFact> spans;
@@ -159,6 +163,7 @@ struct Facts {
   FixedList<MarkParameter> mark_parameters;
   FixedList<char> mark_texts;
   FixedList<wire::Deletion> deletions;
+  FixedList<wire::Access> accesses;
 
   FixedList<DrawFact> draws;
   FixedList<framescope_target_id> draw_reads;

@@ -42,15 +42,20 @@ PassReader::PassReader(const PassRecord& record, std::uint32_t context, Facts& f
       first_read_(facts.pass_reads.size()),
       groups_unchanged_(record.header.depth) {
   const auto attachments = items_after<framescope_attachment>(record, record.attachment_count);
-  const auto reads =
-      items_after<framescope_target_id>(record, record.read_count, attachments.size_bytes());
-  groups_at_begin_ = items_after<framescope_name_id>(record, record.header.depth,
-                                                     attachments.size_bytes() + reads.size_bytes());
+  const auto ops = items_after<framescope_attachment_ops>(record, record.attachment_count,
+                                                          attachments.size_bytes());
+  const std::size_t offset = attachments.size_bytes() + ops.size_bytes();
+  const auto reads = items_after<framescope_target_id>(record, record.read_count, offset);
+  groups_at_begin_ =
+      items_after<framescope_name_id>(record, record.header.depth, offset + reads.size_bytes());
   std::copy(groups_at_begin_.begin(), groups_at_begin_.end(), groups_.begin());
-  for (const framescope_attachment& attachment : attachments) {
+  for (std::size_t index = 0; index < attachments.size(); ++index) {
+    const framescope_attachment& attachment = attachments[index];
     if (attachment.target == 0) continue;
     facts_.attachments.push(
         {attachment.target, attachment.layer, attachment.level, attachment.slot});
+    facts_.ops.push({ops[index].bytes, static_cast<wire::LoadOp>(ops[index].load),
+                     static_cast<wire::StoreOp>(ops[index].store), ops[index].flags, 0});
     ++pass_.attachment_count;
   }
   note_reads(reads);

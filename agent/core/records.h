@@ -21,6 +21,7 @@ enum class RecordType : std::uint8_t {
   kSubmit,
   kTarget,
   kDeletion,
+  kAccess,
   kTiming,
   kGpuClock,
   kCalibration,
@@ -75,8 +76,9 @@ struct GroupRecord {
   framescope_name_id name;
 };
 
-/// Attachments, read target ids and group names follow. The fields from `end` on are filled in when
-/// the pass ends; only then can the reader see it, with all the records up to `end_position`.
+/// Attachments, their ops, read target ids and group names follow. The fields from `end` on are
+/// filled in when the pass ends; only then can the reader see it, with all the records up to
+/// `end_position`.
 struct PassRecord {
   static constexpr RecordType kType = RecordType::kPass;
   RecordHeader header;
@@ -125,6 +127,7 @@ struct FrameRecord {
   std::uint32_t thread;
   bool detailed;
   bool captured;
+  bool interrupted;
   Shed shed;
   Tallies tallies;
 };
@@ -242,6 +245,14 @@ struct DeletionRecord {
   RecordHeader header;
   framescope_target_id target;
   framescope_pass_id next_pass;
+};
+
+struct AccessRecord {
+  static constexpr RecordType kType = RecordType::kAccess;
+  RecordHeader header;
+  framescope_target_id target;
+  framescope_pass_id next_pass;
+  wire::AccessKind kind;
 };
 
 /// For timestamps, `begin` and `end` are ticks. Otherwise `end` is a duration in nanoseconds.

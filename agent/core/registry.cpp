@@ -54,6 +54,17 @@ void Registry::set_presentation(framescope_stream_id id, Presentation given, boo
   }
 }
 
+void Registry::interrupt(framescope_stream_id id, wire::Interruption kind, Nanoseconds at,
+                         const char* text) {
+  Stream* interrupted = stream(id);
+  if ((id != 0 && interrupted == nullptr) || at_frame_limit()) return;
+  const Nanoseconds time = now();
+  // A tick later, so that it counts in the frame that a coarse clock began at the same time.
+  (interrupted != nullptr ? interrupted->interrupted : interrupted_) = time + Nanoseconds(1);
+  device.interrupt({kind, id, names.intern(bounded_text(text)),
+                    at > Nanoseconds(0) ? std::min(at, time) : time});
+}
+
 std::uint64_t Registry::request_capture(Wish wish) {
   wish.id = std::max<std::uint64_t>(platform::random_bits(), 1);
   return requests.add(wish, now()) ? wish.id : 0;

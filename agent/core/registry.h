@@ -1,10 +1,12 @@
 // What a recording's threads share: its clock, names, streams, properties and the server's wishes.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 
 #include "core/capture/requests.h"
+#include "core/device_log.h"
 #include "core/frame_clues.h"
 #include "core/names.h"
 #include "core/platform.h"
@@ -22,6 +24,8 @@ struct Stream {
   std::atomic<std::uint64_t> frames;
   /// When its last present returned, or it was opened.
   std::atomic<Nanoseconds> frame_began;
+  /// When an interruption of this stream alone was last reported; 0 if none was.
+  std::atomic<Nanoseconds> interrupted;
 };
 
 struct Property {
@@ -56,6 +60,13 @@ class Registry {
   /// Stream 0 is every stream, later ones included.
   void set_presentation(framescope_stream_id id, Presentation given, bool detected);
 
+  /// Stream 0 is every stream. `at` is 0 for now.
+  void interrupt(framescope_stream_id id, wire::Interruption kind, Nanoseconds at,
+                 const char* text);
+  bool interrupted_since(const Stream& stream, Nanoseconds time) const {
+    return std::max(interrupted_.load(), stream.interrupted.load()) > time;
+  }
+
   void set_property(const char* key, const char* value);
   const std::array<Property, kMaxProperties>& properties() const { return properties_; }
 
@@ -72,6 +83,7 @@ class Registry {
   Requests requests;
   Presentations presentations;
   FrameClues frame_clues;
+  DeviceLog device;
   std::atomic<std::uint32_t> last_capture = 0;
   std::atomic<framescope_target_id> last_target = 0;
   std::atomic<std::uint32_t> last_context = 0;
@@ -85,6 +97,7 @@ class Registry {
   std::uint64_t frame_limit_;
   std::atomic<std::uint64_t> presents_ = 0;
   std::atomic<std::uint32_t> presents_since_limit_ = 0;
+  std::atomic<Nanoseconds> interrupted_{};
   std::span<Stream> streams_;
   std::atomic<std::uint32_t> stream_count_ = 0;
   std::array<Property, kMaxProperties> properties_{};

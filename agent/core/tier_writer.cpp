@@ -132,7 +132,8 @@ flatbuffers::Offset<wire::Presents> TierWriter::presents() {
       b.column<wire::Detail>(rows, &PresentFact::detail),
       b.column<uint32_t>(rows, &PresentFact::tallies_row),
       b.column<uint8_t>(rows, &PresentFact::captured),
-      b.column<uint32_t>(rows, &PresentFact::thread));
+      b.column<uint32_t>(rows, &PresentFact::thread),
+      b.column<uint8_t>(rows, &PresentFact::interrupted));
 }
 
 flatbuffers::Offset<wire::Timings> TierWriter::timings() {
@@ -171,7 +172,8 @@ TierWriter::Bytes TierWriter::frames(bool last, ThreadReporter* threads) {
   const auto events = tables<wire::Event>(f.events.size(), [&](std::size_t index) {
     const EventFact& event = f.events[index];
     return wire::CreateEvent(b, event.context, event.time.count(), event.severity,
-                             b.text(event.name), b.text(event.text));
+                             b.text(event.name), b.text(event.text), event.interruption,
+                             event.stream);
   });
   const auto samples = tables<wire::ClockSample>(f.clock_samples.size(), [&](std::size_t index) {
     const ClockFact& sample = f.clock_samples[index];
@@ -210,6 +212,9 @@ flatbuffers::Offset<wire::Passes> TierWriter::pass_columns() {
   const auto count = [&]<class T>(T PassCounts::*member) {
     return b.column<T>(rows, [&](const PassFact& pass) { return pass.counts.*member; });
   };
+  const bool has_ops = std::any_of(facts_.ops.begin(), facts_.ops.end(), [](const auto& ops) {
+    return ops.load() != wire::LoadOp::Unknown || ops.store() != wire::StoreOp::Unknown;
+  });
   return wire::CreatePasses(
       b, b.column<uint32_t>(rows, &PassFact::context), b.deltas(rows, &PassFact::number),
       b.column<wire::PassKind>(rows, &PassFact::kind), b.column<uint8_t>(rows, &PassFact::flags),
@@ -221,7 +226,8 @@ flatbuffers::Offset<wire::Passes> TierWriter::pass_columns() {
       b.column<uint8_t>(rows, &PassFact::attachment_count),
       b.CreateVectorOfStructs(facts_.attachments.begin(), facts_.attachments.size()),
       b.column<std::uint16_t>(rows, &PassFact::read_count), b.list(facts_.pass_reads),
-      b.column<uint8_t>(rows, &PassFact::group_count), b.list(facts_.groups));
+      b.column<uint8_t>(rows, &PassFact::group_count), b.list(facts_.groups),
+      has_ops ? b.CreateVectorOfStructs(facts_.ops.begin(), facts_.ops.size()) : 0);
 }
 
 TierWriter::Bytes TierWriter::passes(ThreadReporter* threads) {
@@ -251,7 +257,7 @@ TierWriter::Bytes TierWriter::passes(ThreadReporter* threads) {
   const ThreadReporter::Rows rows =
       threads != nullptr ? threads->write_rows(builder_) : ThreadReporter::Rows{};
   if (definitions.IsNull() && f.passes.empty() && f.spans.empty() && f.marks.empty() &&
-      deletions_.empty() && rows.empty()) {
+      deletions_.empty() && f.accesses.empty() && rows.empty()) {
     return {};
   }
   MarkWriter mark_writer(builder_, f);
@@ -261,7 +267,9 @@ TierWriter::Bytes TierWriter::passes(ThreadReporter* threads) {
       builder_, definitions, pass_columns(), write_spans(builder_, f),
       deletions_.empty() ? 0
                          : builder_.CreateVectorOfStructs(deletions_.begin(), deletions_.size()),
-      marks, rows.switches, rows.thread_times, rows.core_times, rows.codes, rows.samples));
+      marks, rows.switches, rows.thread_times, rows.core_times, rows.codes, rows.samples,
+      f.accesses.empty() ? 0
+                         : builder_.CreateVectorOfStructs(f.accesses.begin(), f.accesses.size())));
 }
 
 TierWriter::Bytes TierWriter::draws() {

@@ -235,7 +235,7 @@ void Capturer::present(const Frame& frame) {
     hand_over(frame);
     discard();
   }
-  if (!slowed) {
+  if (!slowed && !frame.interrupted) {
     if (registry_.requests.any_waiting()) notice_if_slow(frame);
     history_.frame_time.add((frame.end - frame.begin).count());
     if (first_pass_) history_.drawing_time.add((frame.end - *first_pass_).count());

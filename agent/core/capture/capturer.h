@@ -23,6 +23,7 @@ class Capturer {
     std::uint32_t draws;
     /// Whether passes and draws were counted.
     bool detailed;
+    bool interrupted;
     Nanoseconds begin;
     Nanoseconds end;
   };
@@ -71,7 +72,7 @@ class Capturer {
 
   struct History {
     Recent work;
-    /// These two leave out the frames that were slowed.
+    /// These two leave out the frames that were slowed or interrupted.
     Recent frame_time;
     Recent drawing_time;
     std::uint32_t last_draws = 0;

@@ -119,6 +119,7 @@ export function tierWriter(definitions: Definitions, clock: Clock): TierWriter {
         fact.tallies ? tallied.push(fact) : 0,
         +fact.captured,
         [],
+        [],
       ]),
       tallies: columns(wire.Tallies, tallied, (fact) => {
         // A number holds the 53 bits that there are so far.
@@ -204,6 +205,7 @@ export function tierWriter(definitions: Definitions, clock: Clock): TierWriter {
         passReads,
         groups.length,
         groups.map(useName),
+        [],
       ];
     }),
     spans: columns(wire.Spans, facts.spans, (fact) => [
