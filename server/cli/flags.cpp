@@ -22,6 +22,20 @@ std::optional<Number> whole_text_as(std::string_view text) {
   return value;
 }
 
+/// A type of its own, so that `choices_of` can know it again.
+struct Choosing {
+  Words choices;
+  Flag::Take take;
+
+  void operator()(const std::string& value) const {
+    const std::string word = CLI::detail::to_lower(value);
+    if (std::find(choices.begin(), choices.end(), word) == choices.end()) {
+      throw std::invalid_argument("expected one of " + CLI::detail::join(choices, ", "));
+    }
+    take(word);
+  }
+};
+
 class UsageFormatter : public CLI::Formatter {
  public:
   explicit UsageFormatter(std::string usage) : usage_(std::move(usage)) {}
@@ -166,13 +180,12 @@ Flag::Take label(Flag::Take take) {
 }
 
 Flag::Take one_of(Words choices, Flag::Take take) {
-  return [choices = std::move(choices), take = std::move(take)](const std::string& value) {
-    const std::string word = CLI::detail::to_lower(value);
-    if (std::find(choices.begin(), choices.end(), word) == choices.end()) {
-      throw std::invalid_argument("expected one of " + CLI::detail::join(choices, ", "));
-    }
-    take(word);
-  };
+  return Choosing{std::move(choices), std::move(take)};
+}
+
+Words choices_of(const Flag& flag) {
+  const auto* choosing = flag.take.target<Choosing>();
+  return choosing != nullptr ? choosing->choices : Words();
 }
 
 Flag::Take whole(std::int64_t least, std::int64_t most, std::optional<std::int64_t>& number) {

@@ -36,6 +36,8 @@ Flag::Take keep(Words& words);
 Flag::Take keep(bool& given);
 Flag::Take label(Flag::Take take);
 Flag::Take one_of(Words choices, Flag::Take take);
+/// What `one_of` was given, if it made the flag's `take`.
+Words choices_of(const Flag& flag);
 Flag::Take whole(std::int64_t least, std::int64_t most, std::optional<std::int64_t>& number);
 Flag::Take seconds(double least, double most, std::function<void(Seconds)> take);
 /// These two throw as a Flag::Take does.
@@ -58,6 +60,8 @@ struct Command {
   const char* footer = "";
   /// In place of `run`, as `create` is one of `token`'s.
   std::vector<Command> actions = {};
+  /// False if it uses no archive or server, and so runs whatever the environment says of them.
+  bool needs_location = true;
 };
 
 struct Group {
