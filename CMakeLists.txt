@@ -113,7 +113,11 @@ if(FRAMESCOPE_BUILD_EXAMPLES)
   endif()
 endif()
 if(FRAMESCOPE_BUILD_SERVER)
-  list(APPEND parts agent/web storage dashboard
+  set(FRAMESCOPE_PAGES_FROM "" CACHE PATH "Another build folder, whose dashboard and web agent to embed")
+  if(NOT FRAMESCOPE_PAGES_FROM)
+    list(APPEND parts agent/web dashboard)
+  endif()
+  list(APPEND parts storage
     server/analysis server/formats server/ingest server/live server/api server/cli
     server/analysis/timeline server/live/timeline server/api/timeline)
 endif()

@@ -33,4 +33,11 @@ target_link_libraries(framescope_checked_capture
 # Plain or TLS connections. Whoever links it chooses how OpenSSL is linked.
 find_package(OpenSSL 3 REQUIRED)
 framescope_library(framescope_carrier carrier.cpp)
+if(WIN32)
+  target_sources(framescope_carrier PRIVATE platform/sockets_windows.cpp)
+  set_source_files_properties(platform/sockets_windows.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_link_libraries(framescope_carrier PUBLIC crypt32 mswsock ws2_32)
+else()
+  target_sources(framescope_carrier PRIVATE platform/sockets_posix.cpp platform/sockets_linux.cpp)
+endif()
 target_include_directories(framescope_carrier SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR})

@@ -5,10 +5,10 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
-#include <sys/socket.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstring>
 #include <stdexcept>
 
@@ -21,10 +21,10 @@ struct Carrier::Session {
 
   /// Does one SSL_read_ex or SSL_write_ex.
   template <class Call>
-  Step attempt(int over, Call call);
+  Step attempt(SocketHandle over, Call call);
 
   std::unique_ptr<SSL, decltype(&SSL_free)> ssl;
-  int socket = -1;
+  SocketHandle socket = -1;
   /// The last thing that the socket did.
   Step last;
   bool broken = false;
@@ -37,23 +37,6 @@ struct Carrier::Session {
 };
 
 namespace {
-
-Step step_of(ssize_t result, Step::Outcome blocked) {
-  if (result >= 0) return {Step::kMoved, static_cast<std::size_t>(result)};
-  return errno == EAGAIN || errno == EINTR ? Step{blocked} : Step{Step::kFailed, 0, errno};
-}
-
-Step read_plain(int socket, iovec room) {
-  const ssize_t got = recv(socket, room.iov_base, room.iov_len, MSG_DONTWAIT);
-  return got == 0 ? Step{Step::kEnded} : step_of(got, Step::kAwaitInput);
-}
-
-Step write_plain(int socket, std::span<iovec> pieces) {
-  msghdr message{};
-  message.msg_iov = pieces.data();
-  message.msg_iovlen = pieces.size();
-  return step_of(sendmsg(socket, &message, MSG_DONTWAIT | MSG_NOSIGNAL), Step::kAwaitRoom);
-}
 
 Carrier::Session& session_of(BIO* bio) {
   return *static_cast<Carrier::Session*>(BIO_get_data(bio));
@@ -77,7 +60,7 @@ const BIO_METHOD* socket_method() {
     });
     BIO_meth_set_write_ex(
         made, [](BIO* bio, const char* bytes, std::size_t size, std::size_t* moved) {
-          iovec piece{const_cast<char*>(bytes), size};
+          const Piece piece{const_cast<char*>(bytes), size};
           return report_to(bio, write_plain(session_of(bio).socket, {&piece, 1}), moved);
         });
     BIO_meth_set_ctrl(
@@ -169,7 +152,7 @@ Trust::Trust(const std::string& fingerprint, const std::string& ca_file)
     throw std::runtime_error("the fingerprint to check it by is not 64 hex digits: " + fingerprint);
   }
   if (ca_file.empty()) {
-    SSL_CTX_set_default_verify_paths(context.get());
+    trust_system_authorities(context.get());
   } else if (SSL_CTX_load_verify_file(context.get(), ca_file.c_str()) == 1) {
     // The file may hold an intermediate CA, or the server's own certificate.
     X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context.get()), X509_V_FLAG_PARTIAL_CHAIN);
@@ -188,7 +171,7 @@ Carrier::Session::Session(const TlsContext& context) : ssl(SSL_new(context.get()
 }
 
 template <class Call>
-Step Carrier::Session::attempt(int over, Call call) {
+Step Carrier::Session::attempt(SocketHandle over, Call call) {
   socket = over;
   last = {};
   ERR_clear_error();
@@ -229,22 +212,22 @@ void Carrier::secure_as_client(const Trust& trust, const std::string& host) {
   }
 }
 
-Step Carrier::read(int socket, iovec room) {
-  if (room.iov_len == 0) return {};
+Step Carrier::read(SocketHandle socket, Piece room) {
+  if (room.size == 0) return {};
   if (!session_) return read_plain(socket, room);
   return session_->attempt(socket, [&](std::size_t* bytes) {
-    return SSL_read_ex(session_->ssl.get(), room.iov_base, room.iov_len, bytes);
+    return SSL_read_ex(session_->ssl.get(), room.data, room.size, bytes);
   });
 }
 
-Step Carrier::write(int socket, std::span<iovec> pieces) {
+Step Carrier::write(SocketHandle socket, std::span<const Piece> pieces) {
   if (pieces.empty()) return {};
   if (!session_) return write_plain(socket, pieces);
   auto& record = session_->record;
   std::size_t size = 0;
-  for (const iovec& piece : pieces) {
-    const std::size_t taken = std::min(piece.iov_len, record.size() - size);
-    std::memcpy(record.data() + size, piece.iov_base, taken);
+  for (const Piece& piece : pieces) {
+    const std::size_t taken = std::min(piece.size, record.size() - size);
+    std::memcpy(record.data() + size, piece.data, taken);
     size += taken;
   }
   return session_->attempt(socket, [&](std::size_t* bytes) {
@@ -252,7 +235,7 @@ Step Carrier::write(int socket, std::span<iovec> pieces) {
   });
 }
 
-void Carrier::finish(int socket) {
+void Carrier::finish(SocketHandle socket) {
   if (!session_ || session_->broken) return;
   session_->socket = socket;
   // A second call would read.

@@ -1,13 +1,12 @@
-// Moves bytes over a socket, plain or through TLS, without ever waiting or raising SIGPIPE.
+// Moves bytes over a non-blocking socket, plain or through TLS, without raising SIGPIPE.
 #pragma once
-
-#include <sys/uio.h>
 
 #include <memory>
 #include <span>
 #include <string>
 
-struct ssl_ctx_st;
+#include "schema/sockets.h"
+
 struct x509_st;
 
 namespace framescope::wire {
@@ -31,16 +30,6 @@ struct Trust {
   TlsContext context;
 };
 
-/// How far one call got.
-struct Step {
-  enum Outcome { kMoved, kAwaitInput, kAwaitRoom, kEnded, kFailed };
-
-  Outcome outcome = kMoved;
-  std::size_t bytes = 0;
-  /// An errno, for kFailed.
-  int error = 0;
-};
-
 /// It is plain until told otherwise. The first reads or writes after that make the handshake, and
 /// a client's bytes leave only once it has verified the server.
 class Carrier {
@@ -54,11 +43,11 @@ class Carrier {
   /// `host` is the name or address that a CA's certificate must be for.
   void secure_as_client(const Trust& trust, const std::string& host);
 
-  Step read(int socket, iovec room);
+  Step read(SocketHandle socket, Piece room);
   /// After a wait, it must be given the same bytes again.
-  Step write(int socket, std::span<iovec> pieces);
+  Step write(SocketHandle socket, std::span<const Piece> pieces);
   /// Tells a TLS peer that nothing more will come, if there is room to.
-  void finish(int socket);
+  void finish(SocketHandle socket);
 
   [[nodiscard]] bool is_secure() const { return session_ != nullptr; }
   /// Why TLS failed, for the user. Empty if it has not, or if the socket under it did.

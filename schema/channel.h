@@ -12,6 +12,11 @@
 
 namespace framescope::wire {
 
+template <class AsioSocket>
+SocketHandle handle_of(AsioSocket& socket) {
+  return static_cast<SocketHandle>(socket.native_handle());
+}
+
 /// One thread must run its io_context, and every handler is called there.
 class Channel {
  public:
@@ -31,7 +36,7 @@ class Channel {
     const std::string failure = carrier_.failure();
     return failure.empty() ? error.message() : failure;
   }
-  void finish() { carrier_.finish(socket_.native_handle()); }
+  void finish() { carrier_.finish(handle_of(socket_)); }
 
   template <class Buffers, class Token>
   auto async_read_some(const Buffers& buffers, Token&& token) {
@@ -51,7 +56,7 @@ class Channel {
 
  private:
   struct Transfer {
-    std::array<iovec, 16> pieces{};
+    std::array<Piece, kMostPieces> pieces{};
     std::size_t count = 0;
     bool writes = false;
   };
@@ -98,21 +103,24 @@ class Channel {
 
   void advance(std::unique_ptr<Operation> operation) {
     Transfer& transfer = operation->transfer;
-    const int handle = socket_.native_handle();
+    Error error;
+    if (!socket_.non_blocking()) socket_.non_blocking(true, error);
+    const SocketHandle handle = handle_of(socket_);
     // TLS may still hold bytes from a socket that has been closed.
-    const Step step = !socket_.is_open() ? Step{Step::kFailed, 0, EBADF}
-                      : transfer.writes
-                          ? carrier_.write(handle, {transfer.pieces.data(), transfer.count})
-                          : carrier_.read(handle, transfer.pieces[0]);
+    const Step step =
+        !socket_.is_open() ? Step{Step::kFailed, 0, boost::asio::error::bad_descriptor}
+        : transfer.writes  ? carrier_.write(handle, {transfer.pieces.data(), transfer.count})
+                           : carrier_.read(handle, transfer.pieces[0]);
     if (step.outcome == Step::kAwaitInput || step.outcome == Step::kAwaitRoom) {
       socket_.async_wait(step.outcome == Step::kAwaitInput ? Socket::wait_read : Socket::wait_write,
-                         [this, waiting = std::move(operation)](Error error) mutable {
-                           if (error) return waiting->complete(error, 0);
+                         [this, waiting = std::move(operation)](Error failed) mutable {
+                           if (failed) return waiting->complete(failed, 0);
                            advance(std::move(waiting));
                          });
       return;
     }
-    Error error(step.error, boost::system::system_category());
+    error.assign(step.error, step.error == EPROTO ? boost::system::generic_category()
+                                                  : boost::system::system_category());
     if (step.outcome == Step::kEnded) error = boost::asio::error::eof;
     boost::asio::post(get_executor(), [done = std::move(operation), error, step] {
       done->complete(error, step.bytes);

@@ -3,9 +3,7 @@
 // unseen.
 #include "storage/backup.h"
 
-#include <fcntl.h>
 #include <sqlite3.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
@@ -41,11 +39,11 @@ bool is_key_name(std::string_view name) {
 bool is_archive_name(const std::string& name) {
   const std::string keys = std::string(kKeyFolder) + "/";
   if (name.starts_with(keys)) return is_key_name(std::string_view(name).substr(keys.size()));
-  const std::string hash = fs::path(name).stem();
+  const std::string hash = fs::path(name).stem().string();
   return name == kDatabaseFile || name == kPolicyFile ||
          (hash.size() == kHashDigits &&
           hash.find_first_not_of("0123456789abcdef") == std::string::npos &&
-          name == blob_file({}, hash).string());
+          name == blob_file({}, hash).generic_string());
 }
 
 void copy_database(Archive& archive, const TemporaryFile& copy, const Pause& pause) {
@@ -114,14 +112,14 @@ Backup::Backup(Archive& archive, const Pause& pause) : state_(std::make_unique<S
   Database(state.copy.path(), Database::Access::kReadStill)
       .run("SELECT hash FROM blobs WHERE length(bytes) IS NULL ORDER BY hash", {}, [&](Row& row) {
         pause();
-        const fs::path name = blob_file({}, row.bytes());
+        const std::string name = blob_file({}, row.bytes()).generic_string();
         std::error_code error;
         const std::uintmax_t size = fs::file_size(state.folder / name, error);
         error ? void(++missing) : state.add({name, size});
       });
   if (fs::is_directory(state.folder / kKeyFolder)) {
     for (const auto& file : fs::directory_iterator(state.folder / kKeyFolder)) {
-      const fs::path name = kKeyFolder / file.path().filename();
+      const std::string name = (kKeyFolder / file.path().filename()).generic_string();
       if (file.is_regular_file() && is_archive_name(name)) state.add({name, file.file_size()});
     }
   }
@@ -323,16 +321,6 @@ void check_restored_database(const fs::path& file) {
   }
 }
 
-/// One call for all the files, which may be a million.
-void sync_disk_of(const fs::path& folder) {
-  const int file = open(folder.c_str(), O_RDONLY | O_CLOEXEC);
-  const int cause = file >= 0 && syncfs(file) == 0 ? 0 : errno;
-  close(file);
-  if (cause != 0) {
-    throw StorageError(std::generic_category().message(cause) + " (" + folder.string() + ")");
-  }
-}
-
 }  // namespace
 
 BackupContents restore_backup(const fs::path& folder, const std::function<std::string()>& read) {
@@ -353,7 +341,7 @@ BackupContents restore_backup(const fs::path& folder, const std::function<std::s
     const BackupContents contents = unpack_backup(staging, read);
     if (requires_tokens(staging)) require_tokens(staging);
     check_restored_database(staging / kDatabaseFile);
-    sync_disk_of(staging);
+    sync_tree(staging);
     // It is an archive once it has its database.
     for (const char* name : {kBlobFolder, kKeyFolder, kPolicyFile, kDatabaseFile}) {
       if (fs::exists(staging / name)) fs::rename(staging / name, folder / name);

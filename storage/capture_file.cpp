@@ -84,7 +84,7 @@ Zip open_zip(const std::filesystem::path& file) {
   if (size == 0) throw BadCapture("it is empty");
   if (size > kMaxCaptureFileBytes) throw BadCapture("it is over the limit of 5 GiB");
   int code = 0;
-  Zip zip(zip_open(file.c_str(), ZIP_RDONLY, &code));
+  Zip zip(zip_open(file.string().c_str(), ZIP_RDONLY, &code));
   if (zip) return zip;
   if (code == ZIP_ER_NOZIP) throw BadCapture("it is cut short, or is not a zip file");
   if (code == ZIP_ER_OPEN) throw BadCapture("it cannot be read: " + describe(code));
@@ -316,7 +316,7 @@ void write_capture_file(const std::filesystem::path& file, const capture::Checke
   std::exception_ptr failure;
   std::deque<LazySource> sources;
   int code = 0;
-  Zip zip(zip_open(file.c_str(), ZIP_CREATE | ZIP_TRUNCATE, &code));
+  Zip zip(zip_open(file.string().c_str(), ZIP_CREATE | ZIP_TRUNCATE, &code));
   if (!zip) throw fail(describe(code));
 
   const auto add = [&](const std::string& name, int method, std::function<std::string()> make) {

@@ -30,8 +30,10 @@ Database::Database(const std::filesystem::path& file, Access access) : file_(fil
   constexpr int kBusyMilliseconds = 5000;
   const int flags =
       access == Access::kWrite ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
-  std::string uri = "file://";
-  for (const char letter : std::filesystem::absolute(file).string()) {
+  const std::string path = std::filesystem::absolute(file).generic_string();
+  // A drive's letter comes after a slash too.
+  std::string uri = path.starts_with('/') ? "file://" : "file:///";
+  for (const char letter : path) {
     uri += letter == '%'   ? "%25"
            : letter == '?' ? "%3F"
            : letter == '#' ? "%23"

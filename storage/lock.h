@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "storage/database.h"
+#include "storage/file.h"
 
 namespace framescope::storage {
 
@@ -17,7 +17,6 @@ class Lock {
  public:
   /// Makes the folder if it is missing. Throws Locked if another holds it, else StorageError.
   explicit Lock(const std::filesystem::path& folder);
-  ~Lock();
   Lock(const Lock&) = delete;
   Lock& operator=(const Lock&) = delete;
 
@@ -25,7 +24,7 @@ class Lock {
   void withdraw() const;
 
  private:
-  int file_ = -1;
+  std::optional<File> file_;
 };
 
 /// What the folder's present holder advertises. Asking never disturbs the lock.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "storage/archive.h"
+#include "storage/file.h"
 
 namespace framescope::storage {
 
@@ -29,6 +30,5 @@ class TemporaryFile {
 
 /// As TemporaryFile::read.
 std::string read_part(const std::filesystem::path& path, std::uint64_t offset, std::size_t most);
-void sync_folder(const std::filesystem::path& folder);
 
 }  // namespace framescope::storage

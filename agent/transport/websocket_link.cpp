@@ -1,8 +1,4 @@
 // The link to the server over a WebSocket. No exception leaves this file.
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <sys/socket.h>
-
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
@@ -154,20 +150,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
     error_code error;
     socket().close(error);
     // Asio's own sockets would leak into the programs that ours starts.
-    const int handle = ::socket(endpoint.protocol().family(), SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (handle < 0) return dial({errno, boost::system::system_category()});
-    socket().assign(endpoint.protocol(), handle);
-    const auto set = [&](int level, int option, int value) {
-      setsockopt(handle, level, option, &value, sizeof value);
-    };
-    set(IPPROTO_TCP, TCP_NODELAY, 1);
-    // On a slow link, a batch would wait behind megabytes of a capture in the kernel's buffer.
-    set(IPPROTO_TCP, TCP_NOTSENT_LOWAT, 256 << 10);
-    // A server that vanishes without a word is given up after 30 s, busy or idle.
-    set(SOL_SOCKET, SO_KEEPALIVE, 1);
-    set(IPPROTO_TCP, TCP_KEEPIDLE, 10);
-    set(IPPROTO_TCP, TCP_KEEPINTVL, 5);
-    set(IPPROTO_TCP, TCP_USER_TIMEOUT, 30'000);
+    const wire::OpenedSocket opened = wire::open_agent_socket(endpoint.protocol().family());
+    if (opened.error != 0) return dial({opened.error, boost::system::system_category()});
+    socket().assign(endpoint.protocol(), Socket::native_handle_type(opened.handle));
     socket().async_connect(endpoint, [self = shared_from_this()](error_code failed) {
       return failed ? self->dial(failed) : self->shake_hands();
     });

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 
 #include "analysis/facts.h"
 
@@ -70,11 +71,13 @@ class Deltas {
       : column_(column), low_(low), high_(high) {}
 
   std::int64_t next() {
-    if (__builtin_add_overflow(value_, column_[row_++], &value_) || value_ < low_ ||
-        value_ > high_) {
+    using Limits = std::numeric_limits<std::int64_t>;
+    const std::int64_t step = column_[row_++];
+    const bool fits = step < 0 ? value_ >= Limits::min() - step : value_ <= Limits::max() - step;
+    if (!fits || value_ + step < low_ || value_ + step > high_) {
       throw Malformed(std::string(column_.name()) + " is out of range");
     }
-    return value_;
+    return value_ += step;
   }
 
  private:

@@ -4,8 +4,6 @@
 
 #include <openssl/rand.h>
 #include <openssl/sha.h>
-#include <pwd.h>
-#include <unistd.h>
 
 #include <array>
 #include <boost/algorithm/hex.hpp>
@@ -14,6 +12,7 @@
 
 #include "api/json.h"
 #include "api/log.h"
+#include "api/machine.h"
 #include "schema/protocol.h"
 
 namespace framescope::api {
@@ -88,9 +87,9 @@ std::string token_in_words(const storage::TokenRow& token) {
 
 const Caller& local_caller() {
   static const Caller local = [] {
-    const passwd* user = getpwuid(geteuid());
+    const std::string user = user_name();
     return Caller{"local",
-                  std::string(user ? user->pw_name : "someone") + " (local)",
+                  (user.empty() ? "someone" : user) + " (local)",
                   with_implied(static_cast<unsigned>(Role::kAdmin)),
                   {},
                   {}};

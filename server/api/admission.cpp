@@ -1,12 +1,11 @@
 // Each allowance is a token bucket, kept as the one time at which it will be full again.
 #include "api/admission.h"
 
-#include <arpa/inet.h>
-#include <strings.h>
-
+#include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 
 #include "api/json.h"
+#include "api/machine.h"
 #include "schema/address.h"
 
 namespace framescope::api {
@@ -46,18 +45,15 @@ std::optional<Ip> parse_ip(std::string_view text) {
   const std::string ended(text);
   Ip address = kMappedIpv4.base;
   if (ended.find('\0') == std::string::npos &&
-      (inet_pton(AF_INET, ended.c_str(), &address.at(kIpv4Offset)) == 1 ||
-       inet_pton(AF_INET6, ended.c_str(), address.data()) == 1)) {
+      (read_ip_text(ended, std::span(address).subspan(kIpv4Offset)) ||
+       read_ip_text(ended, address))) {
     return address;
   }
   return std::nullopt;
 }
 
 std::string text_of(const Ip& address) {
-  std::array<char, INET6_ADDRSTRLEN> text{};
-  const bool four = kMappedIpv4.holds(address);
-  return inet_ntop(four ? AF_INET : AF_INET6, &address.at(four ? kIpv4Offset : 0), text.data(),
-                   text.size());
+  return ip_text(std::span(address).subspan(kMappedIpv4.holds(address) ? kIpv4Offset : 0));
 }
 
 bool Subnet::holds(const Ip& address) const {
@@ -184,7 +180,7 @@ std::string base_url_of(const Arrival& arrival, const Config& config, const List
   // A proxy that does not pass Host on looks like a caller on this machine.
   const std::string known = std::get<wire::Address>(wire::parse_address(config.public_url)).host;
   const bool by_public_url = arrival.from_proxy || is_loopback(direct->bracketed()) ||
-                             strcasecmp(direct->host.c_str(), known.c_str()) == 0;
+                             boost::iequals(direct->host, known, std::locale::classic());
   return by_public_url ? config.public_url : direct->url();
 }
 

@@ -1,20 +1,19 @@
 // Loads a certificate, and first makes one if asked to.
 #include "api/certificate.h"
 
-#include <arpa/inet.h>
-#include <fcntl.h>
 #include <openssl/pem.h>
 #include <openssl/rand.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
-#include <unistd.h>
 
 #include <system_error>
 
 #include "api/admission.h"
 #include "api/json.h"
 #include "api/log.h"
+#include "api/machine.h"
 #include "api/reach.h"
+#include "storage/file.h"
 
 namespace framescope::api {
 namespace {
@@ -161,10 +160,10 @@ void add_addresses_of(X509* certificate, std::vector<std::string>& hosts) {
        ++at) {
     const GENERAL_NAME* name = sk_GENERAL_NAME_value(names.get(), at);
     if (name->type != GEN_IPADD) continue;
-    std::array<char, INET6_ADDRSTRLEN> text{};
-    inet_ntop(ASN1_STRING_length(name->d.iPAddress) == sizeof(in6_addr) ? AF_INET6 : AF_INET,
-              ASN1_STRING_get0_data(name->d.iPAddress), text.data(), text.size());
-    if (std::count(hosts.begin(), hosts.end(), text.data()) == 0) hosts.emplace_back(text.data());
+    const auto size = static_cast<std::size_t>(ASN1_STRING_length(name->d.iPAddress));
+    if (size != 4 && size != 16) continue;
+    const std::string text = ip_text({ASN1_STRING_get0_data(name->d.iPAddress), size});
+    if (std::count(hosts.begin(), hosts.end(), text) == 0) hosts.push_back(text);
   }
 }
 
@@ -172,17 +171,17 @@ void add_addresses_of(X509* certificate, std::vector<std::string>& hosts) {
 
 void write_privately(const std::filesystem::path& file, std::string_view bytes) {
   const std::string partial = file.string() + ".partial";
-  unlink(partial.c_str());
-  const int handle = open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  const bool written =
-      handle >= 0 &&
-      write(handle, bytes.data(), bytes.size()) == static_cast<ssize_t>(bytes.size()) &&
-      fsync(handle) == 0 && rename(partial.c_str(), file.c_str()) == 0;
-  const int cause = errno;
-  if (handle >= 0) close(handle);
-  if (!written) {
-    throw std::system_error(cause, std::generic_category(), "cannot write " + file.string());
+  std::error_code error;
+  std::filesystem::remove(partial, error);
+  try {
+    const storage::File out(partial, storage::File::kCreatePrivate);
+    out.write(bytes);
+    out.sync();
+    std::filesystem::rename(partial, file, error);
+  } catch (const storage::FileError& failure) {
+    error = failure.cause();
   }
+  if (error) throw std::system_error(error, "cannot write " + file.string());
 }
 
 Certificate load_certificate(const TlsConfig& config, const std::filesystem::path& archive,
@@ -199,10 +198,12 @@ Certificate load_certificate(const TlsConfig& config, const std::filesystem::pat
   SSL_CTX_set_default_passwd_cb(context, [](char*, int, int, void*) { return -1; });
   const std::string certificate_name = quote(files.certificate.string());
   const std::string key_name = quote(files.key.string());
-  require_openssl(SSL_CTX_use_PrivateKey_file(context, files.key.c_str(), SSL_FILETYPE_PEM) == 1,
-                  "cannot read a PEM key with no passphrase from " + key_name);
-  require_openssl(SSL_CTX_use_certificate_chain_file(context, files.certificate.c_str()) == 1,
-                  "cannot read a PEM certificate from " + certificate_name);
+  require_openssl(
+      SSL_CTX_use_PrivateKey_file(context, files.key.string().c_str(), SSL_FILETYPE_PEM) == 1,
+      "cannot read a PEM key with no passphrase from " + key_name);
+  require_openssl(
+      SSL_CTX_use_certificate_chain_file(context, files.certificate.string().c_str()) == 1,
+      "cannot read a PEM certificate from " + certificate_name);
   if (SSL_CTX_check_private_key(context) != 1) {
     throw std::runtime_error("the key " + key_name + " is not that of the first certificate in " +
                              certificate_name);

@@ -1,12 +1,11 @@
 // A pattern and an origin are read into the same three parts, and compared part by part.
 #include "api/origins.h"
 
-#include <arpa/inet.h>
-
 #include <array>
 #include <boost/algorithm/string.hpp>
 
 #include "api/json.h"
+#include "api/machine.h"
 #include "api/request.h"
 
 namespace framescope::api {
@@ -43,13 +42,12 @@ std::string spelling_of(std::string_view text) {
 
 /// Browsers write the shortest form.
 std::string shortest_ipv6(const std::string& bracketed) {
-  in6_addr address{};
-  std::array<char, INET6_ADDRSTRLEN> text{};
+  std::array<std::uint8_t, 16> address{};
   if (!bracketed.ends_with(']') ||
-      inet_pton(AF_INET6, bracketed.substr(1, bracketed.size() - 2).c_str(), &address) != 1) {
+      !read_ip_text(bracketed.substr(1, bracketed.size() - 2), address)) {
     throw std::invalid_argument("what is in brackets is not an IPv6 address");
   }
-  return "[" + std::string(inet_ntop(AF_INET6, &address, text.data(), text.size())) + "]";
+  return "[" + ip_text(address) + "]";
 }
 
 /// `text` is in lower case. Throws std::invalid_argument with the cause alone.

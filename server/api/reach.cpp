@@ -1,43 +1,25 @@
-// Asks the system for its network interfaces.
+// Chooses among the addresses of the machine.
 #include "api/reach.h"
 
-#include <ifaddrs.h>
-#include <net/if.h>
-#include <netdb.h>
-#include <sys/utsname.h>
-
-#include <filesystem>
 #include <map>
 
 #include "api/admission.h"
+#include "api/machine.h"
 #include "schema/address.h"
 
 namespace framescope::api {
 namespace {
 
 /// Lower is better. A container's bridge or a tunnel has no device, and is seldom a phone's way in.
-int rank_of(const ifaddrs& interface) {
-  std::error_code unknown;
-  const bool has_device = std::filesystem::exists(
-      std::filesystem::path("/sys/class/net") / interface.ifa_name / "device", unknown);
-  return ((interface.ifa_flags & IFF_RUNNING) != 0 ? 0 : 2) + (has_device ? 0 : 1);
+int rank_of(const LocalAddress& local) {
+  return (local.has_link ? 0 : 2) + (local.has_device ? 0 : 1);
 }
 
-void add_interfaces(int family, std::vector<Host>& hosts) {
-  ifaddrs* first = nullptr;
-  if (getifaddrs(&first) != 0) return;
-  const std::unique_ptr<ifaddrs, decltype(&freeifaddrs)> held(first, freeifaddrs);
+void add_interfaces(bool ipv6, std::vector<Host>& hosts) {
   std::multimap<int, Host> ranked;
-  for (const ifaddrs* each = first; each != nullptr; each = each->ifa_next) {
-    std::array<char, NI_MAXHOST> text{};
+  for (const LocalAddress& each : local_addresses(ipv6)) {
     // An address with a zone is of no use on another machine.
-    if (each->ifa_addr != nullptr && each->ifa_addr->sa_family == family &&
-        (each->ifa_flags & (IFF_UP | IFF_LOOPBACK)) == IFF_UP &&
-        getnameinfo(each->ifa_addr, family == AF_INET ? sizeof(sockaddr_in) : sizeof(sockaddr_in6),
-                    text.data(), text.size(), nullptr, 0, NI_NUMERICHOST) == 0 &&
-        parse_ip(text.data())) {
-      ranked.emplace(rank_of(*each), Host{text.data(), each->ifa_name});
-    }
+    if (parse_ip(each.address)) ranked.emplace(rank_of(each), Host{each.address, each.adapter});
   }
   for (const auto& each : ranked) hosts.push_back(each.second);
 }
@@ -53,15 +35,14 @@ Reach reach_of(const std::string& host) {
   const bool with_ipv6 = parse_ip(host) == Ip{};
   if (host != "0.0.0.0" && !with_ipv6) return {host, {{host}}};
   Reach reach{"127.0.0.1", {}};
-  add_interfaces(AF_INET, reach.remote);
-  if (with_ipv6) add_interfaces(AF_INET6, reach.remote);
+  add_interfaces(false, reach.remote);
+  if (with_ipv6) add_interfaces(true, reach.remote);
   return reach;
 }
 
 std::string machine_name() {
-  utsname system{};
-  const bool fit = uname(&system) == 0 && wire::is_alphanumeric_or(".-", system.nodename);
-  return fit ? system.nodename : "";
+  const std::string name = host_name();
+  return wire::is_alphanumeric_or(".-", name) ? name : "";
 }
 
 }  // namespace framescope::api

@@ -1,11 +1,12 @@
 // Splits and decodes a request's target, and checks its Host and Origin.
 #include "api/request.h"
 
-#include <arpa/inet.h>
-#include <strings.h>
+#include <array>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 
 #include "api/json.h"
+#include "api/machine.h"
 
 namespace framescope::api {
 namespace {
@@ -41,7 +42,7 @@ std::string decode(std::string_view text, char plus) {
 }
 
 bool same_but_for_case(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
+  return boost::iequals(a, b, std::locale::classic());
 }
 
 template <class T>
@@ -121,15 +122,16 @@ Response error_response(unsigned status, std::string_view message) {
 }
 
 bool is_loopback(std::string_view host) {
+  using Six = std::array<std::uint8_t, 16>;
+  constexpr Six kLoopback{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
   if (host.starts_with('[') && host.ends_with(']')) {
-    in6_addr address{};
-    const std::string inside(host.substr(1, host.size() - 2));
-    return inet_pton(AF_INET6, inside.c_str(), &address) == 1 && IN6_IS_ADDR_LOOPBACK(&address);
+    Six address{};
+    return read_ip_text(std::string(host.substr(1, host.size() - 2)), address) &&
+           address == kLoopback;
   }
-  in_addr address{};
+  std::array<std::uint8_t, 4> address{};
   return same_but_for_case(host, "localhost") ||
-         (inet_pton(AF_INET, std::string(host).c_str(), &address) == 1 &&
-          ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET);
+         (read_ip_text(std::string(host), address) && address[0] == 127);
 }
 
 void check_caller(std::string_view host, std::optional<std::string_view> origin) {

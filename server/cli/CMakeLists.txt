@@ -8,10 +8,10 @@ pkg_check_modules(qrencode REQUIRED IMPORTED_TARGET libqrencode)
 # The parts that need no server, so that their tests do not link one.
 framescope_library(framescope_cli
   address.cpp background.cpp capture_views.cpp checkout.cpp client.cpp comparison_views.cpp
-  delivery.cpp process.cpp process_tree.cpp report.cpp rules_file.cpp spool_folder.cpp terminal.cpp
+  delivery.cpp process.cpp report.cpp rules_file.cpp spool_folder.cpp terminal.cpp
   user_files.cpp views.cpp visible_picture.cpp)
 target_link_libraries(framescope_cli
-  PUBLIC framescope_formats
+  PUBLIC framescope_files framescope_formats
   PRIVATE framescope_analysis framescope_carrier Boost::json OpenSSL::SSL PkgConfig::cli_codecs
     Threads::Threads tomlplusplus::tomlplusplus)
 target_sources(framescope_cli PRIVATE agent_files.cpp)
@@ -27,7 +27,9 @@ target_link_libraries(framescope PRIVATE framescope_cli framescope_api framescop
   Boost::json OpenSSL::Crypto PkgConfig::qrencode tomlplusplus::tomlplusplus)
 
 # The commands leave all heavy work to libraries, and compile in half the time unoptimised.
-target_compile_options(framescope PRIVATE -O0)
+target_compile_options(framescope PRIVATE ${framescope_unoptimised})
+
+add_subdirectory(platform)
 
 # Each of these adds a command, or a way to run one, to the program.
 add_subdirectory(android)

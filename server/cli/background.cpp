@@ -1,16 +1,12 @@
-// Starts a background server. It shows what it is by a lock on its log, which dies with it.
+// Starts a background server. It shows what it is by a flag on its log, which dies with it.
 #include "cli/background.h"
 
-#include <fcntl.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <cstdlib>
 #include <fstream>
 #include <stdexcept>
 #include <system_error>
 
-#include "cli/process.h"
+#include "cli/host.h"
+#include "storage/file.h"
 
 namespace framescope::cli {
 namespace {
@@ -19,22 +15,13 @@ namespace fs = std::filesystem;
 
 constexpr const char* kLogName = "background.log";
 constexpr std::uintmax_t kMaxLogBytes = 1U << 20;
-
-struct flock whole_file() {
-  struct flock lock {};
-  lock.l_type = F_WRLCK;
-  return lock;
-}
+constexpr int kRunningFlag = 0;
 
 }  // namespace
 
 fs::path default_archive() {
-  // The XDG specification has a relative or empty value ignored.
-  const char* data_home = std::getenv("XDG_DATA_HOME");
-  if (data_home != nullptr && data_home[0] == '/') return fs::path(data_home) / "framescope";
-  const char* home = std::getenv("HOME");
-  if (home != nullptr && home[0] == '/') return fs::path(home) / ".local/share/framescope";
-  return {};
+  const fs::path folder = user_data_folder();
+  return folder.empty() ? folder : folder / "framescope";
 }
 
 BackgroundStart::BackgroundStart(const fs::path& data, const std::optional<Address>& address)
@@ -47,18 +34,19 @@ BackgroundStart::BackgroundStart(const fs::path& data, const std::optional<Addre
   log_start_ = fs::file_size(log_);
 
   Launch launch;
-  launch.command = {own_folder() / "framescope", "serve", "--background", "--data", data};
+  launch.command = {own_program("framescope").string(), "serve", "--background", "--data",
+                    data.string()};
   if (address) launch.command.insert(launch.command.end(), {"--listen", address->authority()});
   launch.detached_log = log_;
-  pid_ = spawn(launch);
+  server_.emplace(launch);
 }
 
-bool BackgroundStart::is_running() const {
-  int status = 0;
-  if (waitpid(pid_, &status, WNOHANG) == 0) return true;
-  if (status == 0) return false;
+bool BackgroundStart::is_running() {
+  const std::optional<Exit> exit = server_->wait({});
+  if (!exit) return true;
+  if (exit->status == 0) return false;
   constexpr std::string_view kOurs = "framescope: ";
-  std::string cause = "the server " + describe_ending(status) + "; see " + log_.string();
+  std::string cause = "the server " + exit->words + "; see " + log_.string();
   std::ifstream log(log_);
   log.seekg(static_cast<std::streamoff>(log_start_));
   for (std::string line; std::getline(log, line);) {
@@ -67,18 +55,21 @@ bool BackgroundStart::is_running() const {
   throw std::runtime_error(cause);
 }
 
-void announce_background_server() {
-  struct flock lock = whole_file();
-  fcntl(STDERR_FILENO, F_OFD_SETLK, &lock);
+void announce_background_server(const fs::path& data) {
+  try {
+    static const storage::File log(data / kLogName, storage::File::kWrite);
+    log.raise(kRunningFlag);
+  } catch (const storage::FileError&) {
+    // Its log was removed, or the last server has not quite gone. It passes for any other server.
+  }
 }
 
 bool has_background_server(const fs::path& data) {
-  const int log = open((data / kLogName).c_str(), O_RDONLY | O_CLOEXEC);
-  if (log < 0) return false;
-  struct flock lock = whole_file();
-  const bool locked = fcntl(log, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-  close(log);
-  return locked;
+  try {
+    return storage::File(data / kLogName, storage::File::kRead).is_raised(kRunningFlag);
+  } catch (const storage::FileError&) {
+    return false;
+  }
 }
 
 }  // namespace framescope::cli

@@ -1,18 +1,17 @@
 // The server that a command starts for an archive, and that ends with its last client.
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
 
 #include "cli/address.h"
+#include "cli/process.h"
 
 namespace framescope::cli {
 
-/// Under XDG_DATA_HOME, or else the home folder. Empty if neither is set.
+/// In the user's data folder. Empty if there is none.
 std::filesystem::path default_archive();
 
 /// One attempt to start a background server.
@@ -21,19 +20,19 @@ class BackgroundStart {
   /// With no address, the server chooses a port.
   BackgroundStart(const std::filesystem::path& data, const std::optional<Address>& address);
 
-  [[nodiscard]] pid_t pid() const { return pid_; }
+  [[nodiscard]] ProcessId pid() const { return server_->id(); }
   /// False once it has found another server on the archive and left. If it failed, throws with
   /// what it logged.
-  [[nodiscard]] bool is_running() const;
+  [[nodiscard]] bool is_running();
 
  private:
   std::filesystem::path log_;
   std::uintmax_t log_start_ = 0;
-  pid_t pid_ = 0;
+  std::optional<Process> server_;
 };
 
 /// For a background server that holds its archive, so that `has_background_server` can tell.
-void announce_background_server();
+void announce_background_server(const std::filesystem::path& data);
 bool has_background_server(const std::filesystem::path& data);
 
 }  // namespace framescope::cli

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "api/capture_json.h"
-#include "cli/process.h"
 #include "cli/query.h"
+#include "cli/signals.h"
 #include "cli/terminal.h"
 #include "cli/user_files.h"
 #include "schema/protocol.h"
@@ -29,8 +29,8 @@ constexpr unsigned kNotNow = 409;
 
 /// From here on, the signals that end a command are noticed only by the pause.
 Pause pause_for_signals() {
-  return [signals = Signals({SIGINT, SIGTERM, SIGHUP})](std::chrono::milliseconds time) {
-    if (const auto signal = signals.take(time)) throw Interrupted{signal->si_signo};
+  return [signals = Signals(Signals::kForCommand)](std::chrono::milliseconds time) {
+    if (const auto signal = signals.take(time)) throw Interrupted{signal->number};
   };
 }
 

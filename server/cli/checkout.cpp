@@ -4,13 +4,14 @@
 #include <xxhash.h>
 
 #include <array>
-#include <csignal>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
-#include <ctime>
 #include <sstream>
 #include <stdexcept>
+#include <system_error>
 
+#include "cli/process.h"
 #include "cli/terminal.h"
 
 namespace framescope::cli {
@@ -24,21 +25,16 @@ constexpr int kAncestorsOffered = 50;
 
 /// What git prints, without its last newline. None if git fails or is not installed.
 Answer git(const std::vector<std::string>& arguments) {
-  std::string command = "git --no-optional-locks";
-  for (const std::string& argument : arguments) command += " " + shell_quoted(argument);
-  // If our parent left it ignored, the kernel would discard git's status.
-  std::signal(SIGCHLD, SIG_DFL);
-  // NOLINTNEXTLINE(bugprone-command-processor): every word is quoted.
-  std::FILE* pipe = popen((command + " </dev/null 2>/dev/null").c_str(), "re");
-  if (pipe == nullptr) return {};
-  std::string output;
-  std::array<char, 4096> piece{};
-  while (const std::size_t size = std::fread(piece.data(), 1, piece.size(), pipe)) {
-    output.append(piece.data(), size);
+  Launch launch{{"git", "--no-optional-locks"}};
+  launch.command.insert(launch.command.end(), arguments.begin(), arguments.end());
+  try {
+    Finished finished = run_captured(launch, std::chrono::hours(1));
+    if (!finished.succeeded()) return {};
+    if (finished.output.ends_with('\n')) finished.output.pop_back();
+    return std::move(finished.output);
+  } catch (const std::system_error&) {
+    return {};
   }
-  if (pclose(pipe) != 0) return {};
-  if (output.ends_with('\n')) output.pop_back();
-  return output;
 }
 
 bool is_shallow() { return git({"rev-parse", "--is-shallow-repository"}) == "true"; }
@@ -86,11 +82,27 @@ Answer branch_in_ci() {
 
 /// Seconds since 1970. Only GitLab says.
 Answer commit_time_in_ci() {
-  const Answer stamp = from_environment("CI_COMMIT_TIMESTAMP");
-  std::tm time{};
-  if (!stamp || strptime(stamp->c_str(), "%Y-%m-%dT%H:%M:%S%z", &time) == nullptr) return {};
-  const long offset = time.tm_gmtoff;
-  return std::to_string(timegm(&time) - offset);
+  namespace chrono = std::chrono;
+  // Such as 2024-03-01T12:30:00+01:00. The offset may be Z, or lack its colon or its minutes.
+  std::string stamp = from_environment("CI_COMMIT_TIMESTAMP").value_or("");
+  std::erase(stamp, ':');
+  unsigned year = 0, month = 0, day = 0, hour = 0, minute = 0, second = 0;
+  unsigned offset_hours = 0, offset_minutes = 0;
+  char sign = 0;
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): no field is long enough to
+  // overflow.
+  const int fields =
+      std::sscanf(stamp.c_str(), "%4u-%2u-%2uT%2u%2u%2u%c%2u%2u", &year, &month, &day, &hour,
+                  &minute, &second, &sign, &offset_hours, &offset_minutes);
+  const chrono::year_month_day date{chrono::year(static_cast<int>(year)), chrono::month(month),
+                                    chrono::day(day)};
+  const bool has_offset = (sign == '+' || sign == '-') && fields >= 8;
+  if (!(has_offset || sign == 'Z') || !date.ok() || hour > 23 || minute > 59 || second > 60)
+    return {};
+  const auto offset = chrono::hours(offset_hours) + chrono::minutes(offset_minutes);
+  const chrono::seconds time = chrono::sys_days(date).time_since_epoch() + chrono::hours(hour) +
+                               chrono::minutes(minute) + chrono::seconds(second);
+  return std::to_string((sign == '-' ? time + offset : time - offset).count());
 }
 
 /// `head` is none outside a checkout.

@@ -2,8 +2,6 @@
 // starts an asynchronous one and runs it until a deadline.
 #include "cli/client.h"
 
-#include <fcntl.h>
-
 #include <boost/asio/connect.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -76,7 +74,7 @@ class Driver {
     if (error) fail(error);
     complete([&](auto done) { asio::async_connect(socket, found, done); });
     // A recorded program must not inherit the connection, and with it a hold on the server.
-    fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
+    wire::keep_from_children(wire::handle_of(socket));
     socket.set_option(Tcp::no_delay(true), error);
   }
 

@@ -1,13 +1,12 @@
 // `compare`, and the commands about a build's history: `accept`, `rename-pass` and `trend`.
 #include "cli/compare.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <memory>
 
 #include "cli/checkout.h"
 #include "cli/comparison_views.h"
+#include "cli/host.h"
 #include "cli/json_fields.h"
 #include "cli/rules_file.h"
 #include "cli/user_files.h"
@@ -173,8 +172,7 @@ int run_gate(const Shared& shared, const Words& sides, const Gate& gate) {
     file->write(markdown_report(report));
     file->finish();
   }
-  const bool colour = isatty(STDOUT_FILENO) != 0 && !from_environment("NO_COLOR") &&
-                      from_environment("TERM").value_or("dumb") != "dumb";
+  const bool colour = stdout_shows_colour() && !from_environment("NO_COLOR");
   print(shared.json     ? printed + "\n"
         : only_markdown ? markdown_report(report)
                         : terminal_report(report, colour));

@@ -1,14 +1,13 @@
 // A command's way to its server, whether that was named or is the one that holds an archive.
 #pragma once
 
-#include <sys/types.h>
-
 #include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
 
 #include "cli/client.h"
+#include "cli/process.h"
 
 namespace framescope::cli {
 
@@ -60,7 +59,7 @@ class Connection {
   void follow();
 
   /// Told of each server process that is started after construction.
-  std::function<void(pid_t)> on_start = [](pid_t) {};
+  std::function<void(ProcessId)> on_start = [](ProcessId) {};
 
  private:
   void join(const std::optional<Address>& address, Clock::duration patience);

@@ -4,6 +4,7 @@
 #include "cli/background.h"
 #include "cli/checkout.h"
 #include "cli/commands.h"
+#include "cli/host.h"
 #include "cli/serve.h"
 #include "cli/terminal.h"
 #include "cli/upkeep.h"
@@ -187,6 +188,7 @@ int parse_and_run(const Words& words) {
 }  // namespace framescope::cli
 
 int main(int argc, char** argv) {
+  framescope::cli::prepare_streams();
   try {
     return framescope::cli::parse_and_run({argv + 1, argv + argc});
   } catch (const std::exception& error) {

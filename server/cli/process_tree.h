@@ -1,39 +1,41 @@
-// The recorded program and every process that it starts.
+// The recorded program and every process that it starts. The system's part is in platform/.
 #pragma once
 
-#include <map>
+#include <memory>
 #include <optional>
-#include <set>
-#include <vector>
 
 #include "cli/process.h"
 
 namespace framescope::cli {
 
-/// The program stays in our process group, so that it keeps the terminal. Its processes are found
-/// by descent instead: this process adopts any that lose their parent.
+/// The program shares our terminal. Its processes run on when this object has gone.
 class ProcessTree {
  public:
+  /// Throws std::system_error if the program cannot be started.
   explicit ProcessTree(const Launch& launch);
+  ~ProcessTree();
+  ProcessTree(const ProcessTree&) = delete;
+  ProcessTree& operator=(const ProcessTree&) = delete;
 
   /// Marks a child of ours that is not the program's.
-  void leave_out(pid_t child) { outsiders_.insert(child); }
+  void leave_out(ProcessId child);
 
   /// Collects the statuses of those that have ended.
   void reap();
-  /// Known only for the program itself, and for those that outlived their parent.
-  [[nodiscard]] std::optional<int> wait_status(pid_t pid) const;
-  [[nodiscard]] pid_t root() const { return root_; }
+  /// Known for the program itself, and on Linux for those that outlived their parent.
+  [[nodiscard]] std::optional<Exit> exit_of(ProcessId member) const;
+  [[nodiscard]] ProcessId root() const { return root_; }
+  [[nodiscard]] bool is_empty() const;
 
-  /// Parents come before their children.
-  [[nodiscard]] std::vector<pid_t> members() const;
-  /// Sends a signal to every member, but for those in the process group `spared_group`.
-  void signal(int number, pid_t spared_group = 0) const;
+  /// Gives those members the signal that have not had it, if it is meant for them.
+  void pass_on(const Signal& signal);
+  void ask_to_end();
+  void kill();
 
  private:
-  std::set<pid_t> outsiders_;
-  pid_t root_ = 0;
-  std::map<pid_t, int> ended_;
+  struct Native;
+  std::unique_ptr<Native> native_;
+  ProcessId root_ = 0;
 };
 
 }  // namespace framescope::cli

@@ -32,10 +32,8 @@ struct Outcome {
   std::vector<Recorded> recordings;
 };
 
-/// The signals that `record` passes on to the program.
-Signals recorder_signals();
-
 /// `launch` says which streams the program gets; its command and environment are filled in here.
+/// `signals` are `Signals::kForProgram`.
 Outcome record(Connection& connection, const RunOptions& options, Launch launch,
                const Signals& signals);
 

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "cli/checkout.h"
+#include "cli/host.h"
 #include "cli/json_fields.h"
 #include "cli/recorder.h"
 #include "cli/views.h"
@@ -65,12 +66,22 @@ void check_token(Connection& connection, RunOptions& options) {
   const auto given = options.environment.find("FRAMESCOPE_APP");
   const Text app =
       given != options.environment.end() ? given->second : from_environment("FRAMESCOPE_APP");
-  const std::string program = std::filesystem::path(options.command.front()).filename();
+  const std::string program = std::filesystem::path(options.command.front()).filename().string();
   if (apps.empty() || has("apps", app.value_or(program))) return;
   const std::string limit = token + " may record only " + apps;
   if (app) throw std::runtime_error(limit + ", and not " + *app);
   // A launcher's name is not the app's.
   tell(limit + "; if the program has another name, give --app");
+}
+
+const char* why_nothing_was_recorded() {
+  if (!can_interpose()) {
+    return " reported no frame. On this system, only a program that links Framescope's C API can "
+           "be "
+           "recorded; check that it does, and that the agent's libraries are beside it";
+  }
+  return " drew nothing with OpenGL, OpenGL ES or Vulkan. If it should have, check that it has a "
+         "display, and that it is not static, set-uid or started with LD_PRELOAD cleared";
 }
 
 std::string recorded_json(const Recorded& recorded, std::int64_t repeat, const Address& server) {
@@ -92,7 +103,7 @@ int run(const Shared& shared, RunOptions& options) {
   Connection connection(shared.location);
   clear_id_file(options.id_file);
   check_token(connection, options);
-  const Signals signals = recorder_signals();
+  const Signals signals(Signals::kForProgram);
   Launch launch;
   launch.stdout_to_stderr = shared.json;
 
@@ -109,9 +120,7 @@ int run(const Shared& shared, RunOptions& options) {
       stored = stored || recorded.stored;
     }
     if (outcome.recordings.empty()) {
-      tell("nothing was recorded: " + options.command.front() +
-           " drew nothing with OpenGL, OpenGL ES or Vulkan. If it should have, check that it has a "
-           "display, and that it is not static, set-uid or started with LD_PRELOAD cleared");
+      tell("nothing was recorded: " + options.command.front() + why_nothing_was_recorded());
     }
     status = outcome.status;
     // A program may end well on Ctrl-C, and a script must not take that for all of its runs.

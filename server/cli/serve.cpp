@@ -1,8 +1,6 @@
 // The commands that hold an archive: `serve` and `demo`.
 #include "cli/serve.h"
 
-#include <unistd.h>
-
 #include <future>
 #include <memory>
 #include <utility>
@@ -12,6 +10,7 @@
 #include "cli/background.h"
 #include "cli/commands.h"
 #include "cli/config_file.h"
+#include "cli/host.h"
 #include "cli/qr_code.h"
 #include "cli/recorder.h"
 #include "cli/terminal.h"
@@ -102,7 +101,7 @@ std::string phone_link(const std::string& url, const api::OpenToPhones& phones) 
 
 /// A service's output is a log, which must hold no token.
 std::string phones_in_words(const api::OpenToPhones& phones, bool asked_by_flag) {
-  const bool terminal = isatty(STDOUT_FILENO) != 0;
+  const bool terminal = stdout_is_terminal();
   if (!terminal && !asked_by_flag) {
     return "Phones: " + phones.urls[0] + " (the QR code is on the dashboard's Connect page)\n";
   }
@@ -176,9 +175,7 @@ ConfigFile serve_settings(const Shared& shared, const ServeOptions& flags) {
 int serve(const Shared& shared, const ServeOptions& options) {
   const ConfigFile settings = serve_settings(shared, options);
   const bool background = options.background;
-  const Signals signals({SIGINT, SIGTERM});
-  // A closed terminal or pipe must not stop the archive from being closed in good order.
-  std::signal(SIGPIPE, SIG_IGN);
+  const Signals signals(Signals::kForServer);
   Hosting hosting{settings.data, settings.listen.value_or(kDefaultAddress),
                   background && !settings.listen, background, !background};
   if (!background) hosting.config = settings.config;
@@ -193,7 +190,7 @@ int serve(const Shared& shared, const ServeOptions& options) {
     throw;
   }
   if (background) {
-    announce_background_server();
+    announce_background_server(hosting.data);
   } else {
     introduce_server(shared, options, settings.config.phones, *server);
   }
@@ -206,7 +203,11 @@ int serve(const Shared& shared, const ServeOptions& options) {
 
 int demo(const Shared& shared, const std::optional<Address>& listen,
          const std::vector<std::string>& arguments) {
-  const Signals signals = recorder_signals();
+  if (!can_interpose()) {
+    throw std::runtime_error("the demo needs Linux; try: framescope run -- " +
+                             shell_quoted(own_program("framescope-example-timestamps").string()));
+  }
+  const Signals signals(Signals::kForProgram);
   std::optional<Serving> serving;
   if (!shared.location.server) {
     try {
@@ -228,7 +229,7 @@ int demo(const Shared& shared, const std::optional<Address>& listen,
   connection.get("recordings?limit=1");
 
   RunOptions options;
-  options.command = {own_folder() / "framescope-demo", "--end-with-parent"};
+  options.command = {own_program("framescope-demo").string(), "--end-with-parent"};
   options.command.insert(options.command.end(), arguments.begin(), arguments.end());
   print_address(shared, connection.endpoint().address.url());
   Launch launch;

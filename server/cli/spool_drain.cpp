@@ -50,11 +50,8 @@ SpoolDrain::SpoolDrain(Connection& connection, SpoolFolder& folder, Seconds wait
 std::optional<int> SpoolDrain::take_signal(std::chrono::milliseconds wait) {
   const auto signal = signals_.take(wait);
   if (!signal) return {};
-  const int number = signal->si_signo;
-  if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT) {
-    interrupted_ = number;
-  }
-  return number;
+  if (signal->asks_to_end) interrupted_ = signal->number;
+  return signal->number;
 }
 
 void SpoolDrain::take_signals() {
@@ -128,7 +125,7 @@ fs::path SpoolDrain::save(const Rest& rest, const std::string& id) {
     auto captures = formats::RecordingReader::of_captures(left);
     formats::write_recording(out, rest.hello, rest.batches, &captures, rest.end);
     out.close();
-    if (out && sync_to_disk(path)) {
+    if (out && !sync_to_disk(path)) {
       if (folder == folder_.path()) folder_.keep();
       return path;
     }
@@ -154,7 +151,8 @@ std::optional<Recorded> SpoolDrain::drain(const Spool& spool, const Ending& endi
   recorded.id = *formats::recording_id(head->hello);
   const bool stopped = head->header.state != wire::SpoolState::kRecording;
   recorded.stopped = stopped;
-  recorded.ending = ending(static_cast<pid_t>(head->hello->body_as_Hello()->process_id()), stopped);
+  recorded.ending =
+      ending(static_cast<ProcessId>(head->hello->body_as_Hello()->process_id()), stopped);
   // The batch that was open died with the process, and nothing can tell how many frames it held.
   if (!stopped) recorded.ending += "; its last 60 ms or so may be missing";
   formats::SpooledBatches spooled = formats::read_spool_batches(in, head->header);

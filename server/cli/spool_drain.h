@@ -13,7 +13,7 @@ namespace framescope::cli {
 class SpoolDrain {
  public:
   /// Says how a process ended, given whether its agent stopped in good order.
-  using Ending = std::function<std::string(pid_t pid, bool stopped)>;
+  using Ending = std::function<std::string(ProcessId pid, bool stopped)>;
 
   /// The spools share one deadline: `wait` with no progress, or a signal.
   SpoolDrain(Connection& connection, SpoolFolder& folder, Seconds wait, const Signals& signals);

@@ -1,14 +1,10 @@
 // Watches spool files for recordings that begin, reach their frame limit, or lose their process.
 #include "cli/spool_folder.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#include <cstdlib>
 #include <fstream>
 #include <system_error>
 
+#include "cli/host.h"
 #include "formats/spool_file.h"
 
 namespace framescope::cli {
@@ -16,16 +12,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_locked(const fs::path& path) {
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return false;
-  const bool locked = flock(file, LOCK_SH | LOCK_NB) != 0;
-  close(file);
-  return locked;
-}
-
 void look_at(Spool& spool) {
-  spool.released = !is_locked(spool.file);
+  spool.released = !is_spool_held(spool.file);
   try {
     std::ifstream in(spool.file, std::ios::binary);
     const auto head = formats::read_spool_head(in);
@@ -46,14 +34,12 @@ void look_at(Spool& spool) {
 }  // namespace
 
 SpoolFolder::SpoolFolder() {
-  const char* temporary = std::getenv("TMPDIR");
-  const fs::path parent = temporary != nullptr && *temporary != 0 ? temporary : "/tmp";
-  std::string name = fs::absolute(parent / "framescope-run-XXXXXX");
-  if (mkdtemp(name.data()) == nullptr) {
-    throw std::system_error(errno, std::generic_category(),
-                            "cannot make a folder for the spool in " + parent.string());
+  try {
+    path_ = make_temporary_folder("framescope-run-");
+  } catch (const std::system_error& error) {
+    throw std::system_error(error.code(),
+                            "cannot make a folder for the spool in " + temporary_folder().string());
   }
-  path_ = name;
 }
 
 SpoolFolder::~SpoolFolder() {
@@ -65,7 +51,7 @@ std::vector<std::string> SpoolFolder::scan() {
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(path_, ignored)) {
     if (entry.path().extension() == wire::kSpoolExtension && entry.is_regular_file(ignored) &&
-        found_.insert(entry.path().native()).second) {
+        found_.insert(entry.path()).second) {
       spools_.emplace_back().file = entry.path();
     }
   }

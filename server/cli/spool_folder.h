@@ -39,7 +39,7 @@ class SpoolFolder {
  private:
   std::filesystem::path path_;
   bool kept_ = false;
-  std::set<std::string> found_;
+  std::set<std::filesystem::path> found_;
   std::vector<Spool> spools_;
 };
 

@@ -1,21 +1,18 @@
 // Measures, escapes and lays out text for a UTF-8 terminal.
 #include "cli/terminal.h"
 
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <cctype>
 #include <cerrno>
 #include <charconv>
-#include <clocale>
 #include <cmath>
 #include <cstdio>
-#include <cwchar>
 #include <limits>
 #include <system_error>
 #include <utility>
+
+#include "cli/host.h"
 
 namespace framescope::cli {
 namespace {
@@ -38,17 +35,8 @@ struct Shown {
 
 /// Takes one character, or one invalid byte, off the front of `rest`.
 Shown take_character(std::string_view& rest) {
-  // The process stays in the C locale, so that numbers never follow the user's.
-  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t before = uselocale(utf8);
-  std::mbstate_t state{};
-  wchar_t code = 0;
-  const std::size_t read = std::mbrtowc(&code, rest.data(), rest.size(), &state);
-  const bool valid = read >= 1 && read <= rest.size();
-  const int width = valid ? wcwidth(code) : -1;
-  uselocale(before);
-
-  const std::string_view bytes = rest.substr(0, valid ? read : 1);
+  const auto [size, code, width] = first_character(rest);
+  const std::string_view bytes = rest.substr(0, size);
   rest.remove_prefix(bytes.size());
   const bool turns_text = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
   if (width >= 0 && !turns_text) return {std::string(bytes), width};
@@ -103,9 +91,7 @@ std::string shell_quoted(std::string_view text) {
   if (!text.empty() && text.find_first_not_of(kPlain) == std::string_view::npos) {
     return std::string(text);
   }
-  std::string quoted = "'";
-  for (const char c : text) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
+  return in_shell_quotes(text);
 }
 
 std::string fixed(std::optional<double> number, int decimals) {
@@ -220,15 +206,14 @@ void Progress::show(std::string_view stage, std::string_view detail) {
   if (now < start_ || (stage == stage_ && now < due_)) return;
   stage_ = stage;
   const std::string line = stage_ + (detail.empty() ? "" : ": ") + std::string(detail);
-  winsize window{};
-  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0) {
+  const std::optional<int> columns = stderr_columns();
+  if (!columns) {
     due_ = now + 5s;
     return tell(line);
   }
   due_ = now + 100ms;
   // A line that wrapped could not be rewritten.
-  const Shown shown =
-      cli::show("framescope: " + line, (window.ws_col > 1 ? window.ws_col : 80) - 1);
+  const Shown shown = cli::show("framescope: " + line, (*columns > 1 ? *columns : 80) - 1);
   std::fprintf(stderr, "\r%s%*s", shown.text.c_str(), std::max(0, progress_width - shown.width),
                "");
   progress_width = std::max(progress_width, shown.width);

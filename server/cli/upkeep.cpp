@@ -2,8 +2,6 @@
 // since one that is missing or damaged has no server.
 #include "cli/upkeep.h"
 
-#include <sys/stat.h>
-
 #include "api/json.h"
 #include "api/verification_document.h"
 #include "cli/json_fields.h"
@@ -93,8 +91,7 @@ int backup(const Shared& shared, const std::string& file) {
   if (const auto missing = missing_archive(shared.location)) throw std::runtime_error(*missing);
   Connection connection(shared.location);
   // It holds the server's private key.
-  umask(S_IRWXG | S_IRWXO);
-  OutputFile output(file);
+  OutputFile output(file, OutputFile::kOwner);
   storage::BackupReader reader;
   storage::BackupContents contents;
   try {

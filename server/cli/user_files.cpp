@@ -1,14 +1,11 @@
-// The system calls behind users' files.
+// A file is written under another name, synced, and then renamed.
 #include "cli/user_files.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <cerrno>
-#include <cstdio>
 #include <cstring>
 #include <random>
-#include <system_error>
+
+#include "storage/file.h"
 
 namespace framescope::cli {
 
@@ -26,15 +23,16 @@ fs::path regular_file(const std::string& path) {
   throw std::runtime_error("a capture file cannot be read from a pipe or a device");
 }
 
-bool sync_to_disk(const fs::path& path) {
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return false;
-  const bool synced = fsync(file) == 0;
-  close(file);
-  return synced;
+std::error_code sync_to_disk(const fs::path& path) {
+  try {
+    storage::File(path, storage::File::kWrite).sync();
+    return {};
+  } catch (const storage::FileError& error) {
+    return error.cause();
+  }
 }
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+OutputFile::OutputFile(std::string path, Readers readers) : path_(std::move(path)) {
   std::error_code error;
   const fs::file_status status = fs::status(path_, error);
   if (!path_.empty() &&
@@ -42,12 +40,19 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
     final_ = fs::weakly_canonical(fs::absolute(path_));
     partial_ = final_.parent_path() /
                (".framescope-" + std::to_string(std::random_device()()) + ".partial");
+    try {
+      if (readers == kOwner) const storage::File made(partial_, storage::File::kCreatePrivate);
+    } catch (const storage::FileError& failure) {
+      require_no(failure.cause());
+    }
   }
   out_.open(partial_.empty() ? fs::path(path_) : partial_, std::ios::binary);
   require(out_.is_open());
 }
 
 OutputFile::~OutputFile() {
+  // Windows removes no file that a stream has open.
+  out_.close();
   std::error_code ignored;
   if (!partial_.empty()) fs::remove(partial_, ignored);
 }
@@ -60,13 +65,19 @@ void OutputFile::finish() {
   out_.close();
   require(out_.good());
   if (partial_.empty()) return;
-  require(sync_to_disk(partial_) && std::rename(partial_.c_str(), final_.c_str()) == 0);
+  std::error_code error = sync_to_disk(partial_);
+  if (!error) fs::rename(partial_, final_, error);
+  require_no(error);
   partial_.clear();
 }
 
 void OutputFile::require(bool succeeded) const {
   const int cause = errno;
   if (!succeeded) throw std::system_error(cause, std::generic_category(), "cannot write " + path_);
+}
+
+void OutputFile::require_no(std::error_code error) const {
+  if (error) throw std::system_error(error, "cannot write " + path_);
 }
 
 }  // namespace framescope::cli

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <string>
 #include <string_view>
+#include <system_error>
 
 namespace framescope::cli {
 
@@ -13,13 +14,16 @@ std::ifstream open_file(const std::string& path);
 /// Returns the path, unless it names a pipe or a device, which a zip cannot be read from.
 std::filesystem::path regular_file(const std::string& path);
 
-bool sync_to_disk(const std::filesystem::path& path);
+/// Returns what went wrong, if anything.
+std::error_code sync_to_disk(const std::filesystem::path& path);
 
 /// Writes beside its path, and replaces what is there only on `finish`. A pipe or a device is
 /// written directly. Every call throws std::system_error.
 class OutputFile {
  public:
-  explicit OutputFile(std::string path);
+  enum Readers { kAnyone, kOwner };
+
+  explicit OutputFile(std::string path, Readers readers = kAnyone);
   ~OutputFile();
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
@@ -30,6 +34,7 @@ class OutputFile {
 
  private:
   void require(bool succeeded) const;
+  void require_no(std::error_code error) const;
 
   std::string path_;
   /// Where any links lead. Both are empty for a pipe or a device.

@@ -1,7 +1,7 @@
 // Lacking blobs come in the offer's order, so a blob's place and an offset say how far it has come.
 #include "ingest/transfer.h"
 
-#include <ctime>
+#include <cstdio>
 
 #include "analysis/capture_reading.h"
 #include "analysis/packing.h"
@@ -138,14 +138,15 @@ std::vector<storage::BlobId> blobs_of(const capture::Frame& frame) {
 
 std::string iso_8601(std::int64_t unix_ns) {
   const auto time = std::chrono::floor<std::chrono::milliseconds>(Nanoseconds(unix_ns));
-  const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
-  const std::time_t whole = seconds.count();
-  std::tm parts{};
-  gmtime_r(&whole, &parts);
-  char text[32];
-  const std::size_t length = std::strftime(text, sizeof text, "%FT%T.", &parts);
-  return std::string(text, length) + std::to_string(1000 + (time - seconds).count()).substr(1) +
-         "Z";
+  const auto days = std::chrono::floor<std::chrono::days>(time);
+  const std::chrono::year_month_day date{std::chrono::sys_days(days)};
+  const auto milliseconds = static_cast<int>((time - days).count());
+  char text[48];
+  std::snprintf(text, sizeof text, "%04d-%02u-%02uT%02d:%02d:%02d.%03dZ",
+                static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
+                static_cast<unsigned>(date.day()), milliseconds / 3'600'000,
+                milliseconds / 60'000 % 60, milliseconds / 1000 % 60, milliseconds % 1000);
+  return text;
 }
 
 }  // namespace framescope::ingest

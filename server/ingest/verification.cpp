@@ -3,8 +3,6 @@
 // ones that every version of the archive answers, since this never upgrades one.
 #include "ingest/verification.h"
 
-#include <unistd.h>
-
 #include <array>
 #include <set>
 
@@ -12,6 +10,7 @@
 #include "analysis/segment_decoder.h"
 #include "analysis/summary.h"
 #include "ingest/transfer.h"
+#include "storage/file.h"
 #include "storage/hasher.h"
 #include "storage/migrations.h"
 #include "storage/pages.h"
@@ -329,11 +328,10 @@ Verification Verifier::run() {
 
 Verification verify_archive(const std::filesystem::path& folder, const Stages& progress) {
   const std::filesystem::path file = folder / storage::kDatabaseFile;
-  if (access(file.c_str(), R_OK) != 0) {
-    const int cause = errno;
-    if (cause != ENOENT || !std::filesystem::exists(folder / storage::kBlobFolder)) {
-      throw storage::StorageError(std::generic_category().message(cause) + " (" + file.string() +
-                                  ")");
+  if (const std::error_code cause = storage::why_unreadable(file)) {
+    if (cause != std::errc::no_such_file_or_directory ||
+        !std::filesystem::exists(folder / storage::kBlobFolder)) {
+      throw storage::FileError(cause, file);
     }
     Verification lost;
     lost.damage.push_back({"database", "", "its file is missing"});

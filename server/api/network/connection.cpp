@@ -50,7 +50,8 @@ Task Connection::expect_tls() {
   allow(kHttpPatience);
   co_await socket().async_wait(Tcp::socket::wait_read, into(error));
   char first = kHandshakeRecord;
-  recv(socket().native_handle(), &first, 1, MSG_PEEK | MSG_DONTWAIT);
+  socket().non_blocking(true, error);
+  socket().receive(asio::buffer(&first, 1), Tcp::socket::message_peek, error);
   if (first == kHandshakeRecord) {
     ws_.next_layer().carrier().secure_as_server(phone_tls_ ? phone_tls_ : workers_.tls);
   } else if (!phone_tls_) {

@@ -2,11 +2,9 @@
 //
 // One thread does all the sockets' I/O and nothing slow. Agents, queries, long work on captures and
 // live viewers each have a pool of their own for the rest, so that none can hold up another.
-#include <fcntl.h>
-#include <sys/resource.h>
-
 #include <boost/asio/ip/v6_only.hpp>
 
+#include "api/machine.h"
 #include "api/network.h"
 #include "api/network/connection.h"
 
@@ -23,13 +21,10 @@ constexpr auto kLastClientPatience = 2s;
 /// Raises the process's limit on open files to fit the connections, or else lowers theirs.
 Limits fitted_to_files(Limits limits) {
   constexpr std::size_t kSpare = kMaxTurnedAway + kOtherFiles;
-  rlimit files{};
-  getrlimit(RLIMIT_NOFILE, &files);
-  const rlim_t wanted = limits.connections + kSpare;
-  files.rlim_cur = std::max(files.rlim_cur, std::min(wanted, files.rlim_max));
-  setrlimit(RLIMIT_NOFILE, &files);
-  if (files.rlim_cur >= wanted) return limits;
-  limits.connections = files.rlim_cur - std::min<std::size_t>(kSpare, files.rlim_cur / 2);
+  const std::uint64_t wanted = limits.connections + kSpare;
+  const std::uint64_t files = raise_file_limit(wanted);
+  if (files >= wanted) return limits;
+  limits.connections = files - std::min<std::uint64_t>(kSpare, files / 2);
   log(Level::kInfo, "the limit on open files leaves room for only " +
                         std::to_string(limits.connections) + " connections");
   return limits;
@@ -93,7 +88,7 @@ class Listener {
     try {
       const Tcp::endpoint endpoint(address_of(address.host), address.port);
       acceptor.open(endpoint.protocol());
-      acceptor.set_option(Tcp::acceptor::reuse_address(true));
+      wire::allow_quick_restart(wire::handle_of(acceptor));
       if (endpoint.address().is_v6()) acceptor.set_option(asio::ip::v6_only(false));
       acceptor.bind(endpoint);
       acceptor.listen();
@@ -104,7 +99,7 @@ class Listener {
       throw std::runtime_error(message);
     }
     // Programs that this process starts must not keep the port.
-    fcntl(acceptor.native_handle(), F_SETFD, FD_CLOEXEC);
+    wire::keep_from_children(wire::handle_of(acceptor));
     return acceptor;
   }
 
@@ -138,7 +133,7 @@ class Listener {
         log(Level::kWarning, "cannot accept a connection: " + error.message());
         co_await wait(pause, 500ms);
       } else {
-        fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
+        wire::keep_from_children(wire::handle_of(socket));
         socket.set_option(Tcp::no_delay(true), error);
         const asio::ip::address from = peer.address();
         const asio::ip::address_v6 mapped =

@@ -14,12 +14,11 @@ static_assert(Activities::kMargin == analysis::kActivityMargin);
 
 /// Nothing if no two runs could be so far apart.
 analysis::Measured start_offset(std::int64_t own_ns, std::int64_t other_ns) {
-  std::int64_t offset = 0;
-  if (__builtin_sub_overflow(other_ns, own_ns, &offset) || offset < -analysis::kMaxTime.count() ||
-      offset > analysis::kMaxTime.count()) {
-    return std::nullopt;
-  }
-  return analysis::Nanoseconds(offset);
+  // Unsigned, it cannot overflow.
+  const std::uint64_t distance = static_cast<std::uint64_t>(std::max(own_ns, other_ns)) -
+                                 static_cast<std::uint64_t>(std::min(own_ns, other_ns));
+  if (distance > static_cast<std::uint64_t>(analysis::kMaxTime.count())) return std::nullopt;
+  return analysis::Nanoseconds(other_ns - own_ns);
 }
 
 analysis::Period extent_of(const Companion& companion) {
