@@ -1,4 +1,4 @@
-// The platform interface on Linux.
+// The platform interface on Linux. For Android, agent/android has what is left out here.
 #include "core/platform.h"
 
 #include <fcntl.h>
@@ -24,11 +24,13 @@
 namespace framescope::core::platform {
 namespace {
 
+#ifndef FRAMESCOPE_ANDROID
 std::atomic<void (*)()> exit_hook = nullptr;
 
 __attribute__((destructor)) void run_exit_hook() {
   if (const auto hook = exit_hook.load()) hook();
 }
+#endif
 
 std::string_view join(std::span<char> room, std::initializer_list<std::string_view> parts) {
   std::size_t used = 0;
@@ -87,6 +89,7 @@ std::uint64_t random_bits() {
   return bits ^ static_cast<std::uint64_t>(unix_now().count()) ^ std::uint64_t{process_id()} << 40;
 }
 
+#ifndef FRAMESCOPE_ANDROID
 const char* setting(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr && *value != '\0' ? value : nullptr;
@@ -121,6 +124,9 @@ std::string_view os_name(std::span<char> room) {
   return join(room, {release, release.empty() ? "" : ", ", system.sysname, " ", system.release, " ",
                      system.machine});
 }
+
+void on_exit(void (*last_words)()) { exit_hook = last_words; }
+#endif
 
 std::string_view command_line(std::span<char> room) {
   return read_file("/proc/self/cmdline", room);
@@ -214,7 +220,6 @@ void MappedFile::disown() {
 }
 
 void on_fork(void (*in_child)()) { pthread_atfork(nullptr, nullptr, in_child); }
-void on_exit(void (*last_words)()) { exit_hook = last_words; }
 void yield() { sched_yield(); }
 
 }  // namespace framescope::core::platform

@@ -1,6 +1,7 @@
 # The OpenGL and GLES interposer, libframescope-gl.so.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-find_file(FRAMESCOPE_GL_XML gl.xml PATH_SUFFIXES share/khronos-api REQUIRED)
+find_file(FRAMESCOPE_GL_XML gl.xml PATH_SUFFIXES share/khronos-api
+  PATHS /usr /usr/local NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 add_custom_command(
@@ -24,26 +25,34 @@ add_library(framescope_gl_readback STATIC
   readback/whole_texture.cpp)
 target_link_libraries(framescope_gl_readback PUBLIC framescope_gl_logic PRIVATE framescope_schema)
 
-add_library(framescope_gl SHARED
+# All but how a loader finds the hooks, which differs on Android.
+add_library(framescope_gl_hooks OBJECT
   capture/call_text.cpp capture/device.cpp capture/frame.cpp capture/geometry.cpp capture/interface.cpp
   capture/pipeline_state.cpp capture/previews.cpp capture/shading.cpp capture/snapshots.cpp
   capture/state_group.cpp capture/steps.cpp capture/vertex_arrays.cpp ${generated}/call_table.cpp
   driver.cpp
-  hooks/dlsym_entry.cpp hooks/lookup.cpp ${generated}/hook_bodies.cpp ${generated}/hook_entries.cpp
+  hooks/slots.cpp ${generated}/hook_bodies.cpp ${generated}/hook_entries.cpp
   state/buffers.cpp state/context.cpp state/framebuffers.cpp state/inspection.cpp state/labels.cpp
   state/legacy.cpp state/own_queries.cpp state/passes.cpp state/presentation.cpp state/programs.cpp
   state/shaders.cpp state/surface.cpp state/targets.cpp state/textures.cpp state/timeline.cpp
   state/transfers.cpp
   timing/driver_queries.cpp timing/self_test_scene.cpp
   window_system/egl.cpp window_system/glx.cpp window_system/input.cpp window_system/registry.cpp)
-target_link_libraries(framescope_gl PRIVATE framescope_gl_readback framescope_agent ${CMAKE_DL_LIBS})
-target_compile_options(framescope_gl PRIVATE -ffunction-sections)
+target_link_libraries(framescope_gl_hooks PUBLIC framescope_gl_readback framescope_host)
+target_compile_options(framescope_gl_hooks PRIVATE -ffunction-sections)
 # Ten thousand functions of one jump each gain nothing from -O2, and take twice as long.
 set_source_files_properties(${generated}/hook_entries.cpp PROPERTIES
   COMPILE_OPTIONS "-O1;-foptimize-sibling-calls;-fno-function-sections")
 # GLX has EGL's names for other numbers, and the linter has no business in generated code.
 set_source_files_properties(window_system/glx.cpp ${generated}/call_table.cpp ${generated}/hook_bodies.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(ANDROID)
+  return()
+endif()
+
+add_library(framescope_gl SHARED hooks/dlsym_entry.cpp hooks/lookup.cpp)
+target_link_libraries(framescope_gl PRIVATE framescope_gl_hooks framescope_desktop_host framescope_agent
+  ${CMAKE_DL_LIBS})
 # -Bsymbolic makes a hook's address our own even where the program defines the same name.
 target_link_options(framescope_gl PRIVATE -static-libstdc++
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hooks/exports.map,-Bsymbolic,--gc-sections,--as-needed,-z,defs)

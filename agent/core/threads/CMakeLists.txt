@@ -3,7 +3,7 @@
 find_path(LIBDW_INCLUDE elfutils/libdwfl.h REQUIRED)
 add_library(framescope_threads STATIC
   counter_log.cpp sample_log.cpp switch_log.cpp thread_table.cpp wake_finder.cpp watcher.cpp
-  linux/entry_finder.cpp linux/perf_ring.cpp linux/proc.cpp linux/sampler.cpp
+  linux/entry_finder.cpp linux/perf_ring.cpp linux/proc.cpp linux/proc_threads.cpp linux/sampler.cpp
   linux/switch_rings.cpp linux/symbols.cpp linux/thread_system.cpp linux/unwinder.cpp)
 target_include_directories(framescope_threads SYSTEM PRIVATE ${LIBDW_INCLUDE})
 target_compile_options(framescope_threads PRIVATE -fno-exceptions -fno-rtti)

@@ -17,7 +17,11 @@ struct ThreadState {
   bool in_window_system;
 };
 
-[[gnu::tls_model("initial-exec")]] inline constinit thread_local ThreadState this_thread{};
+// Android's linker refuses to dlopen a library that has this faster kind of thread_local.
+#ifndef __ANDROID__
+[[gnu::tls_model("initial-exec")]]
+#endif
+inline constinit thread_local ThreadState this_thread{};
 
 inline bool inside_driver() {
   return this_thread.in_window_system || this_thread.current != this_thread.followed;

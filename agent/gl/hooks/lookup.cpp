@@ -4,16 +4,11 @@
 #include <dlfcn.h>
 #include <link.h>
 
-#include <algorithm>
-#include <cstring>
 #include <optional>
-#include <string_view>
 
 #include "gl/hooks/call.h"
 
 namespace framescope::gl {
-
-constinit std::array<std::atomic<void*>, kHooks * kProviders> driver_functions{};
 
 namespace {
 
@@ -81,18 +76,6 @@ void keep_loaded(const void* function) {
   }
 }
 
-std::optional<unsigned> first_slot(const char* name) {
-  const std::string_view text = name != nullptr ? name : "";
-  if (!text.starts_with("gl") && !text.starts_with("egl") && !text.starts_with("xcb_")) {
-    return std::nullopt;
-  }
-  const auto* found =
-      std::lower_bound(std::begin(kHookNames), std::end(kHookNames), name,
-                       [](const char* a, const char* b) { return std::strcmp(a, b) < 0; });
-  if (found == std::end(kHookNames) || std::strcmp(*found, name) != 0) return std::nullopt;
-  return static_cast<unsigned>(found - std::begin(kHookNames)) * kProviders;
-}
-
 bool is_loaded_before_us(const void* address) {
   const link_map* ours = our_library();
   for (const link_map* library = library_of(address); library; library = library->l_next) {
@@ -118,16 +101,7 @@ void* link_slot(Slot slot) noexcept {
 void* hook_for(const char* name, void* function) noexcept {
   const std::optional<unsigned> first = first_slot(name);
   if (!first || function == nullptr || inside_driver()) return function;
-  if (function == entry_point(Slot{*first})) return function;
-  for (unsigned slot = *first; slot < *first + kProviders; ++slot) {
-    void* held = driver_functions[slot];
-    if (held == nullptr && slot != *first &&
-        driver_functions[slot].compare_exchange_strong(held, function)) {
-      held = function;
-    }
-    if (held == function) return entry_point(Slot{slot});
-  }
-  return function;
+  return claim_slot(*first, *first + 1, function);
 }
 
 void* get_proc_address(const char* name, Slot slot) {

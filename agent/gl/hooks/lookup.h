@@ -7,6 +7,7 @@
 
 #include <array>
 #include <atomic>
+#include <optional>
 
 #include "hook_table.h"
 
@@ -14,6 +15,14 @@ namespace framescope::gl {
 
 /// A name's first slot belongs to its exported hook, and is filled when that is first called.
 extern std::array<std::atomic<void*>, kHooks * kProviders> driver_functions;
+
+/// Nothing for a name that has no hook.
+std::optional<unsigned> first_slot(const char* name) noexcept;
+/// The entry point of the name's slot that holds `function`, taking an empty one from `first_free`
+/// on if need be. With none left, `function` itself.
+void* claim_slot(unsigned first, unsigned first_free, void* function) noexcept;
+
+// The rest depends on the loader: see lookup.cpp, and agent/android/gles_layer.cpp.
 
 /// Fills an exported hook's slot. If no library has the function, gives one that does nothing.
 void* link_slot(Slot slot) noexcept;

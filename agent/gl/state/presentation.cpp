@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "host/host.h"
+
 namespace framescope::gl {
 namespace {
 
@@ -61,7 +63,7 @@ void watch_display(Context& c, Surface& surface) {
   // Whatever a software renderer's counters say, its frames are not tied to them.
   if (!surface.ask_sync || c.gl.software || &surface != c.draw_surface.get()) return;
   if (!surface.refresh.is_due(c.queries.cpu_now())) return;
-  if (environment("FRAMESCOPE_PRESENT_TIMING") == "off") {
+  if (host::setting("FRAMESCOPE_PRESENT_TIMING") == "off") {
     surface.ask_sync = nullptr;
     return;
   }

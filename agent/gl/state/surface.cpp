@@ -6,6 +6,7 @@
 
 #include "gl/state/context.h"
 #include "gl/state/presentation.h"
+#include "host/host.h"
 
 namespace framescope::gl {
 namespace {
@@ -30,8 +31,16 @@ std::uint64_t padded_bytes(int bits) {
   return bytes;
 }
 
+void show_window(const Context& c, const Surface& surface) {
+  if (surface.pbuffer || surface.stream == 0) return;
+  host::window_shown(c.recording, surface.stream,
+                     {static_cast<std::uint32_t>(surface.size.width),
+                      static_cast<std::uint32_t>(surface.size.height)});
+}
+
 void resize(Context& c, Surface& surface, Extent size) {
   surface.size = size;
+  show_window(c, surface);
   if (surface.target != 0) {
     framescope_target_delete(c.out, surface.target);
     surface.replaces = std::exchange(surface.target, 0);
@@ -44,10 +53,14 @@ framescope_stream_id stream_of(Context& c, Surface& surface) {
   if (surface.stream == 0) {
     static constinit std::atomic<int> windows = 0;
     static constinit std::atomic<int> pbuffers = 0;
-    const std::string name = surface.pbuffer ? "pbuffer " + std::to_string(++pbuffers)
-                                             : "window " + std::to_string(++windows);
-    surface.stream = framescope_stream_open(c.recording, name.c_str(), c.gl.es ? "gles" : "gl",
-                                            c.gl.renderer.c_str());
+    if (!surface.pbuffer) surface.stream = host::take_vacant_stream();
+    if (surface.stream == 0) {
+      const std::string name = surface.pbuffer ? "pbuffer " + std::to_string(++pbuffers)
+                                               : "window " + std::to_string(++windows);
+      surface.stream = framescope_stream_open(c.recording, name.c_str(), c.gl.es ? "gles" : "gl",
+                                              c.gl.renderer.c_str());
+    }
+    show_window(c, surface);
     describe_backend(c);
     describe_presentation(c, surface);
   }

@@ -5,7 +5,6 @@
 
 #include <pthread.h>
 
-#include <cstdlib>
 #include <map>
 #include <mutex>
 #include <string>
@@ -17,6 +16,7 @@
 #include "gl/state/presentation.h"
 #include "gl/state/timeline.h"
 #include "gl/timing/self_test_scene.h"
+#include "host/host.h"
 
 namespace framescope::gl {
 namespace {
@@ -130,8 +130,7 @@ std::optional<SelfTest> self_test(const Switch& to, const Recipe& recipe, const 
 }
 
 TimingPlan plan_timing(Context& c, const Switch& to, const Recipe& recipe, const Loader& load) {
-  const char* variable = std::getenv("FRAMESCOPE_GPU_TIMING");
-  const std::string_view setting = variable != nullptr ? variable : "";
+  const std::string_view setting = host::setting("FRAMESCOPE_GPU_TIMING");
   if (setting != "off") c.queries.read_bits();
   if (std::optional<TimingPlan> plan = plan_without_test(setting, c.queries.bits())) return *plan;
 
@@ -156,6 +155,7 @@ std::unique_ptr<Context> follow_new_context(const Switch& to, const ContextEntry
   } else {
     open_context(*c, plan_timing(*c, to, entry.recipe, load));
     registry().recording = c->recording;
+    host::recording_used(c->recording);
   }
   return c;
 }
@@ -205,9 +205,10 @@ void pbuffer_created(void* display, SurfaceHandle handle) {
 void destroying_surface(void* display, SurfaceHandle handle) {
   const std::lock_guard lock(registry().mutex);
   const auto node = registry().surfaces.extract({display, handle});
-  if (node.empty() || this_thread.current == nullptr) return;
+  if (node.empty()) return;
   const Surface& surface = *node.mapped();
-  if (surface.target != 0 && node.mapped().use_count() == 1) {
+  host::window_closed(surface.stream, true);
+  if (this_thread.current != nullptr && surface.target != 0 && node.mapped().use_count() == 1) {
     framescope_target_delete(this_thread.current->out, surface.target);
   }
 }
@@ -218,8 +219,10 @@ void terminating(void* display) {
     if (item.second->display == display) destroy(*item.second);
     return item.second->display == display;
   });
-  std::erase_if(registry().surfaces,
-                [display](const auto& item) { return item.first.first == display; });
+  std::erase_if(registry().surfaces, [display](const auto& item) {
+    if (item.first.first == display) host::window_closed(item.second->stream, true);
+    return item.first.first == display;
+  });
 }
 
 void switching(const Switch& to) {
@@ -283,6 +286,8 @@ std::shared_ptr<Surface> swapping(void* display, SurfaceHandle handle) {
 }
 
 void swapped(Surface* surface, bool succeeded) {
+  // Asking EGL why would take the error from the program.
+  if (surface != nullptr && !succeeded) host::window_lost(surface->stream);
   if (surface != nullptr && this_thread.current != nullptr)
     end_present(*this_thread.current, *surface, succeeded);
 }

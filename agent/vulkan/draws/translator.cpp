@@ -12,6 +12,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "host/host.h"
 #include "vulkan/draws/spirv/messages.h"
 
 namespace framescope::vulkan::draws {
@@ -44,6 +45,7 @@ Translator::Translator(std::string program)
     : program_(program.empty() ? program_beside_library() : std::move(program)) {}
 
 bool Translator::start() {
+  if (const char* why = host::why_no_helpers()) failure_ = why;
   if (socket_ >= 0 || !failure_.empty()) return socket_ >= 0;
   int ends[2];
   int error = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? 0 : errno;

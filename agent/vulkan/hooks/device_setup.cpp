@@ -1,18 +1,14 @@
 // Reads the settings, picks the extensions that the layer uses, and finds the device's queues.
 #include "vulkan/hooks/device_setup.h"
 
-#include <cstdlib>
-
+#include "host/host.h"
 #include "vulkan/queue/queue.h"
 #include "vulkan/state/journal.h"
 
 namespace framescope::vulkan {
 namespace {
 
-bool is_switched_off(const char* setting) {
-  const char* value = std::getenv(setting);
-  return value != nullptr && std::string_view(value) == "off";
-}
+bool is_switched_off(const char* setting) { return host::setting(setting) == "off"; }
 
 std::string version_text(std::uint32_t version) {
   return std::to_string(VK_API_VERSION_MAJOR(version)) + "." +
@@ -174,6 +170,7 @@ void open_device(Device& device, const VkDeviceCreateInfo& info, std::int64_t be
   framescope_span_since(Journal(device).context(), device.name("vkCreateDevice"), began_at);
   device.calibrates &= device.vk.GetCalibratedTimestampsEXT != nullptr;
   find_queues(device, info);
+  host::recording_used(device.recording);
   describe_device(device);
   // Whole numbers, which no locale can change.
   const std::string took =

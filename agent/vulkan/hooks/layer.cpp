@@ -51,6 +51,7 @@ class Dispatchables {
 
 constinit Dispatchables<Instance> instances;
 constinit Dispatchables<Device> devices;
+constinit std::atomic<bool> negotiated = false;
 
 /// One of the loader's own structs in a create info's chain.
 template <class Info>
@@ -77,7 +78,10 @@ VKAPI_ATTR VkResult VKAPI_CALL CreateInstance(const VkInstanceCreateInfo* info,
   auto* chain = loader_info<VkLayerInstanceCreateInfo>(
       info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO, VK_LAYER_LINK_INFO);
   if (chain == nullptr) return VK_ERROR_INITIALIZATION_FAILED;
-  const VkLayerInstanceLink link = *chain->u.pLayerInfo;
+  // Android's loader negotiates nothing, and its links end before the third member.
+  const VkLayerInstanceLink* given = chain->u.pLayerInfo;
+  const VkLayerInstanceLink link{given->pNext, given->pfnNextGetInstanceProcAddr,
+                                 negotiated ? given->pfnNextGetPhysicalDeviceProcAddr : nullptr};
   chain->u.pLayerInfo = link.pNext;
 
   std::unique_ptr<Instance> instance;
@@ -288,6 +292,7 @@ __attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* interface) {
   if (interface->loaderLayerInterfaceVersion < 2) return VK_ERROR_INITIALIZATION_FAILED;
   interface->loaderLayerInterfaceVersion = 2;
+  framescope::vulkan::negotiated = true;
   interface->pfnGetInstanceProcAddr = framescope::vulkan::GetInstanceProcAddr;
   interface->pfnGetDeviceProcAddr = framescope::vulkan::GetDeviceProcAddr;
   interface->pfnGetPhysicalDeviceProcAddr = framescope::vulkan::GetPhysicalDeviceProcAddr;

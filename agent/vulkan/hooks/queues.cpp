@@ -1,4 +1,5 @@
 // Hooks for submits, for fences and semaphores, and for every call that waits for the GPU.
+#include "host/host.h"
 #include "vulkan/hooks/hook.h"
 #include "vulkan/queue/present.h"
 #include "vulkan/queue/submission.h"
@@ -24,12 +25,23 @@ VKAPI_ATTR VkResult VKAPI_CALL QueueSubmit2(VkQueue handle, std::uint32_t count,
                       "vkQueueSubmit2");
 }
 
+/// Passes a result on, and reports the window's loss if it tells of one.
+VkResult check_window(const Device& device, VkSwapchainKHR handle, VkResult result) {
+  if (result != VK_ERROR_SURFACE_LOST_KHR) return result;
+  if (const Swapchain* known = device.swapchains.find(handle)) host::window_lost(known->stream);
+  return result;
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR* info) {
   Device& device = device_of(handle);
   Queue* queue = device.find_queue(handle);
-  return device.check(
-      queue != nullptr ? present(*queue, *info) : device.vk.QueuePresentKHR(handle, info),
-      "vkQueuePresentKHR");
+  const VkResult result =
+      queue != nullptr ? present(*queue, *info) : device.vk.QueuePresentKHR(handle, info);
+  for (std::uint32_t i = 0; i < info->swapchainCount && result < VK_SUCCESS; ++i) {
+    check_window(device, info->pSwapchains[i],
+                 info->pResults != nullptr ? info->pResults[i] : result);
+  }
+  return device.check(result, "vkQueuePresentKHR");
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL CreateFence(VkDevice handle, const VkFenceCreateInfo* info,
@@ -186,7 +198,9 @@ VKAPI_ATTR VkResult VKAPI_CALL AcquireNextImageKHR(VkDevice handle, VkSwapchainK
                                                    VkFence fence, std::uint32_t* index) {
   Device& device = device_of(handle);
   return waiting(device, FRAMESCOPE_WAIT_ACQUIRE, "vkAcquireNextImageKHR", timeout, [&] {
-    return device.vk.AcquireNextImageKHR(handle, swapchain, timeout, semaphore, fence, index);
+    return check_window(
+        device, swapchain,
+        device.vk.AcquireNextImageKHR(handle, swapchain, timeout, semaphore, fence, index));
   });
 }
 
@@ -194,8 +208,10 @@ VKAPI_ATTR VkResult VKAPI_CALL AcquireNextImage2KHR(VkDevice handle,
                                                     const VkAcquireNextImageInfoKHR* info,
                                                     std::uint32_t* index) {
   Device& device = device_of(handle);
-  return waiting(device, FRAMESCOPE_WAIT_ACQUIRE, "vkAcquireNextImage2KHR", info->timeout,
-                 [&] { return device.vk.AcquireNextImage2KHR(handle, info, index); });
+  return waiting(device, FRAMESCOPE_WAIT_ACQUIRE, "vkAcquireNextImage2KHR", info->timeout, [&] {
+    return check_window(device, info->swapchain,
+                        device.vk.AcquireNextImage2KHR(handle, info, index));
+  });
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL WaitForPresentKHR(VkDevice handle, VkSwapchainKHR swapchain,

@@ -1,4 +1,5 @@
 // Hooks for swapchains and their images.
+#include "host/host.h"
 #include "vulkan/api/formats.h"
 #include "vulkan/hooks/hook.h"
 #include "vulkan/queue/present.h"
@@ -41,6 +42,37 @@ void add_images(Device& device, Swapchain& swapchain, std::span<const VkImage> h
   }
 }
 
+int degrees_of(VkSurfaceTransformFlagBitsKHR transform) {
+  return transform == VK_SURFACE_TRANSFORM_ROTATE_90_BIT_KHR    ? 90
+         : transform == VK_SURFACE_TRANSFORM_ROTATE_180_BIT_KHR ? 180
+         : transform == VK_SURFACE_TRANSFORM_ROTATE_270_BIT_KHR ? 270
+                                                                : 0;
+}
+
+/// A phone's panel has one way up. If the program does not turn its picture, the compositor must.
+void describe_rotation(const Device& device, const Swapchain& swapchain) {
+  const VkSwapchainCreateInfoKHR& info = swapchain.info;
+  const int drawn = degrees_of(info.preTransform);
+  host::window_shown(device.recording, swapchain.stream,
+                     {info.imageExtent.width, info.imageExtent.height, drawn});
+  VkSurfaceCapabilitiesKHR surface{.currentTransform = info.preTransform};
+  if (device.instance->vk.GetPhysicalDeviceSurfaceCapabilitiesKHR(device.physical, info.surface,
+                                                                  &surface) != VK_SUCCESS) {
+    return;
+  }
+  const int shown = degrees_of(surface.currentTransform);
+  if (drawn != shown) {
+    Journal(device).event(FRAMESCOPE_WARNING, "Not pre-rotated",
+                          "The display is turned by " + std::to_string(shown) +
+                              " degrees and preTransform by " + std::to_string(drawn) +
+                              ", so the compositor turns every frame.");
+  } else if (drawn != 0) {
+    Journal(device).event(FRAMESCOPE_NOTE, "Pre-rotated",
+                          "The program turns its picture by " + std::to_string(drawn) +
+                              " degrees, and captures show it so.");
+  }
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL CreateSwapchainKHR(VkDevice handle,
                                                   const VkSwapchainCreateInfoKHR* info,
                                                   const VkAllocationCallbacks* allocator,
@@ -77,6 +109,7 @@ VKAPI_ATTR VkResult VKAPI_CALL CreateSwapchainKHR(VkDevice handle,
                           .stream = swapchain->stream};
     add_images(device, *swapchain, images);
     describe_presentation(device, *swapchain);
+    describe_rotation(device, *swapchain);
     device.tally(FRAMESCOPE_TALLY_MEMORY_SCREEN, screen.description.bytes);
     const auto integer = [&](const char* key, std::int64_t value) {
       return framescope_parameter{

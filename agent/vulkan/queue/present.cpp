@@ -4,6 +4,7 @@
 
 #include <chrono>
 
+#include "host/host.h"
 #include "vulkan/queue/capture_seam.h"
 #include "vulkan/queue/heaps.h"
 #include "vulkan/queue/timer.h"
@@ -72,7 +73,9 @@ std::shared_ptr<Window> window_of(const Device& device, VkSurfaceKHR surface) {
 void forget_surface(VkSurfaceKHR surface) {
   const std::lock_guard lock(windows_mutex);
   for (const auto& window : all_windows()) {
-    if (window->surface == surface) window->surface = VK_NULL_HANDLE;
+    if (surface == VK_NULL_HANDLE || window->surface != surface) continue;
+    window->surface = VK_NULL_HANDLE;
+    host::window_closed(window->stream, false);
   }
 }
 

@@ -23,7 +23,8 @@ target_compile_options(vulkan_faults PRIVATE -O0 -Wno-missing-field-initializers
 set_target_properties(vulkan_faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/faults)
 configure_file(faults_layer.json ${PROJECT_BINARY_DIR}/tests/faults/faults_layer.json COPYONLY)
 
-framescope_test(vulkan_translator_test SOURCES translator_test.cpp LIBRARIES framescope_vulkan_draws)
+framescope_test(vulkan_translator_test SOURCES translator_test.cpp LIBRARIES framescope_vulkan_draws
+  framescope_desktop_host)
 target_compile_definitions(vulkan_translator_test PRIVATE FRAMESCOPE_SPIRV="$<TARGET_FILE:framescope_spirv>")
 framescope_spirv(vulkan_translator_test shaders/reflected.frag)
 # It needs only the translator, and not what the rest of the library calls.

@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -128,7 +129,8 @@ std::span<const std::uint32_t> TaskList::list() {
   {
     const BriefFile folder("/proc/self/task");
     for (ssize_t size = 1; size > 0;) {
-      size = getdents64(folder.descriptor(), room.data(), room.size());
+      // bionic has no function for it.
+      size = syscall(SYS_getdents64, folder.descriptor(), room.data(), room.size());
       if (size < 0) return {};
       for (ssize_t at = 0; at < size;) {
         const auto* entry = reinterpret_cast<const dirent64*>(room.data() + at);

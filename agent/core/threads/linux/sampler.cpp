@@ -13,6 +13,7 @@
 #include <thread>
 
 #include "core/threads/linux/perf_ring.h"
+#include "core/threads/linux/proc_threads.h"
 #include "core/threads/linux/unwinder.h"
 
 namespace framescope::core::platform {
@@ -255,7 +256,7 @@ const char* Sampler::sample(bool wanted, SampleLog& log) {
   log_ = &log;
   const auto body = [](void* self) {
     auto& sampler = *static_cast<Sampler*>(self);
-    pthread_setname_np(pthread_self(), kThreadName);
+    pthread_setname_np(pthread_self(), kSamplerThreadName);
     if (leave_descriptor_table()) return Run(sampler).run();
     sampler.trouble_ = "Stacks are not sampled: a sandbox refuses both close_range and unshare.";
   };

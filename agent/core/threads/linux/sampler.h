@@ -10,8 +10,6 @@ namespace framescope::core::platform {
 
 class Sampler {
  public:
-  static constexpr const char* kThreadName = "framescope-walk";
-
   /// With a rate, it loads libdw. `bold` samples even under a seccomp filter.
   Sampler(std::uint32_t hz, bool bold);
 
