@@ -69,6 +69,13 @@ if(MINGW)
   add_compile_options(-Wa,-mbig-obj)
 endif()
 
+if(PROJECT_IS_TOP_LEVEL OR FRAMESCOPE_BUILD_SERVER)
+  include(GNUInstallDirs)
+  # The program finds its libraries by this, wherever it has been installed or moved.
+  file(RELATIVE_PATH framescope_libraries_from_program
+    ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/framescope)
+endif()
+
 find_package(Threads REQUIRED)
 find_package(Boost 1.81 REQUIRED)
 find_package(zstd REQUIRED)
