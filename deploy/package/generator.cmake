@@ -1,0 +1,10 @@
+# CPack reads this once for each kind of package.
+if(CPACK_GENERATOR STREQUAL DEB)
+  set(components framescope notices deb)
+else()
+  set(components framescope notices portable tarball)
+endif()
+set(CPACK_INSTALL_CMAKE_PROJECTS "")
+foreach(component ${components})
+  list(APPEND CPACK_INSTALL_CMAKE_PROJECTS ${CPACK_FRAMESCOPE_BUILD} Framescope ${component} /)
+endforeach()
