@@ -14,7 +14,11 @@ function(framescope_example name source)
   set_target_properties(${programs} PROPERTIES C_STANDARD 11 CXX_STANDARD 11)
 endfunction()
 
-framescope_example(framescope-example-c c_api.c)
+# MinGW's C runtime has no timespec_get.
+if(NOT MINGW)
+  framescope_example(framescope-example-c c_api.c)
+endif()
 framescope_example(framescope-example-cpp cpp_api.cpp)
 framescope_example(framescope-example-capture capture.c)
 framescope_example(framescope-example-timeline timeline.c)
+framescope_example(framescope-example-timestamps timestamps.cpp)

@@ -9,7 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <threads.h>
+
+#include "platform_sleep.h"
 
 enum { WIDTH = 160, HEIGHT = 120, PITCH = 192, TRIANGLES = 3 };
 
@@ -227,7 +228,7 @@ int main(int argc, char** argv) {
                          "This engine has no depth or stencil.");
     }
     framescope_present(context, window);
-    thrd_sleep(&(struct timespec){.tv_nsec = 16000000}, NULL);
+    sleep_ms(16);
   }
 
   printf("%016llx\n", (unsigned long long)capture);

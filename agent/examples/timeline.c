@@ -5,12 +5,8 @@
  */
 #include <framescope_timeline.h>
 #include <stdlib.h>
-#include <threads.h>
 
-static void sleep_ms(long milliseconds) {
-  const struct timespec time = {milliseconds / 1000, milliseconds % 1000 * 1000000};
-  thrd_sleep(&time, NULL);
-}
+#include "platform_sleep.h"
 
 int main(int argc, char** argv) {
   const long frames = argc > 1 ? strtol(argv[1], NULL, 10) : 100;
