@@ -7,7 +7,7 @@ framescope_library(framescope_analysis
   identity.cpp lanes.cpp matching.cpp metric_catalogue.cpp metrics.cpp packing.cpp pairing.cpp
   pass_router.cpp plot.cpp progress.cpp run_noise.cpp scope.cpp segment_decoder.cpp statistics.cpp
   steps.cpp summary.cpp tier_reader.cpp tier_reader_timeline.cpp time_verdict.cpp tracker.cpp
-  trend.cpp typical.cpp warmup.cpp)
+  trend.cpp typical.cpp warmup.cpp outside_uses.cpp sensors.cpp stores.cpp tile_traffic.cpp)
 target_link_libraries(framescope_analysis
   PUBLIC framescope_checked_capture
   PRIVATE Boost::headers zstd::libzstd_static)

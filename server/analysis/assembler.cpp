@@ -40,6 +40,20 @@ Nanoseconds clock_step(const std::string& text) {
   return Nanoseconds(ns);
 }
 
+/// A pass loads as its first part does, and stores as its last.
+void take_stores(Pass& pass, const PassShape& more) {
+  const auto same_store = [](const Write& a, const Write& b) { return a.ops.store == b.ops.store; };
+  if (more.writes.size() != pass.shape->writes.size() ||
+      std::ranges::equal(more.writes, pass.shape->writes, same_store)) {
+    return;
+  }
+  PassShape merged = *pass.shape;
+  for (std::size_t index = 0; index < more.writes.size(); ++index) {
+    merged.writes[index].ops.store = more.writes[index].ops.store;
+  }
+  pass.shape = std::make_shared<const PassShape>(std::move(merged));
+}
+
 void resume(Pass& pass, const PassRow& row, const PassShape& more) {
   pass.cpu.now = std::min(*pass.cpu.now + row.cpu, kMaxTime);
   pass.counts.draws += row.counts.draws;
@@ -50,13 +64,15 @@ void resume(Pass& pass, const PassRow& row, const PassShape& more) {
   pass.draws_shed |= row.draws_shed;
   pass.reads_unknown |= row.reads_unknown || more.reads_undefined;
   pass.more_draws.push_back(row.draws);
-  if (more.reads.empty() || &more == pass.shape.get()) return;
+  if (&more == pass.shape.get()) return;
 
   constexpr std::size_t kMaxMergedReads = 4096;
   if (pass.shape->reads.size() > kMaxMergedReads) {
     pass.reads_unknown = true;
     return;
   }
+  take_stores(pass, more);
+  if (more.reads.empty()) return;
   PassShape merged = *pass.shape;
   std::unordered_set<TargetId> seen;
   for (const TargetRef& read : merged.reads) seen.insert(read->id);
@@ -82,6 +98,7 @@ void Assembler::begin_segment(const Facts& facts) {
   if (dictionary_.size() + context_names_.size() > kMaxDefinitions) keep_from = facts.sequence;
   dictionary_.forget_before(keep_from);
   readings_.forget_before(keep_from);
+  outside_.forget_before(keep_from);
   std::erase_if(context_names_, [&](const auto& item) { return item.second.sequence < keep_from; });
 }
 
@@ -95,6 +112,9 @@ void Assembler::skim(const Facts& facts) {
   router_.skim(facts);
   for (const auto& context : facts.contexts) {
     context_names_[context.first] = {context.second, facts.sequence};
+  }
+  for (const StreamInfo& stream : facts.streams) {
+    apis_[stream.id] = std::make_shared<const std::string>(stream.api);
   }
   for (const auto& property : facts.properties) {
     if (property.first == "clock_step_ns") steps_.cpu = clock_step(property.second);
@@ -117,6 +137,10 @@ void Assembler::log(const Facts& facts) {
   }
   for (const Event& event : facts.events) events_.emplace_hint(events_.end(), event.time, event);
   deletions_.insert(deletions_.end(), facts.deletions.begin(), facts.deletions.end());
+  outside_.begin_batch(facts);
+  for (const PassRow& row : facts.passes) {
+    if (!router_.presents(row.context)) outside_.add(row, {});
+  }
 }
 
 std::vector<Frame> Assembler::add(const Facts& facts) {
@@ -162,6 +186,7 @@ void Assembler::present(const PresentRow& row) {
   frame.first_sequence = std::max(stream.sequence, segment_starts_.front());
   for (const Part& part : frame.work.parts) {
     frame.first_sequence = std::min(frame.first_sequence, part.row.draws.sequence);
+    outside_.add(part.row, row.stream);
   }
   stream.sequence = sequence_;
 
@@ -241,6 +266,18 @@ void Assembler::make_passes(FrameWork& work, Frame& frame) {
       work.given_away.size();
 }
 
+void Assembler::find_outside_uses(Frame& frame) const {
+  for (const Pass& pass : frame.passes) {
+    for (const Write& write : pass.shape->writes) {
+      if (write.ops.store == wire::StoreOp::Store &&
+          outside_.has(*write.target, frame.stream, frame.first_sequence)) {
+        frame.used_outside.push_back(write.target->id);
+      }
+    }
+  }
+  std::ranges::sort(frame.used_outside);
+}
+
 void Assembler::attach_logs(Nanoseconds after, Frame& frame) {
   const auto each = [&](const auto& log, std::size_t most, const auto& visit) {
     most = std::min(most, copies_left_);
@@ -279,10 +316,13 @@ Frame Assembler::make_frame(Unsettled& unsettled, Stream& stream) {
   frame.steps = steps_;
   frame.times_only = present.times_only;
   frame.captured = present.captured;
+  frame.interrupted = present.interrupted;
+  if (const auto api = apis_.find(present.stream); api != apis_.end()) frame.api = api->second;
   frame.loss = unsettled.after_gap ? Loss::kSpoolOverflow : shed_;
   frame.tallies = present.tallies;
   frame.deleted = std::move(unsettled.deleted);
   make_passes(unsettled.work, frame);
+  find_outside_uses(frame);
   readings_.apply(unsettled.work, frame);
   // What happened while a program that draws on demand was idle goes to its next frame.
   const Nanoseconds after = stream.settled != 0 && frame.number == stream.settled + 1

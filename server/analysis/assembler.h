@@ -2,6 +2,7 @@
 // segment and make the same frames as it did from the recording's start.
 #pragma once
 
+#include "analysis/outside_uses.h"
 #include "analysis/pass_router.h"
 
 namespace framescope::analysis {
@@ -56,12 +57,15 @@ class Assembler {
   std::vector<Frame> settle(bool all);
   Frame make_frame(Unsettled& unsettled, Stream& stream);
   void make_passes(FrameWork& work, Frame& frame);
+  void find_outside_uses(Frame& frame) const;
   void attach_logs(Nanoseconds after, Frame& frame);
 
   Dictionary dictionary_;
   PassRouter router_;
   GpuReadings readings_;
+  OutsideUses outside_;
   std::map<StreamId, Stream> streams_;
+  std::map<StreamId, Text> apis_;
   std::unordered_map<ContextId, Named> context_names_;
 
   // Facts that go to frames by time, in every stream.

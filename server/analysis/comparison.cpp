@@ -106,6 +106,8 @@ class Evidence {
     }
     check_platform();
     check_runs();
+    check_throttling("base", input_.base);
+    check_throttling("head", input_.head);
     return check_loss();
   }
 
@@ -206,6 +208,28 @@ class Evidence {
       warn("other", "The sides were recorded " + decimal_text(gap_s / kHourS, 0) +
                         " hours apart, and the intervals leave out how the machine changed.");
     }
+  }
+
+  void check_throttling(const std::string& name, const SideRuns& side) {
+    Throttling all;
+    std::int64_t frames = 0;
+    std::size_t runs = 0;
+    for (const DigestRef& run : side.digests) {
+      all.add(run->throttling);
+      frames += run->frames;
+      runs += run->throttling.throttled_frames != 0 ? 1 : 0;
+    }
+    if (runs == 0) return;
+    const double share = static_cast<double>(all.throttled_frames) / static_cast<double>(frames);
+    std::string text = "The " + name + " was throttled for " +
+                       (share < 0.001 ? "under 0.1%" : percent_text(share)) + " of its frames";
+    if (side.digests.size() > 1) {
+      text +=
+          ", in " + std::to_string(runs) + " of " + std::to_string(side.digests.size()) + " runs";
+    }
+    warn("throttled", text + " (" + all.causes() +
+                          "), so its times may be the device's doing. Let the device cool, and "
+                          "record it again.");
   }
 
   bool check_loss() {

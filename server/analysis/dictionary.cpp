@@ -82,10 +82,12 @@ std::shared_ptr<const PassShape> Dictionary::shape(const std::shared_ptr<const P
   for (const NameId id : form->groups) {
     if (Text group = name(id)) shape.groups.push_back(std::move(group));
   }
-  for (const wire::Attachment& attachment : form->attachments) {
+  for (std::size_t index = 0; index < form->attachments.size(); ++index) {
+    const wire::Attachment& attachment = form->attachments[index];
     if (TargetRef written = target(TargetId{attachment.target()})) {
-      shape.writes.push_back(
-          {std::move(written), attachment.layer(), attachment.level(), attachment.slot()});
+      shape.writes.push_back({std::move(written), attachment.layer(), attachment.level(),
+                              attachment.slot(),
+                              form->ops.empty() ? Ops() : Ops(form->ops[index])});
     }
   }
   std::stable_sort(shape.writes.begin(), shape.writes.end(),

@@ -49,7 +49,7 @@ std::vector<Difference> Differences::update(const Frame& frame) {
     keys.push_back(hash.value());
   }
 
-  if (!frame.captured && run.length != 0 && run.length <= keys.size()) {
+  if (!frame.left_out() && run.length != 0 && run.length <= keys.size()) {
     Timed& timed = runs_[keys[run.length - 1]];
     // The whole frame goes on being timed after the sweep. Were those readings kept, any change in
     // the scene since would be put down to the last pass.

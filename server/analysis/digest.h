@@ -5,6 +5,7 @@
 
 #include "analysis/digest_figure.h"
 #include "analysis/metric_catalogue.h"
+#include "analysis/sensors.h"
 
 namespace framescope::analysis {
 
@@ -145,6 +146,7 @@ struct RunDigest {
   /// Those of the selection that were left out.
   std::int64_t warmup_frames = 0;
   std::int64_t captured_frames = 0;
+  std::int64_t interrupted_frames = 0;
   std::int64_t lost_frames = 0;
   /// Of `frames`, those whose passes were shed. They count for the frame's times only.
   std::int64_t frames_without_passes = 0;
@@ -152,6 +154,8 @@ struct RunDigest {
   bool ended = true;
 
   Platform platform;
+  /// Of `frames`.
+  Throttling throttling;
   std::optional<Figure> frame;
   std::optional<Figure> cpu;
   std::optional<Figure> gpu;
@@ -165,6 +169,7 @@ struct RunDigest {
     io(self.frames, self.first_frame, self.last_frame, self.warmup_frames, self.captured_frames,
        self.lost_frames, self.frames_without_passes, self.ended, self.platform, self.frame,
        self.cpu, self.gpu, self.counts, self.passes, self.regions);
+    io.added(self.interrupted_frames, self.throttling);
   }
 };
 

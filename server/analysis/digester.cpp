@@ -64,6 +64,10 @@ class RunGatherer {
     if (frame.gpu.now) gpu_[frame.timer.method].add(in_ms(*frame.gpu.now), frame.steps.gpu);
     if (frame.timer.method != wire::TimerMethod::Unavailable) ++methods_[frame.timer.method];
     add_counts(frame);
+    if (frame.counters != std::exchange(counters_read_, frame.counters)) {
+      readings_ = readings_of(frame);
+    }
+    run.throttling.add(readings_);
     if (frame.has_every_pass()) {
       passes_.add(frame, draws);
     } else {
@@ -83,6 +87,8 @@ class RunGatherer {
       run.counts.emplace(frame_count_kinds()[index].id, counts_[index].amount());
     }
     for (const auto& counter : counters_) {
+      // The device's readings are no work of the build's.
+      if (Sensor::of_counter(counter.first)) continue;
       run.counts.emplace("counter:" + counter.first, counter.second.amount());
     }
     passes_.finish(run);
@@ -122,6 +128,8 @@ class RunGatherer {
   std::map<wire::TimerMethod, std::int64_t> methods_;
   std::vector<Histogram> counts_{frame_count_kinds().size()};
   std::map<std::string, Histogram> counters_;
+  std::shared_ptr<const Counters> counters_read_;
+  std::map<Sensor, double> readings_;
   PassGatherer passes_;
 };
 
@@ -130,7 +138,7 @@ std::int64_t warmup_of(const FrameSource& source, const Selection& selection,
   if (selection.warmup || selection.from_frame) return selection.warmup.value_or(0);
   WarmupFinder finder;
   source(choice, false, [&](const Frame& frame, const DrawsBySequence&) {
-    return frame.captured || !choice.has(frame) || finder.add(frame);
+    return frame.left_out() || !choice.has(frame) || finder.add(frame);
   });
   return finder.frames();
 }
@@ -191,6 +199,8 @@ RunDigest digest_run(const FrameSource& source, const Selection& selection, cons
     if (!choice.has(frame)) return frame.number < selection.to_frame.value_or(kMaxNumber);
     if (frame.captured) {
       ++run.captured_frames;
+    } else if (frame.interrupted) {
+      ++run.interrupted_frames;
     } else if (run.warmup_frames < warmup) {
       ++run.warmup_frames;
     } else {

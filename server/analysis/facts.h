@@ -88,6 +88,7 @@ struct PresentRow {
   std::shared_ptr<const Tallies> tallies;
   bool captured = false;
   ThreadId thread{};
+  bool interrupted = false;
 };
 
 struct TimerStatus {
@@ -121,6 +122,7 @@ struct Event {
   Text name;
   Text text;
   ContextId context{};
+  bool interruption = false;
 };
 
 struct SpanRow {
@@ -147,6 +149,8 @@ struct PassForm {
   std::vector<wire::Attachment> attachments;
   std::vector<TargetId> reads;
   std::vector<NameId> groups;
+  /// One for each attachment, or none.
+  std::vector<wire::AttachmentOps> ops = {};
 };
 
 struct PassCounts {
@@ -203,6 +207,8 @@ struct Facts {
   std::vector<PassRow> passes;
   std::vector<SpanRow> spans;
   std::vector<Deletion> deletions;
+  /// The targets that were read back or invalidated outside any pass.
+  std::vector<TargetId> accessed;
   TimelineFacts timeline;
   /// Null when the batch has none, or they were not asked for.
   std::shared_ptr<const DrawBatch> draws;

@@ -14,13 +14,48 @@ using TargetRef = std::shared_ptr<const Target>;
 std::string name_of(const Target& target);
 
 inline constexpr std::uint8_t kFirstDepthSlot = 16;
+inline constexpr std::uint8_t kDepthStencilSlot = 18;
 inline constexpr std::uint8_t kStorageSlot = 19;
+
+/// Whether a pass whose reads are unknown may have read it.
+inline bool shaders_can_read(const Target& target) {
+  return target.kind != wire::TargetKind::Renderbuffer;
+}
+
+/// An attachment's load and store. A value from a newer agent is unknown.
+struct Ops {
+  Ops() = default;
+  explicit Ops(const wire::AttachmentOps& ops)
+      : bytes(ops.bytes()),
+        load(ops.load() > wire::LoadOp::MAX ? wire::LoadOp::Unknown : ops.load()),
+        store(ops.store() > wire::StoreOp::MAX ? wire::StoreOp::Unknown : ops.store()),
+        flags(ops.flags()) {}
+
+  [[nodiscard]] bool has(wire::OpsFlags flag) const {
+    return (flags & static_cast<std::uint8_t>(flag)) != 0;
+  }
+  [[nodiscard]] bool known() const {
+    return load != wire::LoadOp::Unknown || store != wire::StoreOp::Unknown;
+  }
+  /// Whether all that the attachment held before is lost, unread.
+  [[nodiscard]] bool ignores_contents() const {
+    return (load == wire::LoadOp::Clear || load == wire::LoadOp::Discard) &&
+           !has(wire::OpsFlags::Partial);
+  }
+  bool operator==(const Ops&) const = default;
+
+  std::uint32_t bytes = 0;
+  wire::LoadOp load{};
+  wire::StoreOp store{};
+  std::uint8_t flags = 0;
+};
 
 struct Write {
   TargetRef target;
   std::uint16_t layer = 0;
   std::uint8_t level = 0;
   std::uint8_t slot = 0;
+  Ops ops = {};
 };
 
 /// A PassForm with its ids looked up. Targets that were never defined are left out.
@@ -55,6 +90,8 @@ struct Sample {
 };
 
 struct Pass {
+  static constexpr std::size_t kMostJudged = 32;
+
   std::shared_ptr<const PassShape> shape;
   PassId id{};
   ContextId context{};
@@ -68,6 +105,8 @@ struct Pass {
   bool below_noise = false;
   /// Why it has no GPU reading; Good when it has one, or the reason is unknown.
   wire::Reading untimed{};
+  /// A bit for each of its writes whose store nothing reads.
+  std::uint32_t unread_stores = 0;
   Nanoseconds begin{};
   Sample cpu;
   Sample gpu;
@@ -171,6 +210,8 @@ struct NumberedPart {
 
 struct Frame {
   StreamId stream{};
+  /// Its stream's.
+  Text api;
   FrameNumber number = 0;
   /// The segment that holds its present.
   SegmentNumber segment = 0;
@@ -189,6 +230,8 @@ struct Frame {
 
   /// A capture or a live picture slowed it, so its readings say nothing of the program.
   bool captured = false;
+  /// It spans a suspend, a resume, a rotation or the loss of its surface, with the same effect.
+  bool interrupted = false;
   /// Only a captured frame keeps these.
   std::vector<NumberedPart> parts;
 
@@ -202,9 +245,11 @@ struct Frame {
   std::vector<Pass> passes;
   std::vector<Span> spans;
   std::vector<Event> events;
-  /// The Tracker takes these two away.
+  /// The Tracker takes these three away.
   std::vector<std::pair<Text, double>> counted;
   std::vector<TargetId> deleted;
+  /// Rising: the targets that it stores, and that something besides its stream's passes uses.
+  std::vector<TargetId> used_outside;
 
   /// The stream's previous stored frame and its end; 0 and the recording's start for the first.
   FrameNumber previous = 0;
@@ -218,6 +263,8 @@ struct Frame {
 
   [[nodiscard]] Nanoseconds begin() const { return end - *time.now; }
   [[nodiscard]] Nanoseconds cpu_begin() const { return end - present - *cpu.now; }
+  /// Of statistics, typical times and comparisons.
+  [[nodiscard]] bool left_out() const { return captured || interrupted; }
   [[nodiscard]] bool has_every_pass() const { return !times_only && lost_passes == 0; }
   [[nodiscard]] std::optional<std::uint64_t> tally(wire::Tally which) const {
     return tallies ? tallies->get(which) : std::nullopt;

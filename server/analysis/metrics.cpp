@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/sensors.h"
+
 namespace framescope::analysis {
 namespace {
 
@@ -105,7 +107,7 @@ Metric measure(const MetricKind& kind, Window window, Window distinct, Nanosecon
   const bool tallied =
       kind.source == MetricSource::kTally || kind.source == MetricSource::kMemoryTotal;
   for (const Frame* frame : tallied ? distinct : window) {
-    if (const Value value = value_in(*frame, kind); value && !frame->captured)
+    if (const Value value = value_in(*frame, kind); value && !frame->left_out())
       widen(metric, *value);
   }
 
@@ -143,6 +145,11 @@ std::vector<Metric> counters_of(Window window) {
     metric.id = "counter:" + place.first;
     metric.label = place.first;
     metric.meaning = "A counter that the program reports.";
+    if (const std::optional<Sensor> sensor = Sensor::of_counter(place.first)) {
+      const std::string unit(sensor->unit());
+      metric.label = sensor->label() + (unit.empty() ? "" : " (" + unit + ")");
+      metric.meaning = "The device's latest reading.";
+    }
     metric.unit = Unit::kNumber;
     if (std::isfinite(latest.values[place.second])) metric.value = latest.values[place.second];
     for (const Frame* frame : window) {
@@ -182,11 +189,12 @@ std::optional<double> value_in(const Frame& frame, const MetricKind& kind) {
 }
 
 std::vector<MetricGroup> metrics_of(Window window, Nanoseconds period) {
-  // A captured frame counts only where its own values are asked for, or there are no others.
+  // A frame that is left out counts only where its own values are asked for, or there are no
+  // others.
   std::vector<const Frame*> counted;
   for (const Frame* frame : recent(window, kLongestWindow)) {
     const bool own = frame == window.back() && (period == Nanoseconds(0) || counted.empty());
-    if (own || !frame->captured) counted.push_back(frame);
+    if (own || !frame->left_out()) counted.push_back(frame);
   }
   window = counted;
   std::vector<const Frame*> distinct;

@@ -19,6 +19,10 @@ class PassRouter {
 
   /// Gives up on what came before batch `sequence`.
   void expire_before(Sequence sequence);
+  [[nodiscard]] bool presents(ContextId context) const {
+    const auto found = contexts_.find(context);
+    return found != contexts_.end() && found->second.presents;
+  }
   [[nodiscard]] std::size_t waiting() const { return waiting_; }
   /// The earliest batch with a pass that still waits.
   [[nodiscard]] std::optional<Sequence> oldest() const;

@@ -12,6 +12,13 @@ std::size_t Plot::bucket_of(Nanoseconds time) const {
   return static_cast<std::size_t>(std::min(place, static_cast<double>(buckets_.size() - 1)));
 }
 
+void Plot::add(Sensor sensor, std::size_t bucket, ReadingRange range) {
+  std::optional<ReadingRange>& held =
+      readings_.try_emplace(sensor, buckets_.size()).first->second[bucket];
+  if (held) range.widen(*held);
+  held = range;
+}
+
 bool Plot::add_whole(const Overview& overview) {
   const Nanoseconds last = overview.totals.end;
   if (!range_.holds(overview.first_end) || !range_.holds(last) ||
@@ -24,19 +31,44 @@ bool Plot::add_whole(const Overview& overview) {
   bucket.cpu.add(overview.cpu);
   bucket.gpu.add(overview.gpu);
   bucket.captured.add(overview.captured);
+  bucket.interrupted.add(overview.interrupted);
+  for (const auto& [sensor, range] : overview.readings) add(sensor, bucket_of(last), range);
   return true;
 }
 
 void Plot::add(const FrameColumns& columns) {
+  // Runs of frames that share a bucket.
+  struct Stretch {
+    std::size_t bucket;
+    std::size_t first;
+    std::size_t last;
+  };
+  std::vector<Stretch> stretches;
   columns.each([&](const FrameColumns::Row& row) {
     if (!range_.holds(row.end)) return;
-    Bucket& bucket = buckets_[bucket_of(row.end)];
-    if (row.captured) return bucket.captured.add({1, row.number, row.end - row.time, row.end});
+    const std::size_t place = bucket_of(row.end);
+    if (stretches.empty() || stretches.back().bucket != place) {
+      stretches.push_back({place, row.index, row.index});
+    }
+    stretches.back().last = row.index;
+    Bucket& bucket = buckets_[place];
+    const CapturedFrames one{1, row.number, row.end - row.time, row.end};
+    if (row.captured) return bucket.captured.add(one);
+    if (row.interrupted) return bucket.interrupted.add(one);
     bucket.end = row.end;
     bucket.time.add(row.number, row.time);
     bucket.cpu.add(row.number, row.cpu);
     bucket.gpu.add(row.number, row.gpu);
   });
+  for (const auto& [sensor, changes] : columns.readings) {
+    for (const Stretch& stretch : stretches) {
+      auto at = std::ranges::upper_bound(changes, stretch.first, {}, &ReadingChange::index);
+      if (at != changes.begin()) --at;
+      for (; at != changes.end() && at->index <= stretch.last; ++at) {
+        add(sensor, stretch.bucket, {at->value, at->value});
+      }
+    }
+  }
 }
 
 void Plot::add(const Gap& gap) {

@@ -22,6 +22,7 @@ struct Bucket {
   Extent gpu;
   /// The extents leave these out.
   CapturedFrames captured;
+  CapturedFrames interrupted;
 };
 
 class Plot {
@@ -39,14 +40,19 @@ class Plot {
   /// Some may hold no frame.
   [[nodiscard]] const std::vector<Bucket>& buckets() const { return buckets_; }
   [[nodiscard]] const std::vector<Gap>& gaps() const { return gaps_; }
+  /// For each sensor, one for each bucket.
+  using Readings = std::map<Sensor, std::vector<std::optional<ReadingRange>>>;
+  [[nodiscard]] const Readings& readings() const { return readings_; }
   [[nodiscard]] TimeRange range() const { return range_; }
 
  private:
   [[nodiscard]] std::size_t bucket_of(Nanoseconds time) const;
+  void add(Sensor sensor, std::size_t bucket, ReadingRange range);
 
   TimeRange range_;
   std::vector<Bucket> buckets_;
   std::vector<Gap> gaps_;
+  Readings readings_;
 };
 
 }  // namespace framescope::analysis

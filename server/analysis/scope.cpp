@@ -31,9 +31,9 @@ class Mean {
 
 class Smoother {
  public:
-  void add(const Sample& sample, bool in_smoothing, bool captured) {
+  void add(const Sample& sample, bool in_smoothing, bool left_out) {
     if (in_smoothing && sample.mature) typical_.add(sample.typical);
-    if (!captured) longest_ = std::max(longest_, sample.now);
+    if (!left_out) longest_ = std::max(longest_, sample.now);
   }
   void restart() { typical_ = {}; }
   [[nodiscard]] Timed of(const Sample& sample, bool smoothing, bool differenced) const {
@@ -66,22 +66,22 @@ FrameTimes times_of(Window window, Nanoseconds smoothing) {
   Smoother cpu;
   Smoother gpu;
   std::vector<PassSmoother> passes(shown.passes.size());
-  // A capture's pause would otherwise push the frames before it out of the window.
-  const Nanoseconds pause = shown.captured ? *shown.time.now : Nanoseconds(0);
+  // A capture's or a suspend's pause would otherwise push the frames before it out of the window.
+  const Nanoseconds pause = shown.left_out() ? *shown.time.now : Nanoseconds(0);
   for (const Frame* frame :
        recent(window, pause + std::max<Nanoseconds>(smoothing, std::chrono::seconds(1)))) {
-    const bool captured = frame->captured;
+    const bool left_out = frame->left_out();
     const bool in_smoothing =
-        frame == &shown || (!captured && frame->end > shown.end - pause - smoothing);
+        frame == &shown || (!left_out && frame->end > shown.end - pause - smoothing);
     const bool same_method = frame->timer.method == shown.timer.method;
     if (frame->new_scene) {
       time.restart();
       cpu.restart();
       gpu.restart();
     }
-    time.add(frame->time, in_smoothing, captured);
-    cpu.add(frame->cpu, in_smoothing, captured);
-    if (same_method) gpu.add(frame->gpu, in_smoothing, captured);
+    time.add(frame->time, in_smoothing, left_out);
+    cpu.add(frame->cpu, in_smoothing, left_out);
+    if (same_method) gpu.add(frame->gpu, in_smoothing, left_out);
     for (std::size_t index = 0; index < frame->passes.size(); ++index) {
       const Pass& pass = frame->passes[index];
       std::size_t place = index;
@@ -90,9 +90,9 @@ FrameTimes times_of(Window window, Nanoseconds smoothing) {
         if (found == places.end()) continue;
         place = found->second;
       }
-      if (same_method) passes[place].gpu.add(pass.gpu, in_smoothing, captured);
-      passes[place].cpu.add(pass.cpu, in_smoothing, captured);
-      if (in_smoothing && !captured && pass.cpu.mature)
+      if (same_method) passes[place].gpu.add(pass.gpu, in_smoothing, left_out);
+      passes[place].cpu.add(pass.cpu, in_smoothing, left_out);
+      if (in_smoothing && !left_out && pass.cpu.mature)
         passes[place].offset.add(pass.begin - frame->cpu_begin());
     }
   }
@@ -121,7 +121,7 @@ std::vector<PassPast> past_of(Window window, ContextId context, PassNumber first
   std::unordered_map<PassId, RecentReadings> offsets;
   std::size_t looked_at = 0;
   for (auto at = window.rbegin(); at != window.rend() && looked_at < RecentReadings::kKept; ++at) {
-    if ((*at)->captured) continue;
+    if ((*at)->left_out()) continue;
     ++looked_at;
     for (const Pass& pass : (*at)->passes) offsets[pass.id].add(pass.begin - (*at)->cpu_begin());
   }
@@ -213,7 +213,7 @@ std::optional<std::string> missing_from(const Frame& frame) {
 FrameNumber frame_to_watch(Window window) {
   const Frame& newest = *window.back();
   for (auto at = window.rbegin(); at != window.rend(); ++at) {
-    if (!(*at)->captured) return (*at)->number;
+    if (!(*at)->left_out()) return (*at)->number;
     if (newest.end - (*at)->end > std::chrono::seconds(1)) break;
   }
   return newest.number;
@@ -226,7 +226,7 @@ Skipped skipped_since(Window window, FrameNumber sent) {
   };
   for (auto at = window.rbegin() + 1; at != window.rend() && (*at)->number > sent; ++at) {
     ++skipped.frames;
-    if ((*at)->captured) continue;
+    if ((*at)->left_out()) continue;
     note(skipped.gpu, (*at)->number, (*at)->gpu.now);
     note(skipped.cpu, (*at)->number, (*at)->cpu.now);
   }

@@ -64,7 +64,7 @@ std::vector<Edge> edges_of(const Frame& frame);
 /// What the frame lacks and why, as a sentence.
 std::optional<std::string> missing_from(const Frame& frame);
 
-/// The frame for a live view: the newest that was not captured, unless there has been none for a
+/// The frame for a live view: the newest that is not left out, unless there has been none for a
 /// second, as when a live picture is taken of every frame.
 FrameNumber frame_to_watch(Window window);
 

@@ -47,8 +47,8 @@ void Statistics::add(const FrameColumns& columns) {
     if (!range.holds(row.end)) return;
     if (first_frame == 0) first_frame = row.number;
     last_frame = row.number;
-    if (row.captured) {
-      ++captured_frames;
+    if (row.captured || row.interrupted) {
+      ++(row.captured ? captured_frames : interrupted_frames);
       return;
     }
     time.add(row.number, row.time);

@@ -57,6 +57,7 @@ struct Statistics {
   std::int64_t lost_frames = 0;
   /// The figures below leave these out.
   std::int64_t captured_frames = 0;
+  std::int64_t interrupted_frames = 0;
   Series time;
   Series cpu;
   Series gpu;

@@ -74,6 +74,7 @@ PassSummary summarise(const std::vector<const Pass*>& repeats, const Frame& last
     if (time) gpu.push_back(*time);
     cpu.push_back(*pass->cpu.now);
   }
+  summary.traffic = traffic_of(*repeats.back(), last);
   summary.draws = median(draws);
   summary.vertices = median(vertices);
   summary.gpu = median_time(gpu, last.steps.gpu);
@@ -130,6 +131,8 @@ Overview overview_of(Window frames) {
     overview.totals.add(*frame);
     if (frame->captured) {
       overview.captured.add({1, frame->number, frame->begin(), frame->end});
+    } else if (frame->interrupted) {
+      overview.interrupted.add({1, frame->number, frame->begin(), frame->end});
     } else {
       overview.time.add(frame->number, frame->time.now);
       overview.cpu.add(frame->number, frame->cpu.now);
@@ -140,6 +143,10 @@ Overview overview_of(Window frames) {
                                frame->previous + 1, lost, frame->loss});
     }
   }
+  for (const auto& [sensor, changes] : reading_changes(frames)) {
+    const auto [least, most] = std::ranges::minmax(changes, {}, &ReadingChange::value);
+    overview.readings[sensor] = {least.value, most.value};
+  }
   return overview;
 }
 
@@ -149,6 +156,7 @@ FrameColumns columns_of(Window frames) {
   Nanoseconds end{};
   for (const Frame* frame : frames) {
     if (frame->captured) columns.captured.push_back(columns.time.size());
+    if (frame->interrupted && !frame->captured) columns.interrupted.push_back(columns.time.size());
     columns.skipped.push_back(frame->number - std::exchange(number, frame->number) - 1);
     columns.pause.push_back(frame->begin() - std::exchange(end, frame->end));
     columns.time.push_back(*frame->time.now);
@@ -160,6 +168,7 @@ FrameColumns columns_of(Window frames) {
     columns.vertices.push_back(or_unknown(totals.vertices));
     columns.clears.push_back(or_unknown(totals.clears));
   }
+  columns.readings = reading_changes(frames);
   return columns;
 }
 
@@ -169,7 +178,7 @@ Patterns patterns_of(Window frames) {
   std::map<std::uint64_t, std::vector<const Frame*>> groups;
   const Frame* timed = frames.back();
   for (const Frame* frame : frames) {
-    if (frame->captured) continue;
+    if (frame->left_out()) continue;
     if (!frame->passes.empty()) timed = frame;
     if (!frame->has_every_pass()) continue;
     ++patterns.frames;

@@ -2,6 +2,8 @@
 // recording never assemble a frame.
 #pragma once
 
+#include "analysis/sensors.h"
+#include "analysis/tile_traffic.h"
 #include "analysis/tracker.h"
 
 namespace framescope::analysis {
@@ -33,7 +35,7 @@ struct Gap {
   }
 };
 
-/// Some captured frames, which need not be neighbours.
+/// Some captured frames, or some interrupted ones, which need not be neighbours.
 struct CapturedFrames {
   std::int64_t frames = 0;
   FrameNumber first_frame = 0;
@@ -59,10 +61,13 @@ struct Overview {
   std::vector<Gap> gaps;
   /// The extents leave these out.
   CapturedFrames captured;
+  CapturedFrames interrupted;
+  std::map<Sensor, ReadingRange> readings;
 
   static void fields(auto& self, auto& io) {
     io(self.totals, self.first_end, self.time, self.cpu, self.gpu, self.gaps);
     io.added(self.totals.captured, self.captured);
+    io.added(self.interrupted, self.readings);
   }
 };
 
@@ -81,6 +86,9 @@ struct FrameColumns {
   std::vector<std::int64_t> clears;
   /// The indexes of the captured frames, rising.
   std::vector<std::size_t> captured;
+  /// The same, of those that were interrupted and not captured.
+  std::vector<std::size_t> interrupted;
+  std::map<Sensor, std::vector<ReadingChange>> readings;
 
   struct Row {
     std::size_t index = 0;
@@ -90,11 +98,13 @@ struct FrameColumns {
     Nanoseconds cpu{};
     Measured gpu;
     bool captured = false;
+    bool interrupted = false;
   };
 
   template <class Visit>
   void each(Visit visit) const {
     auto next_captured = captured.begin();
+    auto next_interrupted = interrupted.begin();
     for (Row row; row.index < time.size(); ++row.index) {
       row.number += skipped[row.index] + 1;
       row.time = time[row.index];
@@ -103,6 +113,8 @@ struct FrameColumns {
       row.gpu = gpu[row.index] < Nanoseconds(0) ? Measured() : gpu[row.index];
       row.captured = next_captured != captured.end() && *next_captured == row.index;
       if (row.captured) ++next_captured;
+      row.interrupted = next_interrupted != interrupted.end() && *next_interrupted == row.index;
+      if (row.interrupted) ++next_interrupted;
       visit(row);
     }
   }
@@ -111,6 +123,7 @@ struct FrameColumns {
     io(self.skipped, self.pause, self.time, self.cpu, self.gpu, self.passes, self.draws,
        self.vertices, self.clears);
     io.added(self.captured);
+    io.added(self.interrupted, self.readings);
   }
 };
 
@@ -129,6 +142,8 @@ struct PassSummary {
   std::optional<std::int64_t> vertices;
   Measured gpu;
   Measured cpu;
+  /// Of the last repeat. `Patterns` packs it.
+  std::vector<AttachmentTraffic> traffic = {};
 
   static void fields(auto& self, auto& io) {
     io(self.name, self.kind, self.target, self.width, self.height, self.reads, self.draws,
@@ -152,11 +167,14 @@ struct Patterns {
   wire::TimerMethod method{};
   std::string reason;
   bool has_passes = false;
-  /// All the frames whose passes were recorded, in common patterns or not, but for captured ones.
+  /// All the frames whose passes were recorded, in common patterns or not, but for those left out.
   std::int64_t frames = 0;
 
   static void fields(auto& self, auto& io) {
     io(self.common, self.method, self.reason, self.has_passes, self.frames);
+    for (auto& pattern : self.common) {
+      for (auto& pass : pattern.passes) io.added(pass.traffic);
+    }
   }
 };
 

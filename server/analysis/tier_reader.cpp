@@ -104,7 +104,8 @@ void TierReader::read_records(const wire::FrameTier& tier, Facts& facts) {
   for_each(tier.events(), [&](const wire::Event& event) {
     facts.events.push_back(
         {checked_time(event.time(), "Event.time"), std::min(event.severity(), wire::Severity::MAX),
-         shared_text(event.name()), shared_text(event.text()), ContextId{event.context()}});
+         shared_text(event.name()), shared_text(event.text()), ContextId{event.context()},
+         event.interruption() != wire::Interruption::None});
   });
   for_each(tier.losses(), [&](const wire::Loss& loss) { facts.loss = loss.cause(); });
 }
@@ -152,6 +153,7 @@ void TierReader::read_presents(const wire::Presents& table, std::vector<TalliesR
   const Column<std::uint32_t> tallies_row(table.tallies_row(), rows, "Presents.tallies_row");
   const Column<std::uint8_t> captured(table.captured(), rows, "Presents.captured");
   const Column<ThreadId> thread(table.thread(), rows, "Presents.thread");
+  const Column<std::uint8_t> interrupted(table.interrupted(), rows, "Presents.interrupted");
 
   facts.presents.reserve(rows);
   for (std::size_t row = 0; row < rows; ++row) {
@@ -163,7 +165,7 @@ void TierReader::read_presents(const wire::Presents& table, std::vector<TalliesR
          cpu_duration(frame, row), cpu_duration(present, row), cpu_duration(cpu, row),
          next - passes[row], next, detail[row] == wire::Detail::TimesOnly,
          tallies_row[row] == 0 ? nullptr : std::move(tallies[tallies_row[row] - 1].tallies),
-         captured[row] != 0, thread[row]});
+         captured[row] != 0, thread[row], interrupted[row] != 0});
   }
   std::stable_sort(facts.presents.begin(), facts.presents.end(),
                    [](const PresentRow& a, const PresentRow& b) { return a.end < b.end; });
@@ -219,6 +221,7 @@ std::shared_ptr<const PassForm> TierReader::intern(const PassForm& form) {
   form_key_.assign(1, static_cast<char>(form.kind));
   append_bytes(form_key_, names.data(), names.size());
   append_bytes(form_key_, form.attachments.data(), form.attachments.size());
+  append_bytes(form_key_, form.ops.data(), form.ops.size());
   append_bytes(form_key_, form.reads.data(), form.reads.size());
   append_bytes(form_key_, form.groups.data(), form.groups.size());
   std::shared_ptr<const PassForm>& shared = forms_[form_key_];
@@ -247,6 +250,8 @@ void TierReader::read_pass_rows(const wire::Passes& table, Facts& facts) {
                                               "Passes.attachment_count");
   const auto attachments = packed<wire::Attachment>(table.attachments(), attachment_count.sum(rows),
                                                     "Passes.attachments");
+  const bool has_ops = length(table.ops()) != 0;
+  const Column<wire::AttachmentOps> ops(table.ops(), attachment_count.sum(rows), "Passes.ops");
   const Column<std::uint16_t> read_count(table.read_count(), rows, "Passes.read_count");
   const auto reads = packed<TargetId>(table.reads(), read_count.sum(rows), "Passes.reads");
   const Column<std::uint8_t> group_count(table.group_count(), rows, "Passes.group_count");
@@ -257,6 +262,7 @@ void TierReader::read_pass_rows(const wire::Passes& table, Facts& facts) {
 
   PassForm form;
   std::size_t attachment = 0;
+  std::size_t op = 0;
   std::size_t read = 0;
   std::size_t group = 0;
   std::uint32_t draw = 0;
@@ -266,6 +272,7 @@ void TierReader::read_pass_rows(const wire::Passes& table, Facts& facts) {
     form.label = label[row];
     form.key = key[row];
     take_list(form.attachments, attachments, attachment, attachment_count[row]);
+    take_list(form.ops, ops, op, has_ops ? attachment_count[row] : 0);
     take_list(form.reads, reads, read, read_count[row]);
     take_list(form.groups, groups, group, group_count[row]);
     facts.passes.push_back({context[row], number.next(), intern(form),
@@ -309,6 +316,12 @@ void TierReader::read_passes(std::span<const std::uint8_t> tier, Facts& facts) {
     const wire::Deletion deletion = deletions[row];
     facts.deletions.push_back(
         {TargetId{deletion.target()}, ContextId{deletion.context()}, deletion.next_pass()});
+  }
+  const std::size_t count = accesses_.take(length(root.accesses()));
+  const Column<wire::Access> accesses(root.accesses(), count, "PassTier.accesses");
+  for (std::size_t row = 0; row < count; ++row) {
+    const TargetId target{accesses[row].target()};
+    if (target != TargetId{}) facts.accessed.push_back(target);
   }
 }
 

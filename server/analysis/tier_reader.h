@@ -68,6 +68,7 @@ class TierReader {
   Allowance passes_{kMaxRowsInSegment, "passes"};
   Allowance spans_{kMaxRowsInSegment, "spans"};
   Allowance deletions_{kMaxRowsInSegment, "deletions"};
+  Allowance accesses_{kMaxRowsInSegment, "accesses of targets"};
   Allowance records_{kMaxRecordsInSegment, "definitions, statuses and events"};
   Allowance text_{kMaxTextInSegment, "bytes of text"};
   Allowance submits_{kMaxRowsInSegment, "submits"};

@@ -16,6 +16,9 @@ void StreamTotals::add(const Frame& frame) {
   end = frame.end;
   if (frame.captured) {
     ++captured;
+  } else if (frame.interrupted) {
+    const std::int64_t before = std::max<std::int64_t>(frames - captured - 1, 1);
+    covered = std::min(covered + covered / before, kMaxTime);
   } else {
     covered = std::min(covered + *frame.time.now, kMaxTime);
   }
@@ -33,8 +36,13 @@ void Tracker::track(Frame& frame) {
   frame.previous_end = totals_.end;
   totals_.add(frame);
   frame.lanes = lanes_.update(frame);
+  for (const PassId id : identities_.assign(frame)) {
+    passes_.erase(id);
+    stores_.forget(id);
+  }
+  stores_.update(frame);
   frame.deleted = std::vector<TargetId>();
-  for (const PassId id : identities_.assign(frame)) passes_.erase(id);
+  frame.used_outside = std::vector<TargetId>();
   track_times(frame);
   track_counts(frame);
 }
@@ -72,7 +80,7 @@ void Tracker::track_times(Frame& frame) {
   }
   const bool differenced = method_ == wire::TimerMethod::Differenced;
   const auto note = [&](RecentReadings& readings, const Sample& sample) {
-    if (sample.now && !frame.captured) readings.add(*sample.now);
+    if (sample.now && !frame.left_out()) readings.add(*sample.now);
   };
   note(time_, frame.time);
   note(cpu_, frame.cpu);

@@ -4,6 +4,7 @@
 #include "analysis/differences.h"
 #include "analysis/identity.h"
 #include "analysis/lanes.h"
+#include "analysis/stores.h"
 
 namespace framescope::analysis {
 
@@ -14,7 +15,8 @@ struct StreamTotals {
   FrameNumber last_frame = 0;
   Nanoseconds begin{};
   Nanoseconds end{};
-  /// The sum of the frames' times, which leaves gaps and captured frames out.
+  /// The sum of the frames' times, which leaves gaps and captured frames out. An interrupted frame
+  /// adds the mean of those before it, and so does not change the frame rate.
   Nanoseconds covered{};
   /// Of `frames`. Whatever holds these totals packs it.
   std::int64_t captured = 0;
@@ -35,7 +37,7 @@ class Tracker {
   static Tracker restore(std::string_view checkpoint);
   [[nodiscard]] std::string checkpoint() const;
 
-  /// Sets the frame's lanes, pass ids, typical times and counters.
+  /// Sets the frame's lanes, pass ids, typical times, unread stores and counters.
   void track(Frame& frame);
   [[nodiscard]] const StreamTotals& totals() const { return totals_; }
 
@@ -43,6 +45,7 @@ class Tracker {
     io(self.totals_, self.lanes_, self.identities_, self.differences_, self.passes_, self.time_,
        self.cpu_, self.gpu_, self.method_, self.counters_, self.tallies_seen_);
     io.added(self.totals_.captured);
+    io.added(self.stores_);
   }
 
  private:
@@ -66,6 +69,7 @@ class Tracker {
   Lanes lanes_;
   PassIdentities identities_;
   Differences differences_;
+  Stores stores_;
   std::map<PassId, PassHistory> passes_;
   RecentReadings time_;
   RecentReadings cpu_;

@@ -42,6 +42,8 @@ void write_statistics(Json& json, const analysis::Statistics& statistics);
 // Parts of those.
 void write_distribution(Json& json, const analysis::Series& series);
 void write_event(Json& json, const storage::EventRow& event);
+/// The field "attachments", if there are any.
+void write_traffic(Json& json, const std::vector<analysis::AttachmentTraffic>& traffic);
 std::string_view name_of(wire::TimerMethod method);
 std::string_view name_of(wire::PassKind kind);
 

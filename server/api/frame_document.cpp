@@ -251,6 +251,26 @@ std::string_view name_of(wire::PassKind kind) {
   return pick({"render", "blit", "resolve", "copy", "compute", "mipmaps"}, kind, 0);
 }
 
+void write_traffic(Json& json, const std::vector<analysis::AttachmentTraffic>& traffic) {
+  if (traffic.empty()) return;
+  json.key("attachments").objects(traffic, [&](const analysis::AttachmentTraffic& each) {
+    json.field("target", each.target)
+        .field("slot", slot_name(each.slot))
+        .field("level", each.level)
+        .field("layer", each.layer)
+        .field("resolved", each.resolved)
+        .field("load", if_any(pick({"", "load", "clear", "discard"}, each.load, 0)))
+        .field("store", if_any(pick({"", "store", "discard", "none"}, each.store, 0)))
+        .field("load_bytes", each.load_bytes)
+        .field("store_bytes", each.store_bytes);
+    json.key("marks").objects(each.marks, [&](const analysis::TrafficMark& mark) {
+      json.field("kind",
+                 pick({"unread-store", "overwritten-load", "load-under-quad"}, mark.kind, 0))
+          .field("text", mark.text);
+    });
+  });
+}
+
 void write_frame(Json& json, const live::FrameWindow& window, const live::DrawBatches& draws,
                  Nanoseconds smoothing) {
   const Frame& frame = window.frame();
@@ -259,7 +279,8 @@ void write_frame(Json& json, const live::FrameWindow& window, const live::DrawBa
     json.field("number", frame.number)
         .field("previous", if_any(frame.previous))
         .field("next", window.next)
-        .field("captured", frame.captured);
+        .field("captured", frame.captured)
+        .field("interrupted", frame.interrupted);
     write_heading(json, frame, times);
     json.key("lanes").objects(frame.lanes->lanes,
                               [&](const auto& lane) { write_lane(json, lane, frame); });
@@ -267,6 +288,7 @@ void write_frame(Json& json, const live::FrameWindow& window, const live::DrawBa
     auto pass_times = times.passes.begin();
     json.key("passes").objects(frame.passes, [&](const Pass& pass) {
       write_pass(json, pass, *pass_times++, *frame.lanes);
+      write_traffic(json, traffic_of(pass, frame));
       draw_writer.write(json.key("draws"), pass);
     });
     draw_writer.write_tables(json);

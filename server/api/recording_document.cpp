@@ -53,6 +53,7 @@ void write_stream(Json& json, const storage::StreamRow& stream) {
 
 void write_summary(Json& json, const StreamSummary& summary) {
   const analysis::Statistics& statistics = summary.statistics;
+  json.field("interrupted_frames", statistics.interrupted_frames);
   write_distribution(json.key("frame_ms"), statistics.time);
   write_distribution(json.key("cpu_ms"), statistics.cpu);
   write_distribution(json.key("gpu_ms"), statistics.gpu);
@@ -77,6 +78,7 @@ void write_summary(Json& json, const StreamSummary& summary) {
         .field("gpu_ms", pass.gpu)
         .field("cpu_ms", pass.cpu)
         .field("reads", pass.reads);
+    write_traffic(json, pass.traffic);
   });
   json.field("passes_share", rounded(summary.common.share()));
   summary.write_diagnosis(json);

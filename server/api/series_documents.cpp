@@ -27,6 +27,43 @@ void write_series(Json& json, const std::vector<Bucket>& buckets, Extent Bucket:
   });
 }
 
+void write_left_out(Json& json, const std::vector<Bucket>& buckets,
+                    analysis::CapturedFrames Bucket::*which) {
+  json.array(buckets, [&](const Bucket& bucket) {
+    const analysis::CapturedFrames& frames = bucket.*which;
+    if (frames.frames == 0) return;
+    json.object([&] {
+      json.field("begin_at_ms", frames.begin)
+          .field("end_at_ms", frames.end)
+          .field("first_frame", frames.first_frame)
+          .field("frames", frames.frames);
+    });
+  });
+}
+
+void write_sensors(Json& json, const analysis::Plot& plot) {
+  json.objects(plot.readings(), [&](const auto& item) {
+    const analysis::Sensor sensor = item.first;
+    const auto column = [&](const char* name, const auto& pick) {
+      json.key(name).array([&] {
+        for (std::size_t bucket = 0; bucket < plot.buckets().size(); ++bucket) {
+          if (plot.buckets()[bucket].time.count == 0) continue;
+          const std::optional<analysis::ReadingRange>& range = item.second[bucket];
+          range ? json.value(pick(*range)) : json.value(std::nullopt);
+        }
+      });
+    };
+    json.field("kind", sensor.kind_id())
+        .field("label", sensor.label())
+        .field("unit", sensor.unit());
+    column("min", [](const auto& range) { return rounded(range.min); });
+    column("max", [](const auto& range) { return rounded(range.max); });
+    column("throttled", [&](const auto& range) {
+      return sensor.throttles_at(range.min) || sensor.throttles_at(range.max);
+    });
+  });
+}
+
 void write_metric(Json& json, const analysis::Metric& metric) {
   constexpr const char* kUnits[] = {"ms", "count", "bytes", "number"};
   const auto shown = [&](std::optional<double> number) {
@@ -68,10 +105,6 @@ void write_event(Json& json, const storage::EventRow& event) {
 void write_plot(Json& json, const analysis::Plot& plot,
                 const std::vector<storage::EventRow>& events) {
   std::vector<Bucket> buckets = plot.buckets();
-  std::vector<analysis::CapturedFrames> captured;
-  for (const Bucket& bucket : buckets) {
-    if (bucket.captured.frames != 0) captured.push_back(bucket.captured);
-  }
   std::erase_if(buckets, [](const Bucket& bucket) { return bucket.time.count == 0; });
   json.object([&] {
     json.field("from_at_ms", plot.range().from).field("to_at_ms", plot.range().to);
@@ -87,12 +120,9 @@ void write_plot(Json& json, const analysis::Plot& plot,
           .field("frames", gap.frames)
           .field("reason", "Lost because " + std::string(explain(gap.loss)) + ".");
     });
-    json.key("captured").objects(captured, [&](const analysis::CapturedFrames& frames) {
-      json.field("begin_at_ms", frames.begin)
-          .field("end_at_ms", frames.end)
-          .field("first_frame", frames.first_frame)
-          .field("frames", frames.frames);
-    });
+    write_left_out(json.key("captured"), plot.buckets(), &Bucket::captured);
+    write_left_out(json.key("interrupted"), plot.buckets(), &Bucket::interrupted);
+    write_sensors(json.key("sensors"), plot);
     json.key("events").objects(events, [&](const auto& event) { write_event(json, event); });
   });
 }
@@ -113,9 +143,10 @@ void write_distribution(Json& json, const analysis::Series& series) {
 void write_statistics(Json& json, const analysis::Statistics& statistics) {
   const Extent& time = statistics.time.extent();
   json.object([&] {
-    json.field("frames", time.count + statistics.captured_frames)
+    json.field("frames", time.count + statistics.captured_frames + statistics.interrupted_frames)
         .field("lost_frames", statistics.lost_frames)
         .field("captured_frames", statistics.captured_frames)
+        .field("interrupted_frames", statistics.interrupted_frames)
         .field("first_frame", if_any(statistics.first_frame))
         .field("last_frame", if_any(statistics.last_frame))
         .field("slowest_frame", if_any(time.max_frame))

@@ -141,6 +141,43 @@ std::string passes_table(const json::value& stream) {
                          rows);
 }
 
+/// Such as "store 3.5 MiB" or "clear".
+std::string moved(const json::value& attachment, const std::string& op) {
+  const std::string word = text(field(attachment, op));
+  const auto bytes = number(field(attachment, op + "_bytes"));
+  return word == op && bytes ? word + " " + byte_size(bytes) : word;
+}
+
+std::string traffic_table(const json::value& stream) {
+  std::vector<Row> rows;
+  std::string advice;
+  for (const json::value& pass : items(field(stream, "passes"))) {
+    std::string name = text(field(pass, "name"));
+    for (const json::value& each : items(field(pass, "attachments"))) {
+      const std::string target = text(field(each, "target"));
+      std::vector<std::string> wasted;
+      for (const json::value& mark : items(field(each, "marks"))) {
+        const std::string kind = text(field(mark, "kind"));
+        if (kind != "load-under-quad")
+          wasted.emplace_back(kind == "unread-store" ? "store" : "load");
+        advice += "  " +
+                  printable(text(field(pass, "name")) + ", " + target + ". " +
+                            text(field(mark, "text"))) +
+                  "\n";
+      }
+      rows.push_back(
+          {std::exchange(name, ""), target,
+           text(field(each, "slot")) + (is_true(field(each, "resolved")) ? " resolve" : ""),
+           moved(each, "load"), moved(each, "store"), listed(wasted, ", ")});
+    }
+  }
+  if (rows.empty()) return "";
+  return "\nLoads and stores on a tile GPU, with estimated bytes:\n" +
+         sparse_table({{"PASS"}, {"ATTACHMENT"}, {"SLOT"}, {"BEGINS"}, {"ENDS"}, {"WASTED"}},
+                      rows) +
+         advice;
+}
+
 std::string diagnosis_table(const json::value& stream) {
   std::vector<Row> rows;
   for (const json::value& finding : items(field(stream, "diagnosis"))) {
@@ -188,12 +225,15 @@ std::string stream_view(const json::value& stream) {
   const auto median = [&](const char* key) {
     return key + (" " + counted(number(field(field(stream, "per_frame"), key))));
   };
+  const double interrupted = number(field(stream, "interrupted_frames")).value_or(0);
   std::vector<Row> facts = {
       {"Stream", text(field(stream, "name"), "unnamed") + " (" + text(field(stream, "api")) +
                      ", id " + text(field(stream, "id")) + ")"},
       {"Renderer", text(field(stream, "renderer"))},
-      {"Frames", counted(number(field(stream, "frames"))) + " stored, " +
-                     counted(number(field(stream, "lost_frames"))) + " lost"},
+      {"Frames",
+       counted(number(field(stream, "frames"))) + " stored, " +
+           counted(number(field(stream, "lost_frames"))) + " lost" +
+           (interrupted == 0 ? "" : ", " + counted(interrupted) + " interrupted and left out")},
       {"Per frame", median("passes") + ", " + median("draws") + ", " + median("vertices") + ", " +
                         median("clears") + " (medians)"}};
   const json::value& timer = field(stream, "timer");
@@ -201,7 +241,7 @@ std::string stream_view(const json::value& stream) {
   facts.push_back(
       {"GPU timer", text(field(timer, "method")) + (reason.empty() ? "" : ": " + reason)});
   return table({{}, {}}, facts) + "\n" + times_table(stream) + "\n" + passes_table(stream) +
-         diagnosis_table(stream) + hitches_table(stream);
+         traffic_table(stream) + diagnosis_table(stream) + hitches_table(stream);
 }
 
 }  // namespace

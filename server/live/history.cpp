@@ -155,7 +155,7 @@ FrameWindow History::window(const StreamRef& ref, FrameNumber number) {
   if (next) window.next = next->number;
 
   const analysis::Nanoseconds from =
-      (shown->captured ? shown->begin() : shown->end) - analysis::kLongestWindow;
+      (shown->left_out() ? shown->begin() : shown->end) - analysis::kLongestWindow;
   for (std::size_t bytes = 0, steps = 0; bytes < kMaxWindowBytes && steps < kMaxWindowSummaries;
        ++steps) {
     const Frame& first = *window.frames.front();

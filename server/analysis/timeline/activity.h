@@ -81,6 +81,9 @@ struct TimedFrame {
   bool captured = false;
   bool times_only = false;
   std::shared_ptr<const Tallies> tallies;
+  bool interrupted = false;
+
+  [[nodiscard]] bool left_out() const { return captured || interrupted; }
 };
 
 struct ThreadSpan {

@@ -53,6 +53,8 @@ struct Box {
   std::optional<wire::Severity> severity = {};
   /// A packet is queued; a frame was captured; a thread was preempted.
   bool flagged = false;
+  /// A frame spans a suspend, a resume, a rotation or the loss of its surface.
+  bool interrupted = false;
   /// It began before its piece of the recording did, so the piece before may have it too.
   bool continued = false;
 

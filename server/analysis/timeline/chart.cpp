@@ -136,6 +136,7 @@ void chart_streams(const Activity& activity, Chart& chart) {
     Box box = solid_box(frame.whole, BoxKind::kFrame);
     box.key.number = frame.number;
     box.flagged = frame.captured;
+    box.interrupted = frame.interrupted;
     chart.streams[frame.stream].frames.push_back(std::move(box));
   }
   // An on-demand stream's display goes on refreshing while it draws nothing.

@@ -96,7 +96,7 @@ struct Diagnosis {
   static constexpr std::size_t kMaxHitches = 200;
 
   std::array<CauseTally, kCauses> causes;
-  /// First frames, captured ones, and those of which facts were lost.
+  /// First frames, captured and interrupted ones, and those of which facts were lost.
   std::int64_t left_out = 0;
   // Frames that lack something.
   std::int64_t without_gpu = 0;

@@ -76,7 +76,7 @@ class Accountant::Ledger : public ActivityIndex {
 
   [[nodiscard]] bool counts(std::size_t at) const {
     const TimedFrame& frame = frames[at];
-    return frame.number > 1 && !frame.captured && frame.whole.length() > kNothing &&
+    return frame.number > 1 && !frame.left_out() && frame.whole.length() > kNothing &&
            gaps_.within(frame.whole) == kNothing;
   }
 

@@ -119,7 +119,7 @@ class Accountant {
   [[nodiscard]] const Activity& activity() const;
   /// The stream's, in order, cut so that they do not overlap. The rest take places in this list.
   [[nodiscard]] const std::vector<TimedFrame>& frames() const;
-  /// False for a stream's first frame, a captured one, and one of which some facts were lost.
+  /// False for a stream's first frame, one that is left out, and one that lost some facts.
   [[nodiscard]] bool counts(std::size_t frame) const;
   [[nodiscard]] FrameAccount account(std::size_t frame) const;
 

@@ -398,8 +398,8 @@ std::string verdict_of(const Diagnosis& diagnosis, std::span<const DiagnosisFind
   const std::int64_t all = diagnosis.frames();
   if (all == 0) {
     return diagnosis.left_out == 0 ? "No frames to diagnose here."
-                                   : "No diagnosis: first frames, captured frames and those with "
-                                     "lost data do not count.";
+                                   : "No diagnosis: first frames, captured or interrupted frames "
+                                     "and those with lost data do not count.";
   }
   const std::int64_t found = findings.empty() ? 0 : findings.front().frames;
   const std::int64_t crowded = diagnosis.of(Cause::kCrowded).frames;

@@ -28,14 +28,25 @@ TimelineEvent::Value parameter_value(const ParameterRow& row) {
   }
 }
 
+/// An interruption has no thread of its own, and is shown on one that presents.
+ThreadId presenting_thread(const Excerpt& excerpt) {
+  for (const Facts* facts : excerpt.batches()) {
+    if (!facts->presents.empty()) {
+      return excerpt.thread(facts->presents.front().thread, facts->presents.front().context);
+    }
+  }
+  return {};
+}
+
 std::vector<TimelineEvent> events_touching(const Excerpt& excerpt, Period reach, std::size_t most) {
   static const Text kTextKey = std::make_shared<const std::string>("text");
+  const ThreadId presenter = presenting_thread(excerpt);
   std::vector<TimelineEvent> events;
   for (const Facts* facts : excerpt.batches()) {
     for (const Event& row : facts->events) {
       if (!touches({row.time, row.time}, reach) || events.size() == most) continue;
       events.push_back({{row.time, row.time},
-                        excerpt.thread({}, row.context),
+                        row.interruption ? presenter : excerpt.thread({}, row.context),
                         wire::MarkKind::Program,
                         row.severity,
                         row.name,

@@ -529,7 +529,7 @@ class PacketMaker {
                                row.end - row.present - row.cpu, row.end - row.present,
                                gpu_time_of(draft),
                                was_shown ? Measured(shown->second) : std::nullopt, row.captured,
-                               row.times_only, row.tallies});
+                               row.times_only, row.tallies, row.interrupted});
   }
 
   Excerpt& excerpt_;

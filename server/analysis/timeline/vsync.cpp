@@ -25,7 +25,9 @@ double in_periods(Nanoseconds time, Nanoseconds period) {
   return static_cast<double>(time.count()) / static_cast<double>(period.count());
 }
 
-bool says_something_of_pace(const TimedFrame& frame) { return frame.number > 1 && !frame.captured; }
+bool says_something_of_pace(const TimedFrame& frame) {
+  return frame.number > 1 && !frame.left_out();
+}
 
 /// What is in force at the activity's end. The stream's own word outweighs that for every stream.
 PresentationChange presentation_in(const Activity& activity, StreamId stream) {
@@ -152,7 +154,7 @@ void find_missed(const StreamFrames& frames, bool on_demand, Refreshes& refreshe
     const TimedFrame* previous = std::exchange(before, frame);
     if (!says_something_of_pace(*frame)) continue;
     const bool both_shown = !on_demand && frame->shown && previous && previous->shown &&
-                            previous->number + 1 == frame->number && !previous->captured;
+                            previous->number + 1 == frame->number && !previous->left_out();
     const std::ptrdiff_t shown =
         line_from(both_shown ? *frame->shown - half : frame->whole.end - grace);
     std::ptrdiff_t first =

@@ -21,7 +21,7 @@ struct Refreshes {
   Nanoseconds period{};
   /// Over the activity's period and its frames, in order.
   std::vector<Nanoseconds> lines;
-  /// Never for a stream's first frame, a captured one, or the idle time between on-demand frames.
+  /// Never for a stream's first frame, one that is left out, or an on-demand stream's idle time.
   std::vector<MissedRefresh> missed;
 };
 

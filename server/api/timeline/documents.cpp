@@ -92,6 +92,7 @@ void write_box(Json& json, const Box& box, BoxStyle style) {
     json.field("frame", box.key.number);
   }
   if (box.kind == BoxKind::kFrame && box.flagged) json.field("captured", true);
+  if (box.kind == BoxKind::kFrame && box.interrupted) json.field("interrupted", true);
   if (box.kind == BoxKind::kRunning || box.kind == BoxKind::kReady)
     json.field("preempted", box.flagged);
   if (box.kind != BoxKind::kEvent) return;
