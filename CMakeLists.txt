@@ -1,10 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
 project(Framescope VERSION 0.1.0 DESCRIPTION "Remote GPU frame profiler" LANGUAGES C CXX)
 
+option(FRAMESCOPE_SELF_CONTAINED "Build the agent alone, with no library to link, and so no TLS"
+  ${ANDROID})
+
 # Inside another project only the agent is built. Android adds the adapters, and Windows the server.
 set(on_desktop OFF)
 set(can_interpose OFF)
-if(PROJECT_IS_TOP_LEVEL AND NOT ANDROID)
+if(PROJECT_IS_TOP_LEVEL AND NOT ANDROID AND NOT FRAMESCOPE_SELF_CONTAINED)
   set(on_desktop ON)
 endif()
 if(PROJECT_IS_TOP_LEVEL AND CMAKE_SYSTEM_NAME MATCHES "^(Linux|Android)$")
@@ -15,6 +18,9 @@ option(FRAMESCOPE_BUILD_GL "Build the OpenGL and GLES adapter" ${can_interpose})
 option(FRAMESCOPE_BUILD_VULKAN "Build the Vulkan layer" ${can_interpose})
 option(FRAMESCOPE_BUILD_EXAMPLES "Build the examples and the demo" ${on_desktop})
 option(FRAMESCOPE_BUILD_TESTS "Build the tests and benchmarks" OFF)
+if(FRAMESCOPE_SELF_CONTAINED AND FRAMESCOPE_BUILD_SERVER)
+  message(FATAL_ERROR "FRAMESCOPE_SELF_CONTAINED needs FRAMESCOPE_BUILD_SERVER to be off")
+endif()
 if(FRAMESCOPE_BUILD_TESTS AND NOT (FRAMESCOPE_BUILD_SERVER AND FRAMESCOPE_BUILD_GL
     AND FRAMESCOPE_BUILD_VULKAN AND FRAMESCOPE_BUILD_EXAMPLES))
   message(FATAL_ERROR "FRAMESCOPE_BUILD_TESTS needs every other FRAMESCOPE_BUILD_ option to be on")
@@ -77,8 +83,10 @@ if(PROJECT_IS_TOP_LEVEL OR FRAMESCOPE_BUILD_SERVER)
 endif()
 
 find_package(Threads REQUIRED)
-find_package(Boost 1.81 REQUIRED)
-find_package(zstd REQUIRED)
+if(NOT FRAMESCOPE_SELF_CONTAINED)
+  find_package(Boost 1.81 REQUIRED)
+  find_package(zstd REQUIRED)
+endif()
 
 # Declares a static library of this folder whose headers are included as "FOLDER/NAME.h". Only the
 # folder itself is put on the include path, through a link, so a part can include nothing but the
@@ -104,6 +112,9 @@ function(framescope_library target)
 endfunction()
 
 set(parts schema agent/core agent/transport agent)
+if(PROJECT_IS_TOP_LEVEL)
+  list(APPEND parts agent/port)
+endif()
 if(FRAMESCOPE_BUILD_GL OR FRAMESCOPE_BUILD_VULKAN)
   list(APPEND parts agent/host)
 endif()
