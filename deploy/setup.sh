@@ -11,7 +11,7 @@ packages=(
   libegl-dev libgles-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri
   libglm-dev libspng-dev libxxhash-dev libzip-dev
   libssl-dev libcurl4-openssl-dev libtomlplusplus-dev libqrencode-dev
-  libvulkan-dev libspirv-cross-c-shared-dev glslang-tools libxcb1-dev mesa-vulkan-drivers
+  libvulkan-dev libspirv-cross-c-shared-dev glslang-tools spirv-cross libxcb1-dev mesa-vulkan-drivers
 )
 configure=()
 if [[ ${1:-} == --tests ]]; then

@@ -181,6 +181,7 @@ export const OPERATIONS: Operation[] = [
   read('getTexelHistory', `GET ${OUTPUT}/history`, "One texel's values through a pass", 'TexelHistory', { query: { 'x!': ['integer', 'From the left.'], 'y!': ['integer', 'From the top.'] } }),
   read('compareCaptures', `GET ${CAPTURE}/diff/{head}`, "Two captures' passes and draws, aligned", 'CaptureDiff'),
   read('compareDraws', `GET ${CAPTURE}/diff/{head}/draws`, 'How two draws differ', 'DrawDiff', { query: { base: ['integer', 'A step, from 0.'], head: ['integer', 'A step, from 0.'] } }),
+  read('translateShader', 'POST shaders/translation', 'Turns desktop GLSL into GLSL ES 3.00. It changes nothing', 'ShaderTranslation', { takes: 'ShaderTranslationRequest' }),
 
   read('compare', 'GET compare', 'Compares two recordings or builds', 'Comparison', { query: COMPARISON }),
   read('compareWithRules', 'POST compare', 'The same, asked in a body. It changes nothing', 'Comparison', { takes: 'CompareRequest' }),

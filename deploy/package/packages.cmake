@@ -72,7 +72,8 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS adduser)
 # These are loaded when needed: by the demo, the stack sampler and `doctor`.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, libgl1-mesa-dri, libdw1, libvulkan1")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+  "ca-certificates, libgl1-mesa-dri, libdw1, libvulkan1, glslang-tools, spirv-cross")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "adb, git, nginx")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA conffiles postinst postrm prerm triggers)

@@ -30,7 +30,7 @@ framescope_library(framescope_api
   compare_request.cpp compare_routes.cpp connection_routes.cpp dashboard.cpp frame_document.cpp json.cpp
   log.cpp operation_routes.cpp origins.cpp page_access.cpp phones.cpp reach.cpp recording_document.cpp
   recording_routes.cpp request.cpp routes.cpp search.cpp series_documents.cpp server.cpp service.cpp
-  step_news.cpp sweeper.cpp trend_routes.cpp viewer.cpp webhooks.cpp)
+  shader_routes.cpp step_news.cpp sweeper.cpp trend_routes.cpp viewer.cpp webhooks.cpp)
 target_link_libraries(framescope_api
   PRIVATE framescope_ingest framescope_live framescope_carrier Boost::json CURL::libcurl OpenSSL::SSL
     framescope_timeline_api framescope_timeline_live spdlog::spdlog

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "api/caller.h"
+#include "api/shader_translation.h"
 
 namespace framescope::api {
 
@@ -93,6 +94,8 @@ struct Config {
   Limits limits;
   RetentionConfig retention;
   std::vector<Webhook> webhooks;
+  /// Not a setting: the command line supplies it, since only that starts programs.
+  ShaderTranslator translate_shader = nullptr;
 };
 
 }  // namespace framescope::api

@@ -44,5 +44,6 @@ std::span<const Route> trend_routes();
 std::span<const Route> capture_diff_routes();
 std::span<const Route> operation_routes();
 std::span<const Route> connection_routes();
+std::span<const Route> shader_routes();
 
 }  // namespace framescope::api

@@ -21,7 +21,8 @@ set_source_files_properties(agent_files.cpp PROPERTIES
 add_executable(framescope
   administration.cpp capture.cpp capture_report.cpp compare.cpp compare_captures.cpp config_file.cpp
   connection.cpp curation.cpp flags.cpp import.cpp main.cpp mcp.cpp mcp_inspect.cpp mcp_tools.cpp
-  qr_code.cpp query.cpp recorder.cpp run.cpp serve.cpp shader_translator.cpp spool_drain.cpp upkeep.cpp)
+  qr_code.cpp query.cpp recorder.cpp run.cpp serve.cpp shader_translator.cpp spool_drain.cpp
+  upkeep.cpp)
 target_compile_definitions(framescope PRIVATE FRAMESCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(framescope PRIVATE framescope_cli framescope_api framescope_ingest framescope_analysis framescope_storage
   Boost::json OpenSSL::Crypto PkgConfig::qrencode tomlplusplus::tomlplusplus)

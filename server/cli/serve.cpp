@@ -13,6 +13,7 @@
 #include "cli/host.h"
 #include "cli/qr_code.h"
 #include "cli/recorder.h"
+#include "cli/shader_translator.h"
 #include "cli/terminal.h"
 #include "cli/views.h"
 #include "schema/protocol.h"
@@ -46,6 +47,7 @@ std::unique_ptr<api::Server> open_server(const Hosting& hosting, const Signals& 
                              hosting.end_with_last_client,
                              hosting.config.value_or(api::Config()),
                              !hosting.config};
+  options.config.translate_shader = translate_shader;
   const auto deadline = Clock::now() + kHeldPatience;
   bool told = false;
   for (;;) {

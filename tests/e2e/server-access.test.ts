@@ -156,6 +156,7 @@ const ROUTES = [
   [`GET ${OUTPUT}/history?x=0&y=0`, 'read'],
   [`GET ${CAPTURE}/diff/{head}`, 'read'],
   [`GET ${CAPTURE}/diff/{head}/draws?base=1&head=1`, 'read'],
+  ['POST shaders/translation', 'read', body(() => ({ stage: 'vertex', source: '#include' }))],
   ['GET compare?base=build:A&head=build:B&detail=1', 'read'],
   ['POST compare', 'read', body(() => ({ base: 'build:A', head: 'build:B' }))],
   ['POST acceptances', 'write', { body: acceptance, ofApp: true }],
