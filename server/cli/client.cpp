@@ -58,6 +58,7 @@ class Driver {
       : server_(std::move(server)), patience_(patience) {}
 
   asio::io_context& io() { return io_; }
+  void set_patience(Clock::duration patience) { patience_ = patience; }
 
   void connect(wire::Channel& channel) {
     channel_ = &channel;
@@ -335,5 +336,7 @@ std::optional<Socket::Bytes> Socket::received() {
 }
 
 bool Socket::is_open() { return parts_->driver.poll() && !parts_->read_error; }
+
+void Socket::set_patience(Clock::duration patience) { parts_->driver.set_patience(patience); }
 
 }  // namespace framescope::cli

@@ -112,6 +112,8 @@ class Socket {
   std::optional<Bytes> received();
   /// Also answers the server's pings, so call it now and then on a quiet socket.
   bool is_open();
+  /// For the calls from here on.
+  void set_patience(Clock::duration patience);
 
  private:
   struct Parts;
