@@ -271,6 +271,19 @@ export function ShadersTab({ draw, setting }: TabProps): ReactNode {
             Save SPIR-V
           </button>
         )}
+        {shader.language === 'binary' && shader !== spirv && model.hasBlob(shader.blob) && (
+          <button
+            className="link"
+            onClick={() =>
+              void loadBlob(queries, model, shader.blob).then(
+                (bytes) => save(bytes, `${program!.name}.${stage}.bin`),
+                announceFailure,
+              )
+            }
+          >
+            Save binary
+          </button>
+        )}
       </div>
       {!readable ? (
         <p className="note muted">
