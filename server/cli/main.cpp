@@ -5,6 +5,7 @@
 #include "cli/checkout.h"
 #include "cli/commands.h"
 #include "cli/host.h"
+#include "cli/relay/relay.h"
 #include "cli/serve.h"
 #include "cli/terminal.h"
 #include "cli/upkeep.h"
@@ -176,8 +177,9 @@ int parse_and_run(const Words& words) {
       {"Compare", chained({{compare_command()}, history_commands()})},
       {"Keep the archive",
        chained({curation_commands(), {import_command(typed.labels), export_command()}})},
-      {"Run a server",
-       chained({{serve_command(typed)}, administration_commands(), upkeep_commands()})}};
+      {"Run a server", chained({{serve_command(typed), relay_command()},
+                                administration_commands(),
+                                upkeep_commands()})}};
   const Invocation invocation = read_command_line(words, groups, shared_flags(typed));
   if (invocation.command == nullptr) return invocation.status;
   return invocation.command->run({locate(typed, invocation.command->name), typed.json},
