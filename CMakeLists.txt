@@ -149,7 +149,7 @@ if(FRAMESCOPE_BUILD_TESTS)
   enable_testing()
   include(tests/gtest.cmake)
   list(APPEND parts tests/agent/core tests/agent/gl tests/agent/threads tests/agent/vulkan
-    tests/agent/android tests/storage tests/server tests/server/cli tests/bench)
+    tests/agent/android tests/agent/port tests/storage tests/server tests/server/cli tests/bench)
 endif()
 if(PROJECT_IS_TOP_LEVEL)
   list(APPEND parts deploy)
