@@ -211,7 +211,8 @@ typedef enum framescope_sensor {
 } framescope_sensor;
 
 /* A reading, which holds until the next. About one a second is enough. `number` is 0, or from 1 to
- * 8 where there are several, such as clusters of cores. Leave out what cannot be read. */
+ * 8 where there are several, such as clusters of cores. Leave out what cannot be read, and give NaN
+ * for what no longer can. */
 FRAMESCOPE_API void framescope_sensor_reading(framescope_recording* recording,
                                               framescope_sensor sensor, uint32_t number,
                                               double value);
