@@ -4,7 +4,9 @@
 #include "cli/background.h"
 #include "cli/checkout.h"
 #include "cli/commands.h"
+#include "cli/doctor/doctor.h"
 #include "cli/host.h"
+#include "cli/manual/manual.h"
 #include "cli/relay/relay.h"
 #include "cli/serve.h"
 #include "cli/terminal.h"
@@ -170,7 +172,8 @@ std::vector<Command> chained(const std::vector<std::vector<Command>>& lists) {
 
 int parse_and_run(const Words& words) {
   Typed typed;
-  const std::vector<Group> groups = {
+  const std::vector<Flag> shared = shared_flags(typed);
+  std::vector<Group> groups = {
       {"Record and look",
        {demo_command(typed), run_command(), list_command(), show_command(), capture_command(),
         inspect_command(), mcp_command()}},
@@ -180,10 +183,12 @@ int parse_and_run(const Words& words) {
       {"Run a server", chained({{serve_command(typed), relay_command()},
                                 administration_commands(),
                                 upkeep_commands()})}};
-  const Invocation invocation = read_command_line(words, groups, shared_flags(typed));
+  groups.push_back({"Set up", chained({{doctor_command()}, manual_commands(groups, shared)})});
+  const Invocation invocation = read_command_line(words, groups, shared);
   if (invocation.command == nullptr) return invocation.status;
-  return invocation.command->run({locate(typed, invocation.command->name), typed.json},
-                                 invocation.operands);
+  const Command& command = *invocation.command;
+  const Location location = command.needs_location ? locate(typed, command.name) : Location();
+  return command.run({location, typed.json}, invocation.operands);
 }
 
 }  // namespace

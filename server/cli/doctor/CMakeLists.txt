@@ -7,6 +7,7 @@ else()
 endif()
 target_compile_options(framescope_doctor PRIVATE ${framescope_unoptimised})
 target_link_libraries(framescope_doctor PRIVATE framescope_cli framescope_api framescope_storage Boost::json)
+target_link_libraries(framescope PRIVATE framescope_doctor)
 
 if(NOT (FRAMESCOPE_BUILD_GL AND FRAMESCOPE_BUILD_VULKAN))
   target_sources(framescope_doctor PRIVATE no_device.cpp)
