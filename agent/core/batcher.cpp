@@ -16,29 +16,30 @@ constexpr Nanoseconds kSegmentInterval = 4s;
 constexpr std::size_t kSegmentInflatedBytes = 32U << 20;
 /// A Batch's own fields, and its size in the spool.
 constexpr std::size_t kEnvelopeBytes = 256;
-constexpr unsigned kSmallWindowLog = 17;
-constexpr unsigned kDrawWindowLog = 21;
 
 }  // namespace
 
 // With half the spool for one batch and a quarter for the segment before it, pushing a batch never
 // drops its own segment.
-std::size_t Batcher::most_message_bytes(std::size_t spool_bytes) {
-  return std::min<std::size_t>(spool_bytes / 2, 3U << 20);
+std::size_t Batcher::most_message_bytes(std::size_t spool_bytes, const Capacities& capacities) {
+  return std::min(spool_bytes / 2, capacities.message_bytes);
 }
 
 Batcher::Batcher(Arena& arena, Registry& registry, Spool& spool, std::size_t buffer_bytes)
     : registry_(registry),
       spool_(spool),
-      facts_(arena, buffer_bytes),
+      facts_(arena, registry.capacities, buffer_bytes),
       presentations_(arena, registry.presentations),
-      targets_(arena),
+      targets_(arena, registry.capacities),
       collector_(arena, registry, facts_, targets_, *this),
-      compressed_(arena.take<std::uint8_t>(most_message_bytes(spool.capacity()))),
-      builder_(arena.take<std::uint8_t>(TierWriter::most_bytes(facts_) / 8 * 8)),
+      compressed_(
+          arena.take<std::uint8_t>(most_message_bytes(spool.capacity(), registry.capacities))),
+      builder_(
+          arena.take<std::uint8_t>(TierWriter::most_bytes(facts_, registry.capacities) / 8 * 8)),
       writer_(arena, registry, facts_, presentations_, targets_, builder_),
-      compressors_{Compressor(arena, kSmallWindowLog), Compressor(arena, kSmallWindowLog),
-                   Compressor(arena, kDrawWindowLog)},
+      compressors_{Compressor(arena, registry.capacities.window_log),
+                   Compressor(arena, registry.capacities.window_log),
+                   Compressor(arena, registry.capacities.draw_window_log)},
       deleted_(arena, facts_.deletions.room()) {}
 
 void Batcher::poll_threads() {
@@ -80,9 +81,8 @@ void Batcher::start_segment(Nanoseconds now) {
 void Batcher::spool_batch(bool last) {
   const Nanoseconds now = last_flush_ = registry_.now();
   if (registry_.names.overflowed() && !std::exchange(warned_of_names_, true)) {
-    facts_.events.push(
-        {0, now, wire::Severity::Warning, "Too many names",
-         "The recording holds 65,535 names or 4 MiB of them. New ones are left out."});
+    facts_.events.push({0, now, wire::Severity::Warning, "Too many names",
+                        "The recording has no room for more names. New ones are left out."});
   }
   presentations_.read(now);
   const bool starts_segment = !segment_open_ || segment_is_full(now);

@@ -11,7 +11,7 @@ namespace framescope::core {
 class Batcher final : private Collector::Sink {
  public:
   /// The largest message that it puts in a spool of this capacity.
-  static std::size_t most_message_bytes(std::size_t spool_bytes);
+  static std::size_t most_message_bytes(std::size_t spool_bytes, const Capacities& capacities);
 
   Batcher(Arena& arena, Registry& registry, Spool& spool, std::size_t buffer_bytes);
 

@@ -19,7 +19,7 @@ Collector::Collector(Arena& arena, const Registry& registry, Facts& facts, Targe
       facts_(facts),
       targets_(targets),
       sink_(sink),
-      sources_(arena.take_zeroed<Source>(Facts::kMaxContexts)) {}
+      sources_(arena.take_zeroed<Source>(registry.capacities.contexts)) {}
 
 void Collector::drain(std::size_t slot, Ring& ring) {
   Source& source = sources_[slot];

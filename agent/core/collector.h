@@ -23,7 +23,7 @@ class Collector {
 
   Collector(Arena& arena, const Registry& registry, Facts& facts, Targets& targets, Sink& sink);
 
-  /// Reads all that is published. `slot` is below Facts::kMaxContexts, and always the same for a
+  /// Reads all that is published. `slot` is below Capacities::contexts, and always the same for a
   /// ring.
   void drain(std::size_t slot, Ring& ring);
   /// Adds what a segment must know of the contexts that are open.

@@ -7,8 +7,6 @@
 
 #include "core/arena.h"
 
-struct ZSTD_CCtx_s;
-
 namespace framescope::core {
 
 class Compressor {
@@ -30,7 +28,8 @@ class Compressor {
                                          std::span<std::uint8_t> room);
 
  private:
-  ZSTD_CCtx_s* stream_ = nullptr;
+  /// The library's, or that of zstd/encoder.h in a build without it.
+  void* encoder_ = nullptr;
 };
 
 }  // namespace framescope::core

@@ -23,7 +23,7 @@ Context::Context(const framescope_allocator& allocator, Registry& registry,
     : arena_(allocator),
       registry_(registry),
       ring_(arena_.take_zeroed<std::byte>(buffer_bytes)),
-      capturer_(allocator, registry) {}
+      capturer_(registry.capture_allocator, registry) {}
 
 void Context::appended() {
   if (state_.pass != nullptr) {

@@ -5,13 +5,15 @@
 
 namespace framescope::core {
 
-Definitions::Definitions(Arena& arena, const Names& names, Targets& targets, Builder& builder)
-    : names_(names),
+Definitions::Definitions(Arena& arena, const Capacities& capacities, const Names& names,
+                         Targets& targets, Builder& builder)
+    : budget_bytes_(capacities.definition_bytes),
+      names_(names),
       targets_(targets),
       builder_(builder),
-      name_stamps_(arena.take_zeroed<std::uint32_t>(Names::kIdLimit)),
-      new_names_(arena, Names::kIdLimit),
-      new_targets_(arena, Targets::kMaxTargets),
+      name_stamps_(arena.take_zeroed<std::uint32_t>(capacities.names)),
+      new_names_(arena, capacities.names),
+      new_targets_(arena, capacities.targets()),
       awaited_(arena, 256) {}
 
 void Definitions::start_tier(Tier tier) {

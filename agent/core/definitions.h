@@ -13,15 +13,13 @@ enum class Tier : std::uint8_t { kFrames, kPasses, kDraws };
 
 class Definitions {
  public:
-  /// What one tier of one batch may spend on definitions. The rest wait for their next use.
-  static constexpr std::size_t kBudgetBytes = 2U << 20;
-
-  Definitions(Arena& arena, const Names& names, Targets& targets, Builder& builder);
+  Definitions(Arena& arena, const Capacities& capacities, const Names& names, Targets& targets,
+              Builder& builder);
 
   void start_segment() { ++segment_; }
   void start_tier(Tier tier);
   void use_name(framescope_name_id id) {
-    if (id != 0 && id < Names::kIdLimit && !defined(name_stamps_[id])) define_name(id);
+    if (id != 0 && id < name_stamps_.size() && !defined(name_stamps_[id])) define_name(id);
   }
   void use_target(framescope_target_id id);
   /// Tries again the targets that were used before their definition had come from another thread.
@@ -32,9 +30,10 @@ class Definitions {
   /// A stamp holds a segment and a tier. A later segment, or a coarser tier, is greater.
   std::uint32_t stamp() const { return segment_ * 4 + 3 - static_cast<std::uint32_t>(tier_); }
   bool defined(std::uint32_t sent) const { return sent >= stamp(); }
-  bool within_budget() const { return builder_.GetSize() < tier_began_ + kBudgetBytes; }
+  bool within_budget() const { return builder_.GetSize() < tier_began_ + budget_bytes_; }
   void define_name(framescope_name_id id);
 
+  std::size_t budget_bytes_;
   const Names& names_;
   Targets& targets_;
   Builder& builder_;

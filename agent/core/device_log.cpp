@@ -9,9 +9,10 @@ namespace framescope::core {
 
 void DeviceLog::read(framescope_sensor sensor, std::uint32_t number, double value) {
   const auto kind = static_cast<std::size_t>(sensor);
-  if (kind >= wire::kSensorCounters.size() || number >= kNumbers || !std::isfinite(value)) return;
+  if (kind >= wire::kSensorCounters.size() || number >= kNumbers) return;
   Reading& reading = readings_[kind * kNumbers + number];
-  const bool same = reading.value.exchange(value) == value;
+  const double before = reading.value.exchange(value);
+  const bool same = before == value || (std::isnan(before) && std::isnan(value));
   if (same && reading.state != State::kEmpty) return;
   reading.state = State::kUnsent;
   news_ = true;
@@ -70,7 +71,7 @@ void DeviceLog::report_interruptions(Facts& facts, const Names& names, Nanosecon
     facts.events.push({0, time, wire::Severity::Note, kNames[static_cast<std::size_t>(kind)],
                        names.text(text), kind, stream});
   }
-  if (lost_ > 0 && facts.losses.size() < Facts::kFew) {
+  if (lost_ > 0 && facts.losses.size() < facts.rare_rows) {
     facts.losses.push({0, now, wire::LossCause::BufferFull, {.others = lost_.exchange(0)}});
   }
 }

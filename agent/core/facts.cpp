@@ -14,23 +14,26 @@ constexpr std::size_t kMostMarkTextBytes = FRAMESCOPE_MAX_PARAMETERS * wire::kMa
 
 // `most_tier_bytes` must cover these, at the wire's sizes. For each of `most_draws`, the draw tier
 // takes 20 + 4 * 4 bytes, the pass tier under 20, and the frame tier under 20.
-Facts::Facts(Arena& arena, std::size_t buffer_bytes)
-    : most_draws(std::clamp<std::size_t>(buffer_bytes / sizeof(DrawRecord), 1U << 13, 1U << 19)),
-      contexts(arena, kFew + kMaxContexts),
+Facts::Facts(Arena& arena, const Capacities& capacities, std::size_t buffer_bytes)
+    : most_draws(std::clamp<std::size_t>(
+          capacities.batch_draws != 0 ? capacities.batch_draws : buffer_bytes / sizeof(DrawRecord),
+          1U << 13, 1U << 19)),
+      rare_rows(capacities.rare_rows),
+      contexts(arena, rare_rows + capacities.contexts),
       presents(arena, most_draws / 256),
       tallies(arena, most_draws / 256),
       tally_values(arena, most_draws / 256 * Tallies::kCount),
-      timer_statuses(arena, kFew + kMaxContexts),
+      timer_statuses(arena, rare_rows + capacities.contexts),
       submits(arena, most_draws / 32),
       submit_waits(arena, most_draws / 16),
       packet_times(arena, most_draws / 16),
       vsyncs(arena, most_draws / 64),
       budgets(arena, most_draws / 32),
       counters(arena, most_draws / 16),
-      events(arena, kFew),
-      event_texts(arena, kFew * 128),
-      clock_samples(arena, kFew),
-      losses(arena, kFew + kMaxContexts),
+      events(arena, rare_rows),
+      event_texts(arena, rare_rows * 128),
+      clock_samples(arena, rare_rows),
+      losses(arena, rare_rows + capacities.contexts),
       timings(arena, most_draws / 16),
       passes(arena, most_draws / 32),
       attachments(arena, most_draws / 16),
@@ -56,7 +59,7 @@ bool Facts::has_room() const {
          mark_texts.room() >= kMostMarkTextBytes &&
          // One event is left for the agent's own warning.
          std::max({contexts.size(), timer_statuses.size(), losses.size(), events.size() + 1}) <
-             kFew &&
+             rare_rows &&
          event_texts.room() >= wire::kMaxTextBytes &&
          attachments.room() >= FRAMESCOPE_MAX_ATTACHMENTS && pass_reads.room() >= kMaxPassReads &&
          groups.room() >= FRAMESCOPE_MAX_DEPTH;

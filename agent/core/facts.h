@@ -117,15 +117,12 @@ struct DrawFact {
   std::uint8_t group_depth;
 };
 
-/// The lists, and the largest batch that they can make, are in proportion to a context's buffer.
+/// The lists, and the largest batch that they can make, are in proportion to its draws.
 struct Facts {
   /// The most distinct targets that one pass can be known to read.
   static constexpr std::size_t kMaxPassReads = 8192;
-  static constexpr std::size_t kMaxContexts = 256;
-  /// Rows of each rare kind, besides those that a segment's start repeats.
-  static constexpr std::size_t kFew = 256;
 
-  Facts(Arena& arena, std::size_t buffer_bytes);
+  Facts(Arena& arena, const Capacities& capacities, std::size_t buffer_bytes);
 
   /// Whether there is room for any one record, or any one pass but for its draws.
   bool has_room() const;
@@ -134,6 +131,7 @@ struct Facts {
   std::size_t most_tier_bytes() const { return most_draws * 40 + kMaxPassReads * 16; }
 
   std::size_t most_draws;
+  std::size_t rare_rows;
 
   FixedList<ContextFact> contexts;
   FixedList<PresentFact> presents;

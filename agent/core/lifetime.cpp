@@ -1,11 +1,9 @@
-// Starts and stops recordings, each with its background thread, and sees them through fork and
-// exit.
+// Keeps recordings moving until they stop, and sees them through fork and exit.
 #include <framescope.h>
 
 #include <atomic>
 
-#include "core/handles.h"
-#include "core/threads/watcher.h"
+#include "core/running_recording.h"
 
 namespace framescope::core {
 namespace {
@@ -19,72 +17,6 @@ constexpr Nanoseconds kPumpInterval = 10ms;
 constexpr Nanoseconds kExitTimeout = 1s;
 /// The same, while a capture that someone asked for is on its way to the server.
 constexpr Nanoseconds kExitTimeoutForCapture = 10s;
-
-class RunningRecording final : public framescope_recording {
- public:
-  RunningRecording(const Settings& settings, Link& link)
-      : framescope_recording(settings, link, platform::monotonic_now),
-        watcher_(arena(), registry(), settings.options,
-                 platform::open_thread_system(arena(), settings.options)) {
-    set_thread_reporter(&watcher_);
-  }
-
-  bool start() {
-    return thread_.start([](void* self) { static_cast<RunningRecording*>(self)->run(); }, this);
-  }
-
-  /// Unless `patient`, it gives up as soon as a connection fails.
-  void stop(Nanoseconds timeout, bool patient) {
-    patient_ = patient;
-    deadline_ = registry().now() + timeout;
-    stopping_.store(true, std::memory_order_release);
-    thread_.join();
-  }
-
-  /// False in a forked child, which has a copy of the recording but not its thread.
-  bool ours() const { return process_ == platform::process_id(); }
-
- private:
-  void run() {
-    while (!stopping_.load(std::memory_order_acquire)) {
-      pump();
-      link().wait(kPumpInterval);
-    }
-    watcher_.finish();
-    finish();
-    if (!patient_ && sending_captures()) deadline_ = registry().now() + kExitTimeoutForCapture;
-    const std::uint32_t failures = sender().failures();
-    for (pump(); !delivered() && !sender().refused() && registry().now() < deadline_ &&
-                 (patient_ || sender().failures() == failures);
-         pump()) {
-      link().wait(kPumpInterval);
-    }
-    if (sending_captures())
-      platform::tell({"a capture was lost: the program ended before it could be sent."});
-    link().disconnect();
-  }
-
-  ThreadWatcher watcher_;
-  platform::Thread thread_;
-  std::uint32_t process_ = platform::process_id();
-  std::atomic<bool> stopping_ = false;
-  Nanoseconds deadline_{};
-  bool patient_ = false;
-};
-
-RunningRecording* start(const framescope_options* options) {
-  const std::optional<Settings> settings = read_settings(options);
-  Link* link = settings ? open_link(settings->options) : nullptr;
-  if (link == nullptr) return nullptr;
-  const framescope_allocator& allocator = settings->options.allocator;
-  auto* recording = create<RunningRecording>(allocator, *settings, *link);
-  if (recording != nullptr && recording->start()) return recording;
-  platform::tell(
-      {recording == nullptr ? "out of memory" : "cannot start a thread", ". Nothing is recorded."});
-  if (recording != nullptr) destroy(allocator, recording);
-  link->close();
-  return nullptr;
-}
 
 enum class Sharing : std::uint8_t { kNotStarted, kStarting, kStarted };
 
@@ -103,18 +35,56 @@ void start_shared() {
       if (recording != nullptr && recording->ours()) recording->stop(kExitTimeout, false);
     });
   }
-  shared = start(nullptr);
+  shared = static_cast<RunningRecording*>(framescope_start(nullptr));
   sharing = Sharing::kStarted;
 }
 
 }  // namespace
+
+bool RunningRecording::start_thread() {
+  const auto body = [](void* self) { static_cast<RunningRecording*>(self)->run(); };
+  return !has_thread_ || thread_.start(body, this);
+}
+
+void RunningRecording::run() {
+  while (!stopping_.load(std::memory_order_acquire)) {
+    pump();
+    link().wait(kPumpInterval);
+  }
+  deliver_rest();
+}
+
+void RunningRecording::pump_for_program() {
+  if (has_thread_) return;
+  link().wait(0s);
+  pump();
+}
+
+void RunningRecording::stop(Nanoseconds timeout, bool patient) {
+  patient_ = patient;
+  deadline_ = registry().now() + timeout;
+  stopping_.store(true, std::memory_order_release);
+  has_thread_ ? thread_.join() : deliver_rest();
+}
+
+void RunningRecording::deliver_rest() {
+  finish_threads();
+  finish();
+  if (!patient_ && sending_captures()) deadline_ = registry().now() + kExitTimeoutForCapture;
+  const std::uint32_t failures = sender().failures();
+  for (pump(); !delivered() && !sender().refused() && registry().now() < deadline_ &&
+               (patient_ || sender().failures() == failures);
+       pump()) {
+    link().wait(kPumpInterval);
+  }
+  if (sending_captures())
+    platform::tell({"a capture was lost: the program ended before it could be sent."});
+  link().disconnect();
+}
+
 }  // namespace framescope::core
 
 namespace core = framescope::core;
-
-framescope_recording* framescope_start(const framescope_options* options) {
-  return core::start(options);
-}
 
 int framescope_stop(framescope_recording* handle, uint32_t timeout_ms) {
   auto* recording = static_cast<core::RunningRecording*>(handle);
@@ -123,7 +93,7 @@ int framescope_stop(framescope_recording* handle, uint32_t timeout_ms) {
   recording->stop(std::chrono::milliseconds(timeout_ms), true);
   const bool delivered = recording->delivered();
   recording->link().close();
-  core::destroy(recording->allocator(), recording);
+  recording->free();
   return delivered ? 1 : 0;
 }
 

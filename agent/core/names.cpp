@@ -31,21 +31,23 @@ void write_hex(std::uint64_t number, char* digits) {
 
 std::string_view bounded_text(const char* text) {
   if (text == nullptr) return {};
-  return bounded_text(std::string_view(text, strnlen(text, wire::kMaxTextBytes + 1)));
+  const auto* end = static_cast<const char*>(std::memchr(text, 0, wire::kMaxTextBytes + 1));
+  return bounded_text(
+      std::string_view(text, end != nullptr ? end - text : wire::kMaxTextBytes + 1));
 }
 
-Names::Names(Arena& arena)
-    : slots_(arena.take_zeroed<std::atomic<std::uint32_t>>(2 * kIdLimit)),
-      places_(arena.take_zeroed<std::atomic<std::uint64_t>>(kIdLimit)),
-      codes_(arena.take_zeroed<std::atomic<std::uint64_t>>(kIdLimit)),
-      texts_(arena.take<char>(kTextBytes)),
+Names::Names(Arena& arena, const Capacities& capacities)
+    : slots_(arena.take_zeroed<std::atomic<std::uint32_t>>(2 * std::size_t{capacities.names})),
+      places_(arena.take_zeroed<std::atomic<std::uint64_t>>(capacities.names)),
+      codes_(arena.take_zeroed<std::atomic<std::uint64_t>>(capacities.names)),
+      texts_(arena.take<char>(capacities.name_bytes)),
       next_place_(halves(0, 1)) {}
 
 framescope_name_id Names::intern(std::string_view wanted) {
   if (wanted.empty()) return 0;
   framescope_name_id fresh = 0;
   for (std::size_t probe = std::hash<std::string_view>{}(wanted);; ++probe) {
-    auto& slot = slots_[probe % (2 * kIdLimit)];
+    auto& slot = slots_[probe & (slots_.size() - 1)];
     std::uint32_t id = slot.load(std::memory_order_acquire);
     if (id == 0) {
       if (fresh == 0) fresh = store(wanted);
@@ -61,7 +63,7 @@ framescope_name_id Names::store(std::string_view wanted) {
   // The next offset and the next id advance together.
   std::uint64_t next = next_place_.load(std::memory_order_relaxed);
   do {
-    if ((next & kLowHalf) == kIdLimit || (next >> 32) + wanted.size() > kTextBytes) {
+    if ((next & kLowHalf) == places_.size() || (next >> 32) + wanted.size() > texts_.size()) {
       overflowed_.store(true, std::memory_order_relaxed);
       return 0;
     }
@@ -74,18 +76,19 @@ framescope_name_id Names::store(std::string_view wanted) {
 }
 
 std::uint64_t Names::code(framescope_name_id id) const {
-  return id < kIdLimit ? codes_[id].load(std::memory_order_relaxed) : 0;
+  return id < places_.size() ? codes_[id].load(std::memory_order_relaxed) : 0;
 }
 
 void Names::set_code(framescope_name_id id, std::uint64_t code) {
   // Reading first keeps the cache line shared between the threads that draw with one program.
-  if (id < kIdLimit && this->code(id) != code) codes_[id].store(code, std::memory_order_relaxed);
+  if (id < places_.size() && this->code(id) != code)
+    codes_[id].store(code, std::memory_order_relaxed);
 }
 
 std::string_view Names::text(framescope_name_id id) const {
-  if (id >= kIdLimit) return {};
+  if (id >= places_.size()) return {};
   const std::uint64_t place = places_[id].load(std::memory_order_acquire);
-  return {texts_.data() + (place >> 32), place & kLowHalf};
+  return {texts_.data() + (place >> 32), static_cast<std::size_t>(place & kLowHalf)};
 }
 
 }  // namespace framescope::core

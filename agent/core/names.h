@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/arena.h"
+#include "core/capacities.h"
 
 namespace framescope::core {
 
@@ -18,11 +19,7 @@ void write_hex(std::uint64_t number, char* digits);
 
 class Names {
  public:
-  /// Ids are below this.
-  static constexpr std::uint32_t kIdLimit = 1U << 16;
-  static constexpr std::size_t kTextBytes = 4U << 20;
-
-  explicit Names(Arena& arena);
+  Names(Arena& arena, const Capacities& capacities);
 
   /// 0 for empty text, or when the table is full.
   framescope_name_id intern(std::string_view text);

@@ -29,12 +29,12 @@ Recording::Recording(const Settings& settings, Link& link, Clock clock)
       id_(new_id()),
       link_(link),
       arena_(allocator_),
-      registry_(arena_, clock, settings.options.detail != FRAMESCOPE_DETAIL_WATCHED,
-                settings.frame_limit, settings.options.capture_bytes),
-      spool_(arena_, spool_memory(settings)),
+      registry_(arena_, clock, settings),
+      spool_(arena_, spool_memory(settings), settings.capacities.segments),
       batcher_(arena_, registry_, spool_, buffer_bytes_),
-      courier_(arena_, allocator_, registry_),
-      sender_(arena_, registry_, spool_, batcher_, courier_, link) {
+      courier_(arena_, settings.capture_allocator, registry_),
+      sender_(arena_, registry_, spool_, batcher_, courier_, link),
+      contexts_(arena_.take_zeroed<std::atomic<Context*>>(settings.capacities.contexts)) {
   if (!ready()) return;
   spool_.set_hello(write_hello(batcher_.builder(), settings.options, id(), registry_.origin()));
   file_.publish();

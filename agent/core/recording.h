@@ -52,6 +52,8 @@ class Recording {
  protected:
   /// Only while it is being made.
   Arena& arena() { return arena_; }
+  /// Takes now the memory that sending captures needs. False if it is short.
+  bool prepare_for_captures() { return courier_.has_tools(); }
 
  private:
   std::span<std::byte> spool_memory(const Settings& settings);
@@ -71,7 +73,7 @@ class Recording {
   Sender sender_;
   ThreadReporter* thread_reporter_ = nullptr;
   /// Filled from the front, and never emptied.
-  std::array<std::atomic<Context*>, Facts::kMaxContexts> contexts_{};
+  std::span<std::atomic<Context*>> contexts_;
   std::optional<Nanoseconds> limit_reached_;
   bool has_drawn_ = false;
   bool finished_ = false;

@@ -3,21 +3,22 @@
 
 namespace framescope::core {
 
-Registry::Registry(Arena& arena, Clock clock, bool always_detailed, std::uint64_t frame_limit,
-                   std::uint64_t capture_bytes)
-    : names(arena),
-      requests(capture_bytes),
+Registry::Registry(Arena& arena, Clock clock, const Settings& settings)
+    : capacities(settings.capacities),
+      capture_allocator(settings.capture_allocator),
+      names(arena, capacities),
+      requests(settings.options.capture_bytes),
       clock_(clock),
       origin_(clock()),
-      always_detailed_(always_detailed),
-      frame_limit_(frame_limit),
-      streams_(arena.take_zeroed<Stream>(wire::kMaxStreams)) {}
+      always_detailed_(settings.options.detail != FRAMESCOPE_DETAIL_WATCHED),
+      frame_limit_(settings.frame_limit),
+      streams_(arena.take_zeroed<Stream>(capacities.streams)) {}
 
 framescope_stream_id Registry::open_stream(const char* name, const char* api,
                                            const char* renderer) {
   std::uint32_t index = stream_count();
   do {
-    if (index == wire::kMaxStreams) return 0;
+    if (index == capacities.streams) return 0;
   } while (!stream_count_.compare_exchange_weak(index, index + 1, std::memory_order_relaxed));
   Stream& opened = streams_[index];
   opened.name = names.intern(bounded_text(name));
@@ -30,7 +31,7 @@ framescope_stream_id Registry::open_stream(const char* name, const char* api,
 }
 
 Stream* Registry::stream(framescope_stream_id id) const {
-  if (id == 0 || id > wire::kMaxStreams) return nullptr;
+  if (id == 0 || id > capacities.streams) return nullptr;
   Stream& found = streams_[id - 1];
   return found.open.load(std::memory_order_acquire) ? &found : nullptr;
 }

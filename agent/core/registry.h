@@ -11,6 +11,7 @@
 #include "core/names.h"
 #include "core/platform.h"
 #include "core/presentations.h"
+#include "core/settings.h"
 #include "schema/protocol.h"
 
 namespace framescope::core {
@@ -38,8 +39,7 @@ class Registry {
  public:
   static constexpr std::size_t kMaxProperties = 64;
 
-  Registry(Arena& arena, Clock clock, bool always_detailed, std::uint64_t frame_limit,
-           std::uint64_t capture_bytes);
+  Registry(Arena& arena, Clock clock, const Settings& settings);
 
   Nanoseconds origin() const { return origin_; }
   Nanoseconds now() const { return clock_() - origin_; }
@@ -79,6 +79,8 @@ class Registry {
   /// Gives the wish an id, and returns that; 0 if too many are pending.
   std::uint64_t request_capture(Wish wish);
 
+  const Capacities capacities;
+  const framescope_allocator capture_allocator;
   Names names;
   Requests requests;
   Presentations presentations;

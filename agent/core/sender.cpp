@@ -23,7 +23,8 @@ Sender::Sender(Arena& arena, Registry& registry, Spool& spool, Batcher& batcher,
       batcher_(batcher),
       courier_(courier),
       link_(link),
-      outgoing_(arena.take<std::uint8_t>(Batcher::most_message_bytes(spool.capacity()))) {}
+      outgoing_(arena.take<std::uint8_t>(
+          Batcher::most_message_bytes(spool.capacity(), registry.capacities))) {}
 
 void Sender::step() {
   const auto talking = [&] { return phase_ == Phase::kGreeting || phase_ == Phase::kSending; };
@@ -46,9 +47,12 @@ void Sender::step() {
     phase_ = Phase::kGreeting;
     welcome_deadline_ = now + kWelcomeTimeout;
   }
+  std::size_t of_captures = 0;
   while (phase_ == Phase::kSending && link_.can_send()) {
     std::span<const std::uint8_t> message = spool_.read(outgoing_);
-    if (message.empty()) message = courier_.next();
+    if (message.empty() && of_captures++ < registry_.capacities.capture_messages) {
+      message = courier_.next();
+    }
     if (message.empty()) break;
     link_.send(message);
   }

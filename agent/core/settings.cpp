@@ -59,7 +59,7 @@ bool read_threads(framescope_threads& threads) {
   constexpr std::array<std::string_view, 4> kWords = {"auto", "switches", "counters", "off"};
   if (threads != FRAMESCOPE_THREADS_DEFAULT) return true;
   const char* text = platform::setting(kName);
-  const auto* word = std::find(kWords.begin(), kWords.end(), text != nullptr ? text : "auto");
+  const auto word = std::find(kWords.begin(), kWords.end(), text != nullptr ? text : "auto");
   if (word == kWords.end()) return complain(kName, text, "auto, switches, counters or off");
   threads = static_cast<framescope_threads>(FRAMESCOPE_THREADS_AUTO + (word - kWords.begin()));
   return true;
@@ -73,6 +73,22 @@ bool read_sample_rate(std::uint32_t& hz) {
   if (hz == 0 || (hz >= 10 && hz <= 5000)) return true;
   return given ? complain("sample_hz", "", kWanted)
                : complain(kName, bounded_text(platform::setting(kName)), kWanted);
+}
+
+// Not every standard library has from_chars for a double.
+bool read_render_scale(double& scale) {
+  constexpr const char* kName = "FRAMESCOPE_RENDER_SCALE";
+  const char* text = platform::setting(kName);
+  if (text == nullptr) return true;
+  const char* at = text;
+  double divisor = 1;
+  for (bool in_fraction = false; (*at >= '0' && *at <= '9') || (*at == '.' && !in_fraction); ++at) {
+    if (in_fraction) divisor *= 10;
+    if (*at != '.') scale = scale * 10 + (*at - '0');
+    in_fraction |= *at == '.';
+  }
+  scale /= divisor;
+  return (*at == '\0' && scale > 0) || complain(kName, text, "a number such as 0.75");
 }
 
 bool read_capture_bytes(std::uint64_t& bytes) {
@@ -96,7 +112,8 @@ bool read_capture_frames(std::span<std::uint64_t> frames) {
     rest.remove_prefix(std::min(rest.find_first_not_of(kBetween), rest.size()));
     if (rest.empty()) return true;
     std::uint64_t frame = 0;
-    rest.remove_prefix(std::from_chars(rest.begin(), rest.end(), frame).ptr - rest.begin());
+    rest.remove_prefix(std::from_chars(rest.data(), rest.data() + rest.size(), frame).ptr -
+                       rest.data());
     const bool repeated = std::count(frames.begin(), frames.end(), frame) > 0;
     if (frame == 0 || (!repeated && count == frames.size())) {
       return complain(kName, text, "up to 64 frame numbers from 1, such as 5,10");
@@ -118,7 +135,7 @@ bool complete(framescope_allocator& allocator) {
 
 }  // namespace
 
-std::optional<Settings> read_settings(const framescope_options* given) {
+std::optional<Settings> read_settings(const framescope_options* given, UsualSizes usual) {
   Settings settings;
   framescope_options& options = settings.options;
   if (given != nullptr) {
@@ -152,8 +169,9 @@ std::optional<Settings> read_settings(const framescope_options* given) {
   const bool sound =
       complete(options.allocator) && read_detail(options.detail) && read_threads(options.threads) &&
       read_sample_rate(options.sample_hz) &&
-      read_size("FRAMESCOPE_SPOOL_BYTES", "spool_bytes", options.spool_bytes, 64U << 20) &&
-      read_size("FRAMESCOPE_BUFFER_BYTES", "buffer_bytes", options.buffer_bytes, 8U << 20) &&
+      read_size("FRAMESCOPE_SPOOL_BYTES", "spool_bytes", options.spool_bytes, usual.spool_bytes) &&
+      read_size("FRAMESCOPE_BUFFER_BYTES", "buffer_bytes", options.buffer_bytes,
+                usual.buffer_bytes) &&
       read_capture_bytes(options.capture_bytes) && read_capture_frames(settings.capture_frames) &&
       read_number("FRAMESCOPE_CAPTURE_TIME_MS", settings.capture_time_ms,
                   "a whole number above 0") &&
@@ -161,7 +179,8 @@ std::optional<Settings> read_settings(const framescope_options* given) {
                   "a number of seconds since 1970") &&
       read_number("FRAMESCOPE_COMMIT_DEPTH", options.commit_depth, "a whole number above 0") &&
       read_number("FRAMESCOPE_FRAMES", settings.frame_limit, "a whole number above 0") &&
-      read_number("FRAMESCOPE_RENDER_SCALE", settings.render_scale, "a number such as 0.75");
+      read_render_scale(settings.render_scale);
+  settings.capture_allocator = options.allocator;
   return sound ? std::optional(settings) : std::nullopt;
 }
 

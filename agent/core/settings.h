@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "core/capacities.h"
 #include "schema/protocol.h"
 
 namespace framescope::core {
@@ -15,6 +16,9 @@ namespace framescope::core {
 struct Settings {
   /// With the sizes, detail, server and allocator filled in.
   framescope_options options{};
+  Capacities capacities;
+  /// For captures and previews.
+  framescope_allocator capture_allocator{};
   /// Whether the program or its user set `options.capture_bytes`.
   bool capture_bytes_given = false;
   const char* spool_folder = nullptr;
@@ -27,7 +31,13 @@ struct Settings {
   double render_scale = 0;
 };
 
+/// What the options' sizes are unless they are set.
+struct UsualSizes {
+  std::size_t spool_bytes = 64U << 20;
+  std::size_t buffer_bytes = 8U << 20;
+};
+
 /// For a wrong setting it tells which and why, and returns nothing.
-std::optional<Settings> read_settings(const framescope_options* given);
+std::optional<Settings> read_settings(const framescope_options* given, UsualSizes usual = {});
 
 }  // namespace framescope::core

@@ -10,8 +10,6 @@ namespace framescope::core {
 namespace {
 
 constexpr std::size_t kSizeBytes = sizeof(std::uint32_t);
-/// Eighteen hours of them.
-constexpr std::size_t kMaxSegments = 16384;
 /// An empty ring starts over past this offset, so a healthy link keeps few pages in use.
 constexpr std::size_t kRestartOffset = 256U << 10;
 
@@ -23,8 +21,8 @@ void publish(T& field, T value) {
 
 }  // namespace
 
-Spool::Spool(Arena& arena, std::span<std::byte> memory)
-    : segment_starts_(arena.take<std::uint64_t>(kMaxSegments)) {
+Spool::Spool(Arena& arena, std::span<std::byte> memory, std::size_t most_segments)
+    : segment_starts_(arena.take<std::uint64_t>(most_segments)) {
   if (memory.empty()) return;
   ring_ = memory.subspan(memory_for(0));
   header_ = new (memory.data())
@@ -65,10 +63,10 @@ std::uint32_t Spool::size_at(std::uint64_t position) const {
 void Spool::push(std::span<const std::uint8_t> message, bool starts_segment) {
   const auto size = static_cast<std::uint32_t>(message.size());
   while (used() + kSizeBytes + size > capacity() ||
-         starts_added_ - starts_removed_ == kMaxSegments) {
+         starts_added_ - starts_removed_ == segment_starts_.size()) {
     drop_oldest_segment();
   }
-  if (starts_segment && !empty()) segment_starts_[starts_added_++ % kMaxSegments] = next_;
+  if (starts_segment && !empty()) segment_starts_[starts_added_++ % segment_starts_.size()] = next_;
   const std::uint64_t tail = header_->tail;
   copy_in(tail, std::as_bytes(std::span(&size, 1)));
   copy_in(tail + kSizeBytes, std::as_bytes(message));
@@ -78,14 +76,14 @@ void Spool::push(std::span<const std::uint8_t> message, bool starts_segment) {
 
 void Spool::drop_oldest_segment() {
   const bool only_one = starts_removed_ == starts_added_;
-  drop_through((only_one ? next_ : segment_starts_[starts_removed_ % kMaxSegments]) - 1);
+  drop_through((only_one ? next_ : segment_starts_[starts_removed_ % segment_starts_.size()]) - 1);
 }
 
 void Spool::drop_through(std::uint64_t sequence) {
   std::uint64_t head = header_->head;
   for (; oldest_ <= sequence && !empty(); ++oldest_) head += kSizeBytes + size_at(head);
   while (starts_removed_ < starts_added_ &&
-         segment_starts_[starts_removed_ % kMaxSegments] <= oldest_) {
+         segment_starts_[starts_removed_ % segment_starts_.size()] <= oldest_) {
     ++starts_removed_;
   }
   if (empty() && head % capacity() > kRestartOffset) head += capacity() - head % capacity();

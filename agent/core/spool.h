@@ -18,7 +18,7 @@ class Spool {
   }
 
   /// Does nothing with empty memory.
-  Spool(Arena& arena, std::span<std::byte> memory);
+  Spool(Arena& arena, std::span<std::byte> memory, std::size_t most_segments);
 
   void set_hello(std::span<const std::uint8_t> hello);
   std::span<const std::uint8_t> hello() const;

@@ -2,22 +2,13 @@
 #include "core/targets.h"
 
 namespace framescope::core {
-namespace {
 
-constexpr std::uint32_t kSlotBits = 16;
-constexpr std::uint32_t kSlots = 1U << kSlotBits;
-constexpr std::uint32_t kRecalled = 4096;
-
-/// Fibonacci hashing spreads consecutive ids evenly.
-std::uint32_t home_of(framescope_target_id id) { return id * 2654435769U >> (32 - kSlotBits); }
-std::uint32_t after(std::uint32_t slot) { return (slot + 1) % kSlots; }
-
-}  // namespace
-
-Targets::Targets(Arena& arena)
-    : ids_(arena.take_zeroed<framescope_target_id>(kSlots)),
-      targets_(arena.take<Target>(kSlots)),
-      erased_(arena.take<Erased>(kRecalled)) {}
+Targets::Targets(Arena& arena, const Capacities& capacities)
+    : bits_(capacities.target_bits),
+      most_(capacities.targets()),
+      ids_(arena.take_zeroed<framescope_target_id>(std::size_t{1} << bits_)),
+      targets_(arena.take<Target>(std::size_t{1} << bits_)),
+      erased_(arena.take<Erased>(std::size_t{1} << (bits_ - 4))) {}
 
 std::uint32_t Targets::slot_of(framescope_target_id id) const {
   std::uint32_t slot = home_of(id);
@@ -46,7 +37,7 @@ bool Targets::define(framescope_target_id id, framescope_target_info info) {
   }
   const std::uint32_t slot = slot_of(id);
   const bool known = ids_[slot] == id;
-  if (!known && count_ == kMaxTargets) return false;
+  if (!known && count_ == most_) return false;
   if (!known) ++count_;
   if (known && info.replaces == 0) info.replaces = targets_[slot].info.replaces;
   ids_[slot] = id;
@@ -61,7 +52,7 @@ void Targets::erase(framescope_target_id id) {
   erased_[erased_count_++ % erased_.size()] = {id, targets_[hole].info};
   // Move back each later entry that the hole would hide from its home slot.
   for (std::uint32_t slot = after(hole); ids_[slot] != 0; slot = after(slot)) {
-    if ((slot - home_of(ids_[slot])) % kSlots >= (slot - hole) % kSlots) {
+    if (wrapped(slot - home_of(ids_[slot])) >= wrapped(slot - hole)) {
       ids_[hole] = ids_[slot];
       targets_[hole] = targets_[slot];
       hole = slot;

@@ -4,6 +4,7 @@
 #include <framescope.h>
 
 #include "core/arena.h"
+#include "core/capacities.h"
 
 namespace framescope::core {
 
@@ -16,21 +17,25 @@ struct Target {
 
 class Targets {
  public:
-  static constexpr std::uint32_t kMaxTargets = 49152;
-
-  explicit Targets(Arena& arena);
+  Targets(Arena& arena, const Capacities& capacities);
 
   /// False if the table is full.
   bool define(framescope_target_id id, framescope_target_info info);
   void erase(framescope_target_id id);
   Target* find(framescope_target_id id) const;
-  /// Also finds the last few thousand that were erased: a capture names those of its whole frame.
+  /// Also finds the last that were erased: a capture names those of its whole frame.
   const framescope_target_info* recall(framescope_target_id id) const;
 
  private:
   /// The slot that holds the id, or the empty one where it would go.
   std::uint32_t slot_of(framescope_target_id id) const;
+  /// Fibonacci hashing spreads consecutive ids evenly.
+  std::uint32_t home_of(framescope_target_id id) const { return id * 2654435769U >> (32 - bits_); }
+  std::uint32_t wrapped(std::uint32_t slot) const { return slot & ((1U << bits_) - 1); }
+  std::uint32_t after(std::uint32_t slot) const { return wrapped(slot + 1); }
 
+  unsigned bits_;
+  std::uint32_t most_;
   std::span<framescope_target_id> ids_;
   std::span<Target> targets_;
   std::uint32_t count_ = 0;

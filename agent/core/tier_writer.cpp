@@ -11,11 +11,6 @@ using std::uint32_t;
 using std::uint64_t;
 using std::uint8_t;
 
-/// For the names of streams, contexts, properties, events and timer reasons.
-constexpr std::size_t kTextBudgetBytes = 512U << 10;
-/// For their tables, event texts, and the lists of definitions.
-constexpr std::size_t kRareFactBytes = 1U << 20;
-
 }  // namespace
 
 TierWriter::TierWriter(Arena& arena, const Registry& registry, const Facts& facts,
@@ -25,14 +20,14 @@ TierWriter::TierWriter(Arena& arena, const Registry& registry, const Facts& fact
       presentations_(presentations),
       targets_(targets),
       builder_(builder),
-      definitions_(arena, registry.names, targets, builder),
+      definitions_(arena, registry.capacities, registry.names, targets, builder),
       offsets_(arena,
                std::max(2 * wire::kMaxStreams + Presentations::kMaxChanges, facts.marks.room())),
       deletions_(arena, facts.deletions.room()) {}
 
-std::size_t TierWriter::most_bytes(const Facts& facts) {
-  return facts.most_tier_bytes() + Definitions::kBudgetBytes + kTextBudgetBytes + kRareFactBytes +
-         ThreadReporter::kMostBytes;
+std::size_t TierWriter::most_bytes(const Facts& facts, const Capacities& capacities) {
+  return facts.most_tier_bytes() + capacities.definition_bytes + capacities.text_bytes +
+         capacities.rare_bytes + capacities.thread_bytes;
 }
 
 void TierWriter::start_segment() {
@@ -151,7 +146,7 @@ TierWriter::Bytes TierWriter::frames(bool last, ThreadReporter* threads) {
   Builder& b = builder_;
   const Facts& f = facts_;
   b.Clear();
-  text_budget_ = kTextBudgetBytes;
+  text_budget_ = registry_.capacities.text_bytes;
   definitions_.start_tier(Tier::kFrames);
   for (const CounterFact& counter : f.counters) definitions_.use_name(counter.name);
   for (const BudgetFact& budget : f.budgets) definitions_.use_name(budget.name);

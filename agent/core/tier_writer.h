@@ -18,7 +18,7 @@ class TierWriter {
   /// The builder's block must hold `most_bytes`.
   TierWriter(Arena& arena, const Registry& registry, const Facts& facts,
              const PresentationLog& presentations, Targets& targets, Builder& builder);
-  static std::size_t most_bytes(const Facts& facts);
+  static std::size_t most_bytes(const Facts& facts, const Capacities& capacities);
 
   /// From here on, everything is defined again.
   void start_segment();

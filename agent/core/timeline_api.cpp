@@ -81,7 +81,7 @@ void framescope_presentation(framescope_recording* recording, framescope_stream_
   namespace core = framescope::core;
   if (recording == nullptr || info == nullptr) return;
   core::Registry& registry = recording->registry();
-  static_assert(core::Names::kIdLimit - 1 <= UINT16_MAX);
+  static_assert(core::Capacities().names - 1 <= UINT16_MAX);
   core::Presentation given{};
   if (info->refresh_ns > 0 && info->refresh_ns <= UINT32_MAX) {
     given.refresh_ns = static_cast<std::uint32_t>(info->refresh_ns);

@@ -86,7 +86,8 @@ FRAMESCOPE_API void framescope_capture_refuse(framescope_context* context, const
 
 /* ---- Pictures, textures and buffers ---- */
 
-/* How one number is stored, little-endian. Pictures use the first twelve. */
+/* How one number is stored, little-endian. Pictures use the first twelve, and also
+ * UNORM1010102 and UINT1010102 with 4 channels and FLOAT111110 with 3. */
 typedef enum framescope_component {
   FRAMESCOPE_UNORM8 = 0,
   FRAMESCOPE_SNORM8 = 1,
@@ -134,9 +135,11 @@ FRAMESCOPE_API void* framescope_capture_room(framescope_context* context, uint64
 
 enum {
   FRAMESCOPE_PICTURE_BOTTOM_UP = 1, /* the first row is the bottom one */
-  FRAMESCOPE_PICTURE_REDUCED = 2    /* already reduced, by taking the nearest texels */
+  FRAMESCOPE_PICTURE_REDUCED = 2,   /* already reduced, by taking the nearest texels */
+  FRAMESCOPE_PICTURE_BGRA = 4       /* blue comes first, and red third */
 };
 
+/* Rows of texels, one after another: the engine undoes any tiling and hardware compression. */
 typedef struct framescope_picture_info {
   framescope_component component;
   uint32_t channels; /* 1 to 4, in the order R, G, B, A */

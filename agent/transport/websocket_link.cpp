@@ -11,6 +11,7 @@
 #include "core/link.h"
 #include "schema/address.h"
 #include "schema/channel.h"
+#include "transport/socket_link.h"
 
 namespace framescope::transport {
 namespace {
@@ -292,6 +293,9 @@ namespace framescope::core {
 Link* open_link(const framescope_options& options) {
   const char* server = options.server;
   try {
+    if (std::string_view(server).starts_with(transport::kListenScheme)) {
+      return transport::open_socket_link(options);
+    }
     auto parsed = wire::parse_address(server);
     if (auto* address = std::get_if<wire::Address>(&parsed)) {
       const auto given = [](const char* text) { return std::string(text != nullptr ? text : ""); };

@@ -2,8 +2,7 @@
 // matters less: first the draws' pictures, thinned evenly, then the largest textures and buffers.
 #include "core/capture/blobs.h"
 
-#include <xxhash.h>
-
+#include "core/capture/hashing.h"
 #include "schema/protocol.h"
 
 namespace framescope::core {
@@ -31,7 +30,7 @@ std::byte* Blobs::room(std::uint64_t size, framescope_purpose purpose) {
   if (!could_hold(size, purpose)) return nullptr;
   if (room_.size() != size) {
     memory_.give_back(room_);
-    room_ = memory_.take(size);
+    room_ = memory_.take_if_spare(size);
   }
   return room_.data();
 }
@@ -61,7 +60,7 @@ void Blobs::keep(Blob& blob, const void* data) {
     blob.block = std::exchange(room_, {});
     return;
   }
-  blob.block = memory_.take(blob.size);
+  blob.block = memory_.take_if_spare(blob.size);
   std::copy_n(static_cast<const std::byte*>(data), blob.block.size(), blob.block.begin());
 }
 

@@ -109,7 +109,9 @@ void Capturer::start(const Claim& claim) {
     requests.move(
         claim, FRAMESCOPE_CAPTURE_WAITING, FRAMESCOPE_CAPTURE_FAILED,
         spare ? "The program had no memory to spare for a capture. Try a smaller budget."
-              : "Earlier captures, not yet sent, hold all the memory that captures may use.");
+        : requests.most_bytes() == 0
+            ? "The device's port gives captures no memory: its capture_bytes is 0."
+            : "Earlier captures, not yet sent, hold all the memory that captures may use.");
     return;
   }
   if (budget < asked) capture_->note({"Earlier captures, not yet sent, held part of the budget."});
@@ -256,15 +258,16 @@ void Capturer::preview(std::uint32_t serial, const framescope_picture_info* pict
   Requests& requests = registry_.requests;
   if (!requests.claim_preview(serial)) return;
   const framescope_picture_info info = picture != nullptr ? *picture : framescope_picture_info{};
+  const bool sound = info.data != nullptr && texel_bytes(info) != 0;
   std::uint64_t bytes =
-      info.data == nullptr ? 0 : Extent{info.width, info.height}.texels() * texel_bytes(info);
+      sound ? Extent{info.width, info.height}.texels() * texel_bytes(as_kept(info)) : 0;
   if (bytes > std::min<std::uint64_t>(wire::kMaxPreviewBytes, requests.spare_bytes())) {
     bytes = 0;
     problem = "The target is larger than the memory that the device can spare.";
   }
   const std::span<std::byte> block = memory_.take(sizeof(Preview) + bytes);
   if (block.empty()) return;
-  auto* made = new (block.data()) Preview{block.size(), serial, info, {}};
+  auto* made = new (block.data()) Preview{block.size(), serial, as_kept(info), {}};
   made->picture.data = bytes > 0 ? made + 1 : nullptr;
   if (bytes > 0) {
     copy_texels(info, {info.width, info.height}, block.data() + sizeof(Preview));

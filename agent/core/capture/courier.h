@@ -25,6 +25,8 @@ class Courier {
   /// Ends the requests whose time is up, and frees the captures that were cancelled.
   void tidy();
   bool has_captures() const { return first_ != nullptr; }
+  /// Takes the memory for sending them, unless it has it. False if memory is short.
+  bool has_tools();
 
   /// Everything is told and offered again on a new connection.
   void connected();
@@ -58,7 +60,6 @@ class Courier {
     Nanoseconds time{};
   };
 
-  bool has_tools();
   void take(const wire::CaptureRequest& request);
   void take(const wire::BlobsWanted& wanted);
   void take(const wire::CaptureStored& stored);

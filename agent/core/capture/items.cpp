@@ -1,10 +1,10 @@
 // An item is first hashed, to find an equal one and to bound its size, and only then written.
 #include "core/capture/items.h"
 
-#include <xxhash.h>
-
 #include <charconv>
+#include <cmath>
 
+#include "core/capture/hashing.h"
 #include "core/capture/pictures.h"
 #include "core/names.h"
 
@@ -133,17 +133,17 @@ framescope_picture_id Items::picture(const framescope_picture_info& info,
                                      framescope_purpose purpose, bool reduce) {
   const Extent full{info.width, info.height};
   const Extent size = reduce ? reduced(full) : full;
-  const std::uint32_t texel = texel_bytes(info);
-  const std::uint64_t bytes = size.texels() * texel;
+  const framescope_picture_info kept = as_kept(info);
+  const std::uint64_t bytes = size.texels() * texel_bytes(kept);
   const void* data = info.data;
   std::span<std::byte> packed;
-  if (data != nullptr && (size != full || info.row_pitch > texel * info.width)) {
-    packed = memory_.take(bytes);
+  if (data != nullptr && (size != full || !is_as_kept(info))) {
+    packed = memory_.take_if_spare(bytes);
     if (!packed.empty()) copy_texels(info, size, packed.data());
     data = packed.data();
   }
   const PictureRow row{blob(data, bytes, purpose),
-                       info.component,
+                       kept.component,
                        info.channels,
                        size.width,
                        size.height,

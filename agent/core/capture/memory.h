@@ -19,8 +19,13 @@ class Memory {
 
   /// Empty on failure.
   std::span<std::byte> take(std::size_t size) {
+    const std::span<std::byte> block = take_if_spare(size);
+    failed_ |= block.size() != size;
+    return block;
+  }
+  /// The same for data that can be left out, whose lack is no failure.
+  std::span<std::byte> take_if_spare(std::size_t size) const {
     void* block = size == 0 ? nullptr : allocator_.allocate(allocator_.user, size);
-    failed_ |= size != 0 && block == nullptr;
     return {static_cast<std::byte*>(block), block == nullptr ? 0 : size};
   }
   void give_back(std::span<std::byte> block) const {

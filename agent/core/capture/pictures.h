@@ -27,15 +27,10 @@ inline std::uint32_t bytes_of(framescope_component component) {
 }
 
 /// 0 if no picture can be as described.
-inline std::uint32_t texel_bytes(const framescope_picture_info& info) {
-  const auto within = [](std::uint32_t value, std::uint32_t most) { return value - 1 < most; };
-  const std::uint32_t bytes = bytes_of(info.component) * info.channels;
-  const bool sound = info.component <= FRAMESCOPE_FLOAT32 && within(info.channels, 4) &&
-                     within(info.width, wire::kMaxPictureSide) &&
-                     within(info.height, wire::kMaxPictureSide) &&
-                     (info.row_pitch == 0 || info.row_pitch >= bytes * info.width);
-  return sound ? bytes : 0;
-}
+std::uint32_t texel_bytes(const framescope_picture_info& info);
+/// The form that a sound picture is kept in: rows with no padding, of whole components, red first.
+framescope_picture_info as_kept(framescope_picture_info info);
+bool is_as_kept(const framescope_picture_info& info);
 
 inline Extent reduced(Extent full) {
   const std::uint64_t longer = std::max(full.width, full.height);
@@ -43,28 +38,7 @@ inline Extent reduced(Extent full) {
           capture::reduced_side(full.height, longer, wire::kReducedPictureSide)};
 }
 
-/// Copies a sound picture, with no padding. `size` is its own, or `reduced` from that.
-inline void copy_texels(const framescope_picture_info& info, Extent size, std::byte* to) {
-  const std::size_t texel = texel_bytes(info);
-  const std::size_t pitch = info.row_pitch != 0 ? info.row_pitch : texel * info.width;
-  std::array<std::uint32_t, wire::kReducedPictureSide> columns{};
-  for (std::size_t x = 0; size.width != info.width && x < size.width; ++x) {
-    columns[x] = static_cast<std::uint32_t>(capture::nearest(x, size.width, info.width) * texel);
-  }
-  for (std::size_t y = 0; y < size.height; ++y, to += texel * size.width) {
-    const auto* row = static_cast<const std::byte*>(info.data) +
-                      capture::nearest(y, size.height, info.height) * pitch;
-    if (size.width == info.width) {
-      std::memcpy(to, row, texel * size.width);
-    } else if (texel == 4) {
-      // The usual size, where a copy of known length is one instruction.
-      for (std::size_t x = 0; x < size.width; ++x) std::memcpy(to + 4 * x, row + columns[x], 4);
-    } else {
-      for (std::size_t x = 0; x < size.width; ++x) {
-        std::memcpy(to + texel * x, row + columns[x], texel);
-      }
-    }
-  }
-}
+/// Copies a sound picture, as it is kept. `size` is its own, or `reduced` from that.
+void copy_texels(const framescope_picture_info& info, Extent size, std::byte* to);
 
 }  // namespace framescope::core

@@ -79,7 +79,8 @@ RC_GTEST_PROP(Spool, KeepsTheNewestWholeSegmentsThatFit, ()) {
   Dice dice;
   const std::size_t capacity = dice.below(2) == 0 ? 1000 : 400'000;
   core::Arena arena(heap());
-  core::Spool spool(arena, arena.take<std::byte>(core::Spool::memory_for(capacity)));
+  core::Spool spool(arena, arena.take<std::byte>(core::Spool::memory_for(capacity)),
+                    core::Capacities().segments);
   std::deque<Entry> model;
   std::size_t used = 0;
   const auto pop = [&] {
@@ -115,7 +116,7 @@ RC_GTEST_PROP(Spool, KeepsTheNewestWholeSegmentsThatFit, ()) {
 TEST(Targets, AgreeWithAMapWhenNearlyFull) {
   std::mt19937 random(1);
   core::Arena arena(heap());
-  core::Targets targets(arena);
+  core::Targets targets(arena, {});
   std::map<std::uint32_t, std::uint32_t> model;
   const auto id_of = [](std::uint32_t index) { return index * index * 2 + 1; };
   for (std::uint32_t step = 0; step < 300'000; ++step) {
@@ -126,7 +127,7 @@ TEST(Targets, AgreeWithAMapWhenNearlyFull) {
     } else if (targets.define(id, {.width = step})) {
       model[id] = step;
     } else {
-      ASSERT_EQ(model.size(), core::Targets::kMaxTargets);
+      ASSERT_EQ(model.size(), core::Capacities().targets());
     }
   }
   for (std::uint32_t index = 0; index < 40'000; ++index) {

@@ -83,7 +83,7 @@ double ms(std::int64_t ns) { return std::round(static_cast<double>(ns) / 1e3) / 
 struct Bench {
   explicit Bench(const framescope_options& options = {})
       : registry(arena, (ScriptedSystem::now = 0ns, [] { return ScriptedSystem::now; }),
-                 options.detail != FRAMESCOPE_DETAIL_WATCHED, 0, 1U << 20),
+                 {.options = options}),
         watcher(arena, registry, options, &system) {}
 
   ThreadReporter::Backlog poll(Nanoseconds at) { return watcher.poll(ScriptedSystem::now = at); }
