@@ -4,6 +4,7 @@
 
 #include "ingest/recorder.h"
 #include "schema/protocol.h"
+#include "storage/access.h"
 #include "storage/deletion.h"
 
 namespace framescope::ingest {
@@ -155,6 +156,11 @@ void Session::greet(const HelloMessage& hello) {
   const auto known = storage::find_recording(*archive.reader(), id_);
   if (known && known->labels.owner != sender_.identity && !sender_.admin) {
     throw analysis::Malformed("recording " + id_ + " was begun with another token");
+  }
+  // A device with a clock but no date is dated by its first Hello.
+  if (labels.started_unix_ns == 0 && labels.started_monotonic_ns != 0) {
+    const bool resumes = known && known->labels.started_monotonic_ns == labels.started_monotonic_ns;
+    labels.started_unix_ns = resumes ? known->labels.started_unix_ns : storage::unix_now_ns();
   }
   if (known && known->labels.started_unix_ns != labels.started_unix_ns) {
     throw analysis::Malformed("another recording already has the id " + id_);
