@@ -35,7 +35,7 @@ add_library(framescope_gl_hooks OBJECT
   state/buffers.cpp state/context.cpp state/framebuffers.cpp state/inspection.cpp state/labels.cpp
   state/legacy.cpp state/own_queries.cpp state/passes.cpp state/presentation.cpp state/programs.cpp
   state/shaders.cpp state/surface.cpp state/targets.cpp state/textures.cpp state/timeline.cpp
-  state/transfers.cpp
+  state/traffic.cpp state/transfers.cpp
   timing/driver_queries.cpp timing/self_test_scene.cpp
   window_system/egl.cpp window_system/glx.cpp window_system/input.cpp window_system/registry.cpp)
 target_link_libraries(framescope_gl_hooks PUBLIC framescope_gl_readback framescope_host)

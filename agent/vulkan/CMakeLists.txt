@@ -39,7 +39,8 @@ add_library(framescope_vulkan_hooks OBJECT ${generated}/vk_commands.cpp
   queue/heaps.cpp queue/present.cpp queue/progress.cpp queue/queue.cpp queue/reporter.cpp
   queue/submission.cpp queue/timer.cpp
   state/descriptors.cpp state/device.cpp state/journal.cpp state/objects.cpp state/pipelines.cpp
-  state/query_store.cpp state/recorder.cpp state/recorders.cpp state/spirv.cpp state/table.cpp state/usage.cpp)
+  state/query_store.cpp state/recorder.cpp state/recorders.cpp state/spirv.cpp state/table.cpp
+  state/traffic.cpp state/usage.cpp)
 target_link_libraries(framescope_vulkan_hooks PUBLIC framescope_vulkan_capture ${CMAKE_DL_LIBS})
 add_subdirectory(capture)
 add_subdirectory(draws)

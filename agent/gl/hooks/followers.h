@@ -18,6 +18,7 @@
 #include "gl/state/shaders.h"
 #include "gl/state/textures.h"
 #include "gl/state/timeline.h"
+#include "gl/state/traffic.h"
 #include "gl/state/transfers.h"
 
 namespace framescope::gl {

@@ -204,6 +204,7 @@ void end_present(Context& c, Surface& surface, bool presented) {
   report_memory(c, surface);
   framescope_present(c.out, surface.stream);
   c.has_presented = true;
+  surface.swapped = !surface.pbuffer && !surface.single_buffered;
   c.last_present_ns = framescope_now(c.recording);
   c.capture.reset();
   c.frame_has_calls = false;

@@ -12,6 +12,7 @@
 #include "gl/driver.h"
 #include "gl/readback/readback.h"
 #include "gl/state/objects.h"
+#include "gl/state/raster.h"
 #include "gl/state/surface.h"
 #include "gl/timing/driver_queries.h"
 #include "gl/timing/timer.h"
@@ -58,6 +59,30 @@ struct Destination {
   bool multiview = false;
 };
 
+/// What has happened to the open pass's attachments, as sets of traffic.h's planes.
+struct PassPlanes {
+  /// All that it has; none unless it writes through a framebuffer.
+  std::uint32_t planes = 0;
+  /// Before its first draw, all of each was cleared, or was given up.
+  std::uint32_t cleared = 0;
+  std::uint32_t undefined = 0;
+  /// Since its last draw.
+  std::uint32_t invalidated = 0;
+  std::uint32_t overwritten = 0;
+  std::uint32_t under_quad = 0;
+  /// A readback may have seen what was loaded.
+  std::uint32_t observed = 0;
+  bool drawn = false;
+  /// The next draw changes some of this.
+  bool awaits_draw = false;
+  /// It is the screen's first pass since a swap.
+  bool swapped = false;
+};
+
+struct Traffic : PassPlanes {
+  std::array<framescope_attachment_ops, FRAMESCOPE_MAX_ATTACHMENTS> ops{};
+};
+
 /// Why the next draw cannot simply be appended to the open pass.
 enum Stale : std::uint32_t {
   kDestination = 1,
@@ -95,6 +120,7 @@ struct Legacy {
     bool draws_to_front;
     GLenum read_buffer;
     Extent viewport_reach;
+    RasterState raster;
   };
   std::vector<SavedAttributes> attribute_stack;
   framescope_name_id program_name = 0;
@@ -166,6 +192,7 @@ struct Context {
   bool front_buffer_chosen = false;
   /// The viewport's far corner.
   Extent viewport_reach;
+  RasterState raster;
 
   GLuint active_unit = 0;
   std::array<TextureUnit, 256> texture_units{};
@@ -181,6 +208,7 @@ struct Context {
   Legacy legacy;
 
   std::optional<Destination> pass;
+  Traffic traffic;
   /// The render pass that mipmap work has interrupted.
   std::optional<Destination> interrupted;
   Reads reads;

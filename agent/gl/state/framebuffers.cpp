@@ -42,8 +42,10 @@ void delete_framebuffers(Context& c, std::span<const GLuint> deleted) {
 
 void attach(Context& c, Framebuffer& framebuffer, GLenum point, Resource* resource, GLint level,
             GLint layer, GLsizei views) {
+  const bool layered = resource != nullptr && storage_of(resource)->extent.depth != 1;
   const Attachment attachment{resource, static_cast<std::uint16_t>(layer),
-                              static_cast<std::uint8_t>(level), views > 1};
+                              static_cast<std::uint8_t>(level), views > 1,
+                              static_cast<std::uint16_t>(layered ? views : 1)};
   const auto set = [&](std::size_t slot) {
     if (framebuffer.attachments[slot] == attachment) return;
     framebuffer.attachments[slot] = attachment;
@@ -59,14 +61,19 @@ void attach(Context& c, Framebuffer& framebuffer, GLenum point, Resource* resour
 void set_draw_buffers(Context& c, Framebuffer& framebuffer, std::span<const GLenum> buffers) {
   std::uint32_t drawn = 0;
   bool front = false;
-  for (const GLenum buffer : buffers) {
-    if (buffer - GL_COLOR_ATTACHMENT0 < kColorSlots) drawn |= 1U << (buffer - GL_COLOR_ATTACHMENT0);
+  std::array<std::uint16_t, kColorSlots> drawn_by{};
+  for (std::size_t index = 0; index < std::min(buffers.size(), kColorSlots); ++index) {
+    const GLenum buffer = buffers[index];
+    if (buffer - GL_COLOR_ATTACHMENT0 < kColorSlots)
+      drawn_by[index] = static_cast<std::uint16_t>(1U << (buffer - GL_COLOR_ATTACHMENT0));
+    drawn |= drawn_by[index];
     front = front || (buffer != GL_NONE && buffer != GL_BACK && buffer != GL_BACK_LEFT &&
                       buffer != GL_BACK_RIGHT);
   }
   if (framebuffer.name == 0) return choose_front_buffer(c, front);
   if (framebuffer.draw_buffers != drawn) note_change(c, framebuffer);
   framebuffer.draw_buffers = drawn;
+  framebuffer.drawn_by = drawn_by;
 }
 
 void choose_front_buffer(Context& c, bool chosen) {
@@ -80,6 +87,7 @@ void set_viewport(Context& c, GLint x, GLint y, GLsizei width, GLsizei height) {
   const auto end = [](std::int64_t start, GLsizei length) {
     return static_cast<GLsizei>(std::clamp<std::int64_t>(start + length, 0, INT32_MAX));
   };
+  c.raster.viewport = {x, y, width, height};
   const Extent reach{end(x, width), end(y, height), 1};
   if (reach == c.viewport_reach) return;
   c.viewport_reach = reach;

@@ -16,6 +16,7 @@ inline Framebuffer& bound_framebuffer(Context& c, GLenum target) {
 
 void bind_framebuffer(Context& c, GLenum target, GLuint name);
 void delete_framebuffers(Context& c, std::span<const GLuint> deleted);
+/// `views` is 0 for all the layers that it has.
 void attach(Context& c, Framebuffer& framebuffer, GLenum point, Resource* resource, GLint level,
             GLint layer, GLsizei views);
 void set_draw_buffers(Context& c, Framebuffer& framebuffer, std::span<const GLenum> buffers);

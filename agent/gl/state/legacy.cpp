@@ -96,6 +96,7 @@ void push_attributes(Context& c, GLbitfield mask) {
   saved.draws_to_front = c.front_buffer_chosen;
   saved.read_buffer = c.read_framebuffer->read_buffer;
   saved.viewport_reach = c.viewport_reach;
+  saved.raster = c.raster;
 }
 
 void pop_attributes(Context& c) {
@@ -113,6 +114,7 @@ void pop_attributes(Context& c) {
   }
   if (has(GL_PIXEL_MODE_BIT)) c.read_framebuffer->read_buffer = saved.read_buffer;
   if (has(GL_VIEWPORT_BIT)) c.viewport_reach = saved.viewport_reach;
+  c.raster.restore(saved.raster, saved.mask);
   c.legacy.attribute_stack.pop_back();
   c.stale |= kDestination | kProgram;
 }

@@ -38,6 +38,14 @@ enum class TextureType : std::uint8_t {
 };
 inline constexpr std::size_t kTextureTypes = static_cast<std::size_t>(TextureType::kNone);
 
+/// The level and layer that the program last invalidated, until a pass writes the image again.
+struct InvalidPart {
+  /// As traffic.h's planes, but a colour has the bits of all colours.
+  std::uint32_t aspects = 0;
+  std::uint16_t layer = 0;
+  std::uint8_t level = 0;
+};
+
 /// A texture, renderbuffer or buffer.
 struct Resource : Object {
   framescope_target_kind kind = FRAMESCOPE_TARGET_TEXTURE;
@@ -46,6 +54,9 @@ struct Resource : Object {
   bool immutable = false;
   /// A buffer that the program can write through a mapping at any time, unseen.
   bool persistent = false;
+  /// Another API or process may read it.
+  bool external = false;
+  InvalidPart invalid;
   /// 0 if unknown, as is the extent of an EGLImage.
   GLenum format = 0;
   /// Of level 0, with layers and faces as depth.
@@ -65,6 +76,8 @@ struct Attachment {
   std::uint16_t layer = 0;
   std::uint8_t level = 0;
   bool multiview = false;
+  /// How many are drawn to; 0 for all.
+  std::uint16_t layers = 1;
   bool operator==(const Attachment&) const = default;
 };
 
@@ -76,6 +89,8 @@ struct Framebuffer : Object {
   std::array<Attachment, kColorSlots + 2> attachments{};
   /// Bit i is set if colour attachment i is drawn to.
   std::uint32_t draw_buffers = 1;
+  /// The same for each draw buffer.
+  std::array<std::uint16_t, kColorSlots> drawn_by{1};
   GLenum read_buffer = GL_COLOR_ATTACHMENT0;
 };
 
@@ -112,6 +127,8 @@ struct Program : Object {
   bool inspected = false;
   std::vector<UnitUniform> units;
   std::vector<GLuint> storage_bindings;
+  /// Its source may discard fragments, or read the framebuffer.
+  bool keeps_texels = false;
 
   std::vector<std::pair<GLuint, std::shared_ptr<const ShaderCode>>> attached;
   /// What it was last linked from; empty if it was loaded as a binary.

@@ -9,6 +9,7 @@
 #include "gl/state/framebuffers.h"
 #include "gl/state/programs.h"
 #include "gl/state/targets.h"
+#include "gl/state/traffic.h"
 
 namespace framescope::gl {
 namespace {
@@ -79,6 +80,7 @@ void record_dispatch(Context& c, std::uint32_t groups, std::uint8_t flags) {
 
 void begin_pass(Context& c, const Destination& destination, const Reads& reads) {
   in_capture(c, close_pass);
+  report_traffic(c);
   const bool first = !c.frame_has_work;
   framescope_pass_info info{};
   info.kind = destination.kind;
@@ -103,6 +105,7 @@ void begin_pass(Context& c, const Destination& destination, const Reads& reads) 
   if (c.pass) c.timer.end_pass();
   c.frame_has_work = c.has_unflushed_pass = true;
   c.pass = destination;
+  begin_traffic(c);
   c.pass_group_depth = c.group_depth;
   c.reads.size = 0;
   c.stale |= kDestination | kProgram;
@@ -118,12 +121,13 @@ void end_pass(Context& c) {
   if (!c.pass) return;
   in_capture(c, close_pass);
   c.timer.end_pass();
+  report_traffic(c);
   framescope_pass_end(c.out);
   c.pass.reset();
   c.stale |= kDestination;
 }
 
-bool catch_up(Context& c) {
+bool catch_up(Context& c, bool quad) {
   if (!records_work(c)) {
     if (c.legacy.list) {
       DisplayList& list = *c.legacy.list;
@@ -140,6 +144,7 @@ bool catch_up(Context& c) {
     c.draw_label = c.group_depth > c.pass_group_depth ? 0 : c.vertex_array->label;
     c.stale &= ~kProgram;
   }
+  if (c.traffic.awaits_draw) note_draw(c, quad);
   return true;
 }
 
@@ -150,13 +155,14 @@ void multi_draw(Context& c, GLenum mode, const GLsizei* counts, GLsizei parts, u
   draw(c, mode, static_cast<GLsizei>(vertices), flags | FRAMESCOPE_DRAW_MULTI, 1, parts);
 }
 
-void clear(Context& c, const Framebuffer& framebuffer) {
+void clear(Context& c, const Framebuffer& framebuffer, std::uint32_t planes) {
   if (!records_work(c)) return;
   if (&framebuffer == c.draw_framebuffer) {
     work_on_draw_framebuffer(c);
   } else {
     work_on(c, destination_of(c, framebuffer));
   }
+  note_clear(c, planes);
   record_clear(c);
 }
 

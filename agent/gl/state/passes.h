@@ -25,8 +25,13 @@ void begin_pass(Context& c, const Destination& destination, const Reads& reads =
 void end_pass(Context& c);
 
 /// Makes the open pass, the program's name and the reads right for a draw. False if the draw is not
-/// to be recorded.
-bool catch_up(Context& c);
+/// to be recorded. `quad` says that its vertices make one or two triangles.
+bool catch_up(Context& c, bool quad = false);
+
+inline bool is_quad(GLenum mode, GLsizei count) {
+  if (mode == GL_TRIANGLES) return count == 3 || count == 6;
+  return mode >= GL_TRIANGLE_STRIP && mode <= GL_QUADS && (count == 3 || count == 4);
+}
 
 inline std::uint8_t mode_of(GLenum mode) {
   // By GL's values, GL_POINTS to GL_PATCHES.
@@ -53,7 +58,7 @@ inline framescope_draw_info describe_draw(const Context& c, GLenum mode, unsigne
 
 inline void draw(Context& c, GLenum mode, GLsizei count, unsigned flags, GLsizei instances = 1,
                  GLsizei parts = 0) {
-  if (c.stale != 0 && !catch_up(c)) return;
+  if (c.stale != 0 && !catch_up(c, instances == 1 && is_quad(mode, count))) return;
   framescope_draw_info info = describe_draw(c, mode, flags);
   info.vertices = std::max(count, 0);
   info.instances = std::max(instances, 0);
@@ -67,7 +72,8 @@ inline void draw_unsized(Context& c, GLenum mode, unsigned flags, GLsizei parts 
 
 void multi_draw(Context& c, GLenum mode, const GLsizei* counts, GLsizei parts, unsigned flags);
 
-void clear(Context& c, const Framebuffer& framebuffer);
+/// `planes` are as in traffic.h.
+void clear(Context& c, const Framebuffer& framebuffer, std::uint32_t planes);
 void clear_texture(Context& c, Resource* texture, GLint level);
 
 void dispatch(Context& c, GLuint groups_x, GLuint groups_y, GLuint groups_z);

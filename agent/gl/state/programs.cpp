@@ -1,6 +1,7 @@
 // Which programs are in use, and which units they read.
 #include "gl/state/programs.h"
 
+#include <algorithm>
 #include <bit>
 #include <string>
 
@@ -24,6 +25,15 @@ std::uint64_t code_of(const Program& program) {
   return sum;
 }
 
+bool keeps_texels(const Program& program) {
+  return std::ranges::any_of(program.linked, [](const ShaderCode& shader) {
+    const auto has = [&](const char* word) {
+      return shader.bytes->find(word) != std::string::npos;
+    };
+    return shader.stage == GL_FRAGMENT_SHADER && (has("discard") || has("framebuffer_fetch"));
+  });
+}
+
 /// A program is inspected at its first draw. Straight after its link, that would wait for a
 /// compiler thread that the program means to leave running.
 const Program& inspected(Context& c, Program& program) {
@@ -33,6 +43,7 @@ const Program& inspected(Context& c, Program& program) {
       inspect(c.gl, program);
       program.code = code_of(program);
       program.code_told_for = 0;
+      program.keeps_texels = keeps_texels(program);
     }
     program.inspected = true;
   }

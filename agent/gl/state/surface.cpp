@@ -89,6 +89,12 @@ std::uint64_t screen_bytes(const Surface& surface) {
   return (format.color_buffers * color + samples) * surface.size.width * surface.size.height;
 }
 
+std::uint64_t color_bytes(const Surface& surface) {
+  const ScreenFormat& format = surface.format;
+  return padded_bytes(format.red + format.green + format.blue + format.alpha) * surface.size.width *
+         surface.size.height;
+}
+
 void check_size(Context& c, Surface& surface) {
   const Extent reach = std::exchange(surface.reach, {});
   if (reach == Extent{} || reach == surface.checked_reach || !surface.ask_size) return;

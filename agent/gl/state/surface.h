@@ -8,6 +8,7 @@
 
 #include "framescope.h"
 #include "gl/formats.h"
+#include "gl/state/objects.h"
 #include "gl/timing/refresh.h"
 
 namespace framescope::gl {
@@ -41,6 +42,9 @@ struct Surface {
   framescope_stream_id stream = 0;
   framescope_target_id target = 0;
   framescope_target_id replaces = 0;
+  InvalidPart invalid;
+  /// No pass has written it since a swap, which keeps its contents on some platforms only.
+  bool swapped = false;
 
   /// How far this frame's viewports reach on the screen.
   Extent reach;
@@ -55,6 +59,8 @@ struct Surface {
 framescope_stream_id stream_of(Context& c, Surface& surface);
 framescope_target_id screen_target(Context& c, Surface& surface);
 std::uint64_t screen_bytes(const Surface& surface);
+/// Of one colour buffer, with one sample for each pixel.
+std::uint64_t color_bytes(const Surface& surface);
 
 /// Asks for the surface's size if the frame's viewports suggest that it has changed.
 void check_size(Context& c, Surface& surface);

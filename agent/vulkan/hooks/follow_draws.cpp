@@ -2,6 +2,7 @@
 #include "vulkan/hooks/followers.h"
 #include "vulkan/state/pipelines.h"
 #include "vulkan/state/recorders.h"
+#include "vulkan/state/traffic.h"
 
 namespace framescope::vulkan {
 namespace {
@@ -92,6 +93,22 @@ void follow(Recorder& r, const cmd::SetVertexInputEXT& a) {
   r.set_vertex_bindings(
       bindings_of(std::span(a.pVertexAttributeDescriptions, a.vertexAttributeDescriptionCount)));
 }
+void follow(Recorder& r, const cmd::SetViewport& a) {
+  if (a.firstViewport == 0 && a.viewportCount > 0) r.set_viewport(area_of(*a.pViewports));
+}
+void follow(Recorder& r, const cmd::SetViewportWithCount& a) {
+  follow(r, cmd::SetViewport{0, a.viewportCount, a.pViewports});
+}
+void follow(Recorder& r, const cmd::SetScissor& a) {
+  if (a.firstScissor == 0 && a.scissorCount > 0) r.set_scissor(*a.pScissors);
+}
+void follow(Recorder& r, const cmd::SetScissorWithCount& a) {
+  follow(r, cmd::SetScissor{0, a.scissorCount, a.pScissors});
+}
+void follow(Recorder& r, const cmd::BeginConditionalRenderingEXT& /*a*/) {
+  r.set_conditional(true);
+}
+void follow(Recorder& r, const cmd::EndConditionalRenderingEXT& /*a*/) { r.set_conditional(false); }
 
 void follow(Recorder& r, const cmd::Draw& a) { draw_direct(r, 0, a.vertexCount, a.instanceCount); }
 void follow(Recorder& r, const cmd::DrawIndexed& a) {

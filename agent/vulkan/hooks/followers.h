@@ -16,6 +16,12 @@ void follow(Recorder& r, const cmd::BindVertexBuffers2& a);
 void follow(Recorder& r, const cmd::BindIndexBuffer& a);
 void follow(Recorder& r, const cmd::SetPrimitiveTopology& a);
 void follow(Recorder& r, const cmd::SetVertexInputEXT& a);
+void follow(Recorder& r, const cmd::SetViewport& a);
+void follow(Recorder& r, const cmd::SetViewportWithCount& a);
+void follow(Recorder& r, const cmd::SetScissor& a);
+void follow(Recorder& r, const cmd::SetScissorWithCount& a);
+void follow(Recorder& r, const cmd::BeginConditionalRenderingEXT& a);
+void follow(Recorder& r, const cmd::EndConditionalRenderingEXT& a);
 
 // Render passes.
 void follow(Recorder& r, const cmd::BeginRenderPass& a);

@@ -163,6 +163,10 @@ VKAPI_ATTR VkResult VKAPI_CALL CreateImage(VkDevice handle, const VkImageCreateI
     image->readable = (sent.usage & VK_IMAGE_USAGE_TRANSFER_SRC_BIT) != 0;
     image->stencil_readable =
         stencil == nullptr || (stencil->stencilUsage & VK_IMAGE_USAGE_TRANSFER_SRC_BIT) != 0;
+    image->shared =
+        info->tiling != VK_IMAGE_TILING_OPTIMAL || (info->flags & VK_IMAGE_CREATE_ALIAS_BIT) != 0 ||
+        find_in_chain<void>(info->pNext, VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO) !=
+            nullptr;
     if (swapchain != nullptr) image->screen = swapchain->screen;
     image->description = {
         .kind = (info->usage & kAttachment) != 0 && (info->usage & kInShaders) == 0

@@ -113,8 +113,10 @@ void Reporter::begin_pass(const Recording& recording, const Note& note, Timer::S
   if (!pass.resumes || !in_pass_) {
     finish();
     std::array<framescope_attachment, FRAMESCOPE_MAX_ATTACHMENTS> attachments{};
+    std::array<framescope_attachment_ops, FRAMESCOPE_MAX_ATTACHMENTS> ops{};
     std::uint32_t count = 0;
     for (const Write& write : pass.writes) {
+      ops[count] = write.ops;
       Resource& resource = write.resource->as_target();
       if (resource.description.kind == FRAMESCOPE_TARGET_SCREEN) resource.writer = &queue_;
       attachments[count++] = {queue_.target_of(resource), write.layer, write.level, write.slot};
@@ -131,6 +133,7 @@ void Reporter::begin_pass(const Recording& recording, const Note& note, Timer::S
         // Submitting it again cost no recording, and 0 would mean "measure it".
         .cpu_ns = first_use ? std::max<std::int64_t>(pass.cpu_ns, 1) : 1};
     pass_ = framescope_pass_begin(queue_.context, &info);
+    framescope_pass_ops(queue_.context, ops.data(), count);
     pass_begin_ = slot_of(slots, pass.begin_query);
     in_pass_ = true;
   }

@@ -4,6 +4,7 @@
 
 #include <framescope.h>
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <optional>
@@ -90,6 +91,8 @@ struct Image : Resource {
   VkImageCreateInfo info{.samples = VK_SAMPLE_COUNT_1_BIT};
   /// False if the program gave the stencil aspect a usage of its own, without TRANSFER_SRC.
   bool stencil_readable = true;
+  /// Its texels can be read where no command shows it: by the CPU, another image or another API.
+  bool shared = false;
 };
 
 struct ImageView : Object {
@@ -197,6 +200,10 @@ struct Pipeline : Object {
   std::optional<VkPrimitiveTopology> topology;
   /// A bit for each vertex buffer that it reads; none if that is dynamic.
   std::optional<std::uint64_t> vertex_bindings;
+  /// Its draws replace the colours that they cover.
+  bool opaque = false;
+  /// The first viewport and scissor; none if that is dynamic.
+  std::array<std::optional<VkRect2D>, 2> reach;
   /// The id of display_name(), once it has been bound.
   std::atomic<framescope_name_id> program = 0;
 };

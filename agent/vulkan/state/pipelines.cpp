@@ -2,6 +2,8 @@
 // Most of this file is the specification's rules for which.
 #include "vulkan/state/pipelines.h"
 
+#include "vulkan/state/traffic.h"
+
 namespace framescope::vulkan {
 namespace {
 
@@ -105,6 +107,19 @@ void drop_dynamic_arrays(Copier& copier, VkGraphicsPipelineCreateInfo& info) {
       blend->pAttachments = nullptr;
     }
     info.pColorBlendState = blend;
+  }
+}
+
+void find_reach(Pipeline& pipeline, const VkGraphicsPipelineCreateInfo& info) {
+  const VkPipelineViewportStateCreateInfo* state = info.pViewportState;
+  if (state == nullptr) return;
+  if (!is_dynamic(info, VK_DYNAMIC_STATE_VIEWPORT) &&
+      !is_dynamic(info, VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT) && state->viewportCount > 0) {
+    pipeline.reach[0] = area_of(*state->pViewports);
+  }
+  if (!is_dynamic(info, VK_DYNAMIC_STATE_SCISSOR) &&
+      !is_dynamic(info, VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT) && state->scissorCount > 0) {
+    pipeline.reach[1] = *state->pScissors;
   }
 }
 
@@ -250,6 +265,8 @@ std::shared_ptr<Pipeline> make_pipeline(const Device& device,
     pipeline->vertex_bindings = bindings_of(
         std::span(input->pVertexAttributeDescriptions, input->vertexAttributeDescriptionCount));
   }
+  pipeline->opaque = pipeline->libraries.empty() && !pipeline->uses.discards && is_opaque(own);
+  find_reach(*pipeline, own);
   if (!device.keeps_commands) return pipeline;
 
   Copier copier(pipeline->arena);

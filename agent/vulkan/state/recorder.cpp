@@ -4,6 +4,7 @@
 
 #include "vulkan/state/journal.h"
 #include "vulkan/state/pipelines.h"
+#include "vulkan/state/traffic.h"
 
 namespace framescope::vulkan {
 namespace {
@@ -82,7 +83,8 @@ Recorder::Recorder(Device& owner, VkCommandBuffer buffer, VkCommandBufferLevel l
       timed_(!pool.is_protected && can_time(owner, pool.family)) {}
 
 void Recorder::reset() {
-  active_ = in_render_pass_ = false;
+  active_ = in_render_pass_ = conditional_ = false;
+  reach_ = {};
   due_ = Due::kNothing;
   command_ = 0;
   pass_ = nullptr;
@@ -279,6 +281,9 @@ void Recorder::bind_pipeline(VkPipelineBindPoint bind_point, VkPipeline pipeline
   bound.program = program_of(device, *bound.pipeline);
   if (bound.pipeline->topology) set_topology(*bound.pipeline->topology);
   if (bound.pipeline->vertex_bindings) set_vertex_bindings(*bound.pipeline->vertex_bindings);
+  for (std::size_t index = 0; index < reach_.size(); ++index) {
+    reach_[index] = bound.pipeline->reach[index].value_or(reach_[index]);
+  }
 }
 
 void Recorder::set_vertex_bindings(std::uint64_t bindings) {
@@ -409,13 +414,15 @@ void Recorder::draw(framescope_draw_info info, VkBuffer indirect) {
   if (!in_render_pass_) return;
   const BindPoint& bound = point(VK_PIPELINE_BIND_POINT_GRAPHICS);
   const VkBuffer indices = (info.flags & FRAMESCOPE_DRAW_INDEXED) != 0 ? index_buffer_ : VkBuffer{};
+  if (info.mode == FRAMESCOPE_MODE_UNKNOWN) info.mode = mode_;
   if (resolved_ != &bound || indirect != resolved_indirect_ || indices != resolved_indices_) {
+    if (!pass_->drawn)
+      note_first_draw(*pass_, info, conditional_ ? nullptr : bound.pipeline, reach_);
     note_uses(resolve(bound, indirect, indices));
     resolved_indices_ = indices;
     resolved_ = &bound;
     resolved_indirect_ = indirect;
   }
-  if (info.mode == FRAMESCOPE_MODE_UNKNOWN) info.mode = mode_;
   info.program = bound.program;
   note(Note::kDraw).draw = info;
 }
@@ -443,6 +450,11 @@ void Recorder::clear() {
   if (pass_ != nullptr) note(Note::kDraw).draw = {.kind = FRAMESCOPE_CLEAR};
 }
 
+void Recorder::clear_attachments(const cmd::ClearAttachments& command) {
+  if (pass_ != nullptr && !conditional_) note_clear(*pass_, command);
+  clear();
+}
+
 void Recorder::push_label(const char* text) {
   end_loose_pass();
   note(Note::kPush).index = device.name(text);
@@ -465,6 +477,7 @@ void Recorder::execute(const std::shared_ptr<Recording>& secondary) {
   if (!secondary->passes.empty()) recording->suspends = secondary->suspends;
   if (in_render_pass_) {
     for (const Write& write : secondary->continued.writes) add_write(*pass_, write);
+    pass_->drawn = true;
     pass_->reads_unknown |= secondary->continued.reads_unknown;
     if (!secondary->submitted.exchange(true)) pass_->cpu_ns += secondary->continued.cpu_ns;
   }

@@ -54,6 +54,10 @@ class Recorder : public Object {
   void bind_index_buffer(VkBuffer buffer);
   void set_topology(VkPrimitiveTopology topology);
   void set_vertex_bindings(std::uint64_t bindings);
+  /// The first of each.
+  void set_viewport(const VkRect2D& area) { reach_[0] = area; }
+  void set_scissor(const VkRect2D& area) { reach_[1] = area; }
+  void set_conditional(bool conditional) { conditional_ = conditional; }
 
   /// The caller fills in the attachments of the pass that these return.
   Pass& begin_render_pass(VkRenderingFlags flags);
@@ -69,6 +73,7 @@ class Recorder : public Object {
   void draw(framescope_draw_info info, VkBuffer indirect);
   void dispatch(VkPipelineBindPoint bind_point, framescope_draw_info info, VkBuffer indirect);
   void clear();
+  void clear_attachments(const cmd::ClearAttachments& command);
   void push_label(const char* text);
   void pop_label();
   void execute(const std::shared_ptr<Recording>& secondary);
@@ -123,6 +128,8 @@ class Recorder : public Object {
   std::uint64_t vertex_bindings_ = 0;
   VkBuffer index_buffer_{};
   std::uint8_t mode_ = FRAMESCOPE_MODE_UNKNOWN;
+  std::array<VkRect2D, 2> reach_{};
+  bool conditional_ = false;
   /// The last layout that a command named.
   const PipelineLayout* last_layout_ = nullptr;
   VkPipelineLayout last_layout_handle_{};

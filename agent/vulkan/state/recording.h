@@ -26,6 +26,8 @@ struct Write {
   std::uint8_t slot = 0;
   /// A render pass resolves into it. It comes just before what is resolved, with the same slot.
   bool resolved = false;
+  /// Known for a render pass's attachments.
+  framescope_attachment_ops ops{};
 };
 
 /// A render pass with all its subpasses; dispatches in a row that write the same resources;
@@ -43,6 +45,12 @@ struct Pass {
   /// Dynamic rendering in parts, which are reported as one pass. Nothing may run between them.
   bool resumes = false;
   bool suspends = false;
+  /// A render pass's.
+  VkRect2D area{};
+  std::uint32_t layers = 0;
+  /// It has one subpass, in which no shader reads an attachment.
+  bool plain = false;
+  bool drawn = false;
   /// Its first and last commands: for a render pass, those that begin and end it.
   std::uint32_t first_command = 0;
   std::uint32_t last_command = 0;

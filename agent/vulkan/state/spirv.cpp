@@ -22,6 +22,11 @@ class Scan {
       case SpvOpCapability:
         unknown_ |= word(0) == SpvCapabilityPhysicalStorageBufferAddresses;
         return;
+      case SpvOpKill:
+      case SpvOpTerminateInvocation:
+      case SpvOpDemoteToHelperInvocationEXT:
+        discards_ = true;
+        return;
       case SpvOpDecorate:
         return decorate(word(0), word(1), word(2));
       case SpvOpVariable:
@@ -76,7 +81,7 @@ class Scan {
       const bool reads = (variable.read || !writes) && variable.readable;
       found.bindings.push_back({variable.set, variable.binding, reads, writes});
     }
-    ShaderUses merged{.unknown = unknown_};
+    ShaderUses merged{.unknown = unknown_, .discards = discards_};
     merged.add(found);
     return merged;
   }
@@ -126,12 +131,14 @@ class Scan {
   std::unordered_map<std::uint32_t, Variable> variables_;
   std::unordered_map<std::uint32_t, Variable*> roots_;
   bool unknown_ = false;
+  bool discards_ = false;
 };
 
 }  // namespace
 
 void ShaderUses::add(const ShaderUses& more) {
   unknown |= more.unknown;
+  discards |= more.discards;
   const auto before = [](const BindingUse& a, const BindingUse& b) {
     return std::tie(a.set, a.binding) < std::tie(b.set, b.binding);
   };

@@ -21,6 +21,8 @@ struct ShaderUses {
   std::vector<BindingUse> bindings;
   /// It reaches memory in other ways too, as through buffer addresses, or could not be read.
   bool unknown = false;
+  /// It may discard fragments.
+  bool discards = false;
 };
 
 /// Takes any words at all. The uses of all the module's entry points are given together.

@@ -178,6 +178,18 @@ framescope_pass_id framescope_pass_begin(framescope_context* context,
 
 void framescope_pass_end(framescope_context* context) { context->pass = 0; }
 
+void framescope_pass_ops(framescope_context* context, const framescope_attachment_ops* ops,
+                         uint32_t count) {
+  const Lock lock(mutex);
+  if (context->pass != 0) reported().passes.at(context->pass - 1).ops.assign(ops, ops + count);
+}
+
+void framescope_target_access(framescope_context*, framescope_target_id target,
+                              framescope_access_kind) {
+  const Lock lock(mutex);
+  if (target != 0) reported().read_back.push_back(target_name(target));
+}
+
 void framescope_draw(framescope_context* context, const framescope_draw_info* draw) {
   const Lock lock(mutex);
   if (!reported().wants_detail && context->pass == 0) {

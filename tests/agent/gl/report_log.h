@@ -33,6 +33,7 @@ struct LoggedPass {
   framescope_pass_info info{};
   std::string label;
   std::vector<framescope_attachment> attachments;
+  std::vector<framescope_attachment_ops> ops;
   /// Targets go by their labels; a screen is "screen".
   Names targets;
   Names reads;
@@ -85,6 +86,8 @@ struct ReportLog {
   std::map<framescope_tally_kind, std::uint64_t> tallies;
   std::map<std::string, std::string> properties;
   Names events;
+  /// The targets that were read outside any pass.
+  Names read_back;
   std::map<std::string, std::uint64_t> program_codes;
   TimerStatus timer;
   std::uint32_t clock_bits = 0;
