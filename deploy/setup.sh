@@ -25,28 +25,7 @@ if [[ ${1:-} == --tests ]]; then
 fi
 # Node from elsewhere conflicts with Debian's packages, and serves as well.
 command -v npm >/dev/null || packages+=(nodejs npm)
-
-if command -v apt-get >/dev/null; then
-  missing=()
-  for package in "${packages[@]}"; do
-    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
-      missing+=("$package")
-  done
-  if ((${#missing[@]} > 0)); then
-    echo "Installing ${missing[*]}" >&2
-    as_root=()
-    ((EUID == 0)) || as_root=(sudo)
-    apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq)
-    "${apt[@]}" update >&2
-    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2
-    # The tests start their own nginx, and Debian would leave one listening on port 80.
-    if [[ " ${missing[*]} " == *" nginx "* && -d /run/systemd/system ]]; then
-      "${as_root[@]}" systemctl disable --now nginx >&2
-    fi
-  fi
-else
-  echo "There is no apt-get here. The build needs what Debian 12 calls: ${packages[*]}" >&2
-fi
+deploy/install-missing.sh "${packages[@]}"
 
 [[ -f build/CMakeCache.txt ]] || configure+=(-G Ninja)
 cmake -S . -B build --log-level=WARNING "${configure[@]}" >&2
