@@ -38,6 +38,7 @@ export const TABS = [
   'passes',
   'draws',
   'targets',
+  'tiles',
   'spans',
   'events',
   'statistics',

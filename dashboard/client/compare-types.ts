@@ -102,7 +102,17 @@ export interface Side {
 }
 
 export interface Warning {
-  kind: 'gpu' | 'driver' | 'api' | 'resolution' | 'software' | 'timer' | 'lost' | 'unmatched' | 'other';
+  kind:
+    | 'gpu'
+    | 'driver'
+    | 'api'
+    | 'resolution'
+    | 'software'
+    | 'timer'
+    | 'lost'
+    | 'unmatched'
+    | 'throttled'
+    | 'other';
   text: string;
 }
 

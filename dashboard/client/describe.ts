@@ -20,6 +20,7 @@ export const UNTIMED_REASONS: Record<NonNullable<Pass['untimed']>, string> = {
   'below-noise': 'Its GPU time is too small to tell from the noise between two runs of passes.',
 };
 
+export const INTERRUPTION = 'A suspend, resume, rotation or lost surface';
 export const BELOW_NOISE = 'below noise';
 
 /** The one figure that a view calls typical. With smoothing, it is the one that sizes and labels the blocks. */

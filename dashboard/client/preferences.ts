@@ -7,6 +7,7 @@ type Preference =
   | 'timeline-details-height'
   | 'flame-height'
   | 'inspector-side'
+  | 'device-rows'
   | `${'stream' | 'capture' | 'picture' | 'inspector' | 'draw'}:${string}`;
 
 // A browser may forbid storage or have none left. The dashboard then works without a memory.

@@ -1,4 +1,5 @@
 // The words and figures for what the timeline shows, shared by its canvas, tooltip and details.
+import { INTERRUPTION } from './describe';
 import { formatBytes, formatClock, formatCount, formatPercent, plural, UNKNOWN } from './format';
 import type { Box, BoxKind, EventKind, EventParameter, TimelineVsync } from './timeline-types';
 
@@ -125,6 +126,7 @@ export function factsOfBox(box: Box, role: Role): [string, string | null][] {
     ['GPU time', box.basis ? BASES[box.basis] : null],
     ['Frame', kind !== 'frame' && box.frame !== undefined ? String(box.frame) : null],
     ['Slowed by', box.captured ? 'A capture or a live picture' : null],
+    ['Interrupted by', box.interrupted ? INTERRUPTION : null],
     [kind === 'running' ? 'Core' : 'Last core', core === undefined ? null : String(core)],
     ...(cause ? [cause] : []),
     ['Waiting for a core', states ? formatPercent(ready ?? 0) : null],

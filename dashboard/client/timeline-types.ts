@@ -56,6 +56,8 @@ export interface Box extends TimelinePeriod {
   frame?: number;
   /** A capture or a live picture slowed this frame. */
   captured?: boolean;
+  /** This frame spans a suspend, a resume, a rotation or the loss of its surface. */
+  interrupted?: boolean;
   /** Where a thread ran, or last ran. */
   core?: number;
   /** Running: it stopped because it was preempted, not to wait. Ready: it began so, not by waking. */

@@ -148,6 +148,30 @@ export const MODES = [
 ] as const;
 export const DRAW_FLAGS = { indexed: 1, instanced: 2, multi: 4, indirect: 8 } as const;
 
+export interface TrafficMark {
+  /** "load-under-quad" is only a hint: the first draw is an opaque quad, which may not cover the target. */
+  kind: 'unread-store' | 'overwritten-load' | 'load-under-quad';
+  /** What is wrong, and what to change. */
+  text: string;
+}
+
+/** What a tile GPU would move for one of a pass's attachments. */
+export interface Attachment {
+  target: string;
+  slot: string;
+  level: number;
+  layer: number;
+  /** The pass resolves another attachment into it. */
+  resolved: boolean;
+  /** "discard" is an invalidate, or "don't care". Null is unknown. */
+  load: 'load' | 'clear' | 'discard' | null;
+  store: 'store' | 'discard' | 'none' | null;
+  /** Estimates from the format and size, before any compression. */
+  load_bytes: number | null;
+  store_bytes: number | null;
+  marks: TrafficMark[];
+}
+
 export interface Pass {
   /** Names the same pass from frame to frame, and is unique within one. */
   id: string;
@@ -158,6 +182,8 @@ export interface Pass {
   groups: string[];
   /** Never empty. */
   targets: PassTarget[];
+  /** Absent if no load or store of it is known. */
+  attachments?: Attachment[];
   /** Of its first target, at the level written. */
   width: number | null;
   height: number | null;
@@ -222,6 +248,8 @@ export interface Frame {
   next: number | null;
   /** A capture or a live picture slowed it. Its `now` readings are real, and all other times leave them out. */
   captured: boolean;
+  /** It spans a suspend, a resume, a rotation or the loss of its surface, and is left out in the same way. */
+  interrupted: boolean;
   begin_at_ms: number;
   frame_ms: Timed;
   cpu_ms: Timed;
@@ -292,7 +320,29 @@ export interface Gap {
   reason: string;
 }
 
-/** The frames of one bucket that a capture or a live picture slowed: from the first's beginning to the last's end. */
+/** One of the device's sensors, with an entry for each of the plot's buckets. Null is unknown. */
+export interface SensorSeries {
+  kind:
+    | 'thermal_state'
+    | 'temperature'
+    | 'cpu_clock'
+    | 'gpu_clock'
+    | 'cpu_limit'
+    | 'gpu_limit'
+    | 'battery'
+    | 'power'
+    | 'charging';
+  /** Such as "CPU clock 2". */
+  label: string;
+  /** Empty for the thermal state, from 0 to 6, and for charging, 0 or 1. */
+  unit: string;
+  min: (number | null)[];
+  max: (number | null)[];
+  /** Whether the reading means that the system held the device back. */
+  throttled: (boolean | null)[];
+}
+
+/** The frames of one bucket that were slowed, or interrupted: from the first's beginning to the last's end. */
 export interface CapturedFrames {
   begin_at_ms: number;
   end_at_ms: number;
@@ -316,6 +366,9 @@ export interface Plot {
   gaps: Gap[];
   /** These are in none of the lists above. */
   captured: CapturedFrames[];
+  /** Nor are these, which span a suspend, a resume, a rotation or the loss of their surface. */
+  interrupted: CapturedFrames[];
+  sensors: SensorSeries[];
   /** At most 200, the most severe first. */
   events: RecordedEvent[];
 }
@@ -338,6 +391,7 @@ export interface Statistics {
   lost_frames: number;
   /** Those of `frames` that the figures below leave out. */
   captured_frames?: number;
+  interrupted_frames: number;
   first_frame: number | null;
   last_frame: number | null;
   slowest_frame: number | null;

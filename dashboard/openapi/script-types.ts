@@ -1,7 +1,7 @@
 // The JSON that only scripts read or send, so that the dashboard's own types do not describe it.
 import type { Role } from '../client/archive-types';
 import type { DiagnosisFinding, Hitch } from '../client/diagnosis-types';
-import type { Distribution, Recording, Stream, TimerMethod } from '../client/types';
+import type { Attachment, Distribution, Recording, Stream, TimerMethod } from '../client/types';
 
 export interface Empty {
   [name: string]: never;
@@ -13,6 +13,8 @@ export interface Summary extends Omit<Recording, 'streams'> {
 }
 
 export interface StreamSummary extends Stream {
+  /** Those of `frames` that span a suspend, a resume, a rotation or a lost surface. No statistic counts them. */
+  interrupted_frames: number;
   frame_ms: Distribution;
   cpu_ms: Distribution;
   gpu_ms: Distribution;
@@ -31,6 +33,8 @@ export interface StreamSummary extends Stream {
     gpu_ms: number | null;
     cpu_ms: number | null;
     reads: string[];
+    /** Of the last such frame. Absent if no load or store is known. */
+    attachments?: Attachment[];
   }[];
   /** Of the frames whose passes were recorded, the share that have that list. */
   passes_share: number | null;

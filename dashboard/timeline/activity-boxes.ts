@@ -203,6 +203,7 @@ function paintBox(brush: Brush, box: Box, role: Role, at: Rectangle): void {
     case 'frame':
       cover(surface, at.width < 4 ? theme.link : theme.group, at, at.width < 4 && box.frame! % 2 ? 0.6 : 1);
       if (box.captured) cover(surface, surface.texture('dots', theme.muted), at, 0.4);
+      if (box.interrupted) cover(surface, surface.texture('hatch', theme.muted), at, 0.5);
       return;
     case 'missed':
       return textured('hatch', theme.error, ['Missed']);

@@ -103,6 +103,7 @@ export function freezeFrame(model: CaptureModel): Frame {
     previous: null,
     next: null,
     captured: true,
+    interrupted: false,
     begin_at_ms: 0,
     frame_ms: timed(null),
     cpu_ms: timed(null),

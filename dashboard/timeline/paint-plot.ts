@@ -1,8 +1,9 @@
 // Paints the time plot. Each line follows the longest frame of each bucket, so no spike is averaged away.
 import type { Interval } from '../client/address';
 import { formatClock, formatMs, plural } from '../client/format';
-import type { Plot, PlotSeries } from '../client/types';
+import type { Plot, PlotSeries, SensorSeries } from '../client/types';
 import { bucketInterval, bucketsIn, unbrokenRuns, worstOf, type CaptureMark } from './plot-reading';
+import { SENSOR_ROW_PX, sensorRows } from './sensor-rows';
 import type { Surface } from './surface';
 import { clockStep, decimalsFor, ticks } from './ticks';
 import { clamp, lengthOf } from './viewport';
@@ -27,6 +28,8 @@ export interface PlotPicture {
   captures: CaptureMark[];
   notesAtMs: number[];
   hoveredBucket: number | null;
+  /** Those of the device's sensors that get a row beneath the times. */
+  sensors: SensorSeries['kind'][];
 }
 
 interface Space {
@@ -35,6 +38,8 @@ interface Space {
   left: number;
   right: number;
   bottom: number;
+  /** Of the device's rows, where the ruler begins. */
+  floor: number;
   ceilingMs: number;
 }
 
@@ -99,6 +104,73 @@ function paintGaps(surface: Surface, plot: Plot, space: Space): void {
   }
 }
 
+/** A quiet band, unlike that of lost frames: nothing went wrong. */
+function paintInterruptions(surface: Surface, plot: Plot, space: Space): void {
+  const { theme } = surface;
+  for (const { begin_at_ms, end_at_ms } of plot.interrupted) {
+    const left = space.x(begin_at_ms);
+    const width = Math.max(2, space.x(end_at_ms) - left);
+    surface.fill(surface.texture('hatch', theme.muted), left, TOP_PX, width, space.floor - TOP_PX, 0.3);
+    const labelWidth = surface.measure('Interrupted');
+    if (labelWidth + 16 > width) continue;
+    const [x, y] = [left + (width - labelWidth) / 2, (TOP_PX + space.bottom) / 2];
+    surface.fill(theme.surface, x - 4, y - 8, labelWidth + 8, 16);
+    surface.write('Interrupted', x, y, theme.muted);
+  }
+}
+
+/** Each line follows the worst reading of its bucket, and is dotted over where that means throttling. */
+function paintSensor(
+  surface: Surface,
+  plot: Plot,
+  buckets: number[],
+  series: SensorSeries,
+  row: Space,
+): void {
+  const { context, theme } = surface;
+  const { kind, min, max, throttled } = series;
+  const values = ['thermal_state', 'temperature', 'power'].includes(kind) ? max : min;
+  const held = values.map((value, bucket) => (throttled[bucket] ? value : null));
+  for (const run of unbrokenRuns(plot, buckets, held)) {
+    const left = row.x(bucketInterval(plot, run[0]!).from);
+    const width = Math.max(1, row.x(plot.at_ms[run.at(-1)!]!) - left);
+    surface.fill(
+      surface.texture('dots', theme.trouble),
+      left,
+      row.bottom - SENSOR_ROW_PX + 1,
+      width,
+      SENSOR_ROW_PX - 1,
+      0.4,
+    );
+  }
+  context.strokeStyle = kind.startsWith('cpu') ? theme.cpu : kind.startsWith('gpu') ? theme.gpu : theme.frame;
+  context.lineWidth = 1;
+  for (const run of unbrokenRuns(plot, buckets, values)) context.stroke(traceRun(plot, run, values, row));
+}
+
+function paintSensors(
+  surface: Surface,
+  { plot, sensors }: PlotPicture,
+  buckets: number[],
+  space: Space,
+): void {
+  const { theme } = surface;
+  const { left, right } = space;
+  for (const [index, { title, series, scale, range }] of sensorRows(sensors, plot, buckets).entries()) {
+    const bottom = space.bottom + (index + 1) * SENSOR_ROW_PX;
+    const y = (value: number) =>
+      bottom - 2.5 - ((value - scale[0]) / (scale[1] - scale[0])) * (SENSOR_ROW_PX - 6);
+    const middle = bottom - SENSOR_ROW_PX / 2;
+    surface.fill(theme.border, left, bottom, right - left, 1);
+    surface.write(title, left - 6 - surface.measure(title), middle, theme.muted);
+    surface.clipped(left, 0, right - left, bottom, () => {
+      for (const each of series) paintSensor(surface, plot, buckets, each, { ...space, y, bottom });
+    });
+    surface.fill(theme.surface, left + 2, middle - 6, surface.measure(range) + 6, 12, 0.85);
+    surface.write(range, left + 5, middle, theme.text);
+  }
+}
+
 /** Marks each frame that is too long for the scale, and labels the longest that have room. */
 function paintOverruns(surface: Surface, plot: Plot, buckets: number[], space: Space): void {
   const { context, theme } = surface;
@@ -152,7 +224,7 @@ function paintCaptures(surface: Surface, plot: Plot, captures: CaptureMark[], sp
 
 function paintRulers(surface: Surface, view: Interval, space: Space): void {
   const { theme } = surface;
-  const { left, right, bottom, ceilingMs } = space;
+  const { left, right, floor, ceilingMs } = space;
   for (const ms of [0, ceilingMs / 2, ceilingMs]) {
     const label = ms ? formatMs(ms).replace(/\.0+ /, ' ') : '0';
     surface.fill(ms ? theme.grid : theme.border, left, Math.round(space.y(ms)), right - left, 1);
@@ -161,20 +233,19 @@ function paintRulers(surface: Surface, view: Interval, space: Space): void {
   const step = clockStep((lengthOf(view) * TICK_SPACING_PX) / (right - left));
   for (const atMs of ticks(view, step)) {
     const [x, label] = [Math.round(space.x(atMs)), formatClock(atMs, decimalsFor(step / 1000))];
-    surface.fill(theme.grid, x, TOP_PX, 1, bottom - TOP_PX + 4);
+    surface.fill(theme.grid, x, TOP_PX, 1, floor - TOP_PX + 4);
     if (x + surface.measure(label) / 2 < surface.width) {
-      surface.write(label, x - surface.measure(label) / 2, bottom + 11, theme.muted);
+      surface.write(label, x - surface.measure(label) / 2, floor + 11, theme.muted);
     }
   }
 }
 
-export function paintPlot(
-  surface: Surface,
-  { plot, view: target, ceiling, range, cursor, captures, notesAtMs, hoveredBucket }: PlotPicture,
-): void {
+export function paintPlot(surface: Surface, picture: PlotPicture): void {
+  const { plot, view: target, ceiling, range, cursor, captures, notesAtMs, hoveredBucket } = picture;
   const { context, motion, theme } = surface;
   const { left, width } = plotPixels(surface.width);
-  const bottom = surface.height - RULER_PX;
+  const floor = surface.height - RULER_PX;
+  const bottom = floor - picture.sensors.length * SENSOR_ROW_PX;
   const nearMs = lengthOf(target) / width / 2;
   const view = { from: motion.ease('from', target.from, nearMs), to: motion.ease('to', target.to, nearMs) };
   const buckets = bucketsIn(plot, view);
@@ -185,21 +256,24 @@ export function paintPlot(
     left,
     right: left + width,
     bottom,
+    floor,
     ceilingMs,
   };
   const column = (interval: Interval, colour: string, alpha: number, edges: boolean) => {
     const from = Math.round(space.x(interval.from));
     const across = Math.max(2, Math.round(space.x(interval.to)) - from);
-    surface.fill(colour, from, TOP_PX, across, bottom - TOP_PX, alpha);
-    if (edges) for (const x of [from, from + across - 1]) surface.fill(colour, x, TOP_PX, 1, bottom - TOP_PX);
+    surface.fill(colour, from, TOP_PX, across, floor - TOP_PX, alpha);
+    if (edges) for (const x of [from, from + across - 1]) surface.fill(colour, x, TOP_PX, 1, floor - TOP_PX);
   };
 
   surface.setFont(10);
   paintRulers(surface, view, space);
-  surface.clipped(left, 0, width + 4, bottom + 1, () => {
+  paintSensors(surface, picture, buckets, space);
+  surface.clipped(left, 0, width + 4, floor + 1, () => {
     if (range) column(range, theme.accent, 0.16, true);
     paintSeries(surface, plot, buckets, space);
     paintGaps(surface, plot, space);
+    paintInterruptions(surface, plot, space);
     paintOverruns(surface, plot, buckets, space);
     for (const atMs of notesAtMs) {
       const x = Math.round(space.x(atMs));

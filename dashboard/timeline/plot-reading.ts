@@ -73,9 +73,10 @@ export function bucketNear(plot: Plot, atMs: number, reachMs: number): number | 
   );
 }
 
-/** Splits buckets into runs that have readings and no gap between them. A line never joins two runs. */
+/** Splits buckets into runs that have readings and no gap or interruption between them. A line never joins two runs. */
 export function unbrokenRuns(plot: Plot, buckets: number[], values: (number | null)[]): number[][] {
   const runs: number[][] = [];
+  const breaks = [...plot.gaps, ...plot.interrupted].map(({ end_at_ms }) => end_at_ms);
   let previous: number | null = null;
   for (const bucket of buckets) {
     if (values[bucket] == null) {
@@ -83,8 +84,7 @@ export function unbrokenRuns(plot: Plot, buckets: number[], values: (number | nu
       continue;
     }
     const [after, before] = [previous === null ? NaN : plot.at_ms[previous]!, plot.at_ms[bucket]!];
-    const broken =
-      previous === null || plot.gaps.some((gap) => gap.end_at_ms > after && gap.end_at_ms < before);
+    const broken = previous === null || breaks.some((atMs) => atMs > after && atMs < before);
     if (broken) runs.push([]);
     runs.at(-1)!.push(bucket);
     previous = bucket;

@@ -1,6 +1,6 @@
 // The time plot: takes buckets and input, and paints outside React's render loop.
 import type { Interval } from '../client/address';
-import type { CapturedFrames, Gap, Plot, RecordedEvent } from '../client/types';
+import type { CapturedFrames, Gap, Plot, RecordedEvent, SensorSeries } from '../client/types';
 import { attachGestures, type Point } from './gestures';
 import { FLAG_BOTTOM_PX, paintPlot, plotPixels } from './paint-plot';
 import {
@@ -26,6 +26,8 @@ export interface PlotContent {
   cursor: Interval | null;
   captures: CaptureMark[];
   notes: NoteMark[];
+  /** Those of the device's sensors that get a row. */
+  sensors: SensorSeries['kind'][];
 }
 
 export interface PlotHover {
@@ -38,6 +40,7 @@ export interface PlotHover {
   /** Frames there that a capture or a live picture slowed, and the capture whose flag is pointed at. */
   slowed: CapturedFrames | null;
   capture: CaptureMark | null;
+  interrupted: CapturedFrames | null;
   /** The notes whose marks are pointed at. */
   notes: NoteMark[];
 }
@@ -61,6 +64,7 @@ export class TimePlot {
     cursor: null,
     captures: [],
     notes: [],
+    sensors: [],
   };
   private pointer: Point | null = null;
   /** The scale of the whole stream, which holds still as that grows. */
@@ -82,8 +86,11 @@ export class TimePlot {
         axisPixels: () => plotPixels(this.surface.width),
         hover: (point) => this.point(point),
         tap: (point) => {
-          const { plot, bucket = null, slowed, capture, notes } = this.read(point) ?? {};
-          const worst = plot && bucket !== null ? worstOf(plot, bucket).frame : (slowed?.first_frame ?? null);
+          const { plot, bucket = null, slowed, interrupted, capture, notes } = this.read(point) ?? {};
+          const worst =
+            plot && bucket !== null
+              ? worstOf(plot, bucket).frame
+              : ((slowed ?? interrupted)?.first_frame ?? null);
           if (capture) listener.openCapture(capture.id);
           else if (notes?.[0]) listener.openNote(notes[0]);
           else if (worst !== null) listener.openFrame(worst);
@@ -141,17 +148,23 @@ export class TimePlot {
     if (!plot) return null;
     const atMs = this.timeAt(point.x);
     const reachMs = (lengthOf(this.viewport.state.view) * REACH_PX) / plotPixels(this.surface.width).width;
+    const isNear = (run: CapturedFrames) =>
+      atMs > run.begin_at_ms - reachMs && atMs < run.end_at_ms + reachMs;
     const box = this.canvas.getBoundingClientRect();
+    const interrupted = plot.interrupted.find(isNear) ?? null;
+    // An interruption's events say what it was, wherever in it they fell.
+    const [from, to] = [
+      Math.min(atMs - 2 * reachMs, interrupted?.begin_at_ms ?? Infinity),
+      Math.max(atMs + 2 * reachMs, interrupted?.end_at_ms ?? 0),
+    ];
     return {
       at: { x: box.left + point.x, y: box.bottom - 12 },
       plot,
       bucket: bucketNear(plot, atMs, reachMs),
-      gap:
-        plot.gaps.find((gap) => atMs > gap.begin_at_ms - reachMs && atMs < gap.end_at_ms + reachMs) ?? null,
-      events: plot.events.filter((event) => Math.abs(event.at_ms - atMs) <= 2 * reachMs),
-      slowed:
-        plot.captured.find((run) => atMs > run.begin_at_ms - reachMs && atMs < run.end_at_ms + reachMs) ??
-        null,
+      gap: plot.gaps.find(isNear) ?? null,
+      events: plot.events.filter(({ at_ms }) => at_ms >= from && at_ms <= to),
+      slowed: plot.captured.find(isNear) ?? null,
+      interrupted,
       capture:
         (point.y < FLAG_BOTTOM_PX &&
           this.content.captures.findLast((mark) => Math.abs(mark.atMs - atMs) <= 3 * reachMs)) ||
@@ -175,6 +188,7 @@ export class TimePlot {
       cursor: this.content.cursor,
       captures: this.content.captures,
       notesAtMs: placeNotes(this.content.notes, plot).map(({ atMs }) => atMs),
+      sensors: this.content.sensors,
       hoveredBucket: hover?.bucket ?? null,
     });
     if (hover) this.listener.hover(hover);

@@ -7,6 +7,7 @@ import {
   unbrokenRuns,
   worstOf,
 } from '../../dashboard/timeline/plot-reading';
+import { sensorKinds, sensorRows } from '../../dashboard/timeline/sensor-rows';
 
 /** One frame in each bucket, back to back. */
 function plot(lengths, rest = {}) {
@@ -26,6 +27,7 @@ function plot(lengths, rest = {}) {
     cpu_ms: unknown,
     gpu_ms: unknown,
     gaps: [],
+    interrupted: [],
     ...rest,
   };
 }
@@ -68,6 +70,34 @@ test('a held scale rises for a slower scene', () => {
 
 test('a long frame is on view even when it ends beyond the view', () => {
   expect(bucketsIn(steady(5000), { from: 1000, to: 2000 })).toEqual([50]);
+});
+
+test('lines break at an interruption', () => {
+  const shown = plot([10, 10, 10], {
+    at_ms: [10, 20, 5030],
+    interrupted: [{ begin_at_ms: 20, end_at_ms: 5020 }],
+  });
+  expect(unbrokenRuns(shown, all(shown), shown.frame_ms.max)).toEqual([[0, 1], [2]]);
+});
+
+test("a row of the device's readings spans its sensors' known values on view", () => {
+  const sensor = (kind, unit, values) => ({ kind, unit, min: values, max: values });
+  const shown = plot([10, 10, 10], {
+    sensors: [
+      sensor('thermal_state', '', [0, 3, null]),
+      sensor('cpu_clock', 'MHz', [1800, 600, null]),
+      sensor('cpu_clock', 'MHz', [2400, null, null]),
+      sensor('battery', '%', [80, 80, 79]),
+      sensor('charging', '', [0, 0, 0]),
+    ],
+  });
+  const rows = (buckets) => sensorRows(sensorKinds(shown), shown, buckets);
+  expect(rows([0, 1])).toMatchObject([
+    { title: 'Thermal', range: 'none to severe', scale: [0, 3] },
+    { title: 'CPU clk', range: '600 to 2,400 MHz', scale: [0, 2400] },
+    { title: 'Battery', range: '80%', scale: [75, 85] },
+  ]);
+  expect(rows([2]).map(({ range }) => range)).toEqual(['unknown', 'unknown', '79%']);
 });
 
 test('lines break at lost frames and at unknown readings', () => {

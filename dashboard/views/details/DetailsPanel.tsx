@@ -2,6 +2,7 @@
 import { useState, type ReactNode } from 'react';
 import { flushSync } from 'react-dom';
 import { TABS, type StreamState, type Tab } from '../../client/address';
+import { attachmentsOf } from '../../client/traffic';
 import type { Recording, Stream } from '../../client/types';
 import { clamp } from '../../timeline/viewport';
 import { useMay } from '../access/session';
@@ -17,11 +18,13 @@ import { EventTable } from './EventTable';
 import { DrawTable, PassTable, SpanTable, TargetTable } from './frame-tables';
 import { RangeStatistics } from './RangeStatistics';
 import { RecordingFacts } from './RecordingFacts';
+import { TrafficTable } from './TrafficTable';
 
 const TAB_KEYS: Record<Tab, [title: string, key: string]> = {
   passes: ['Passes', '4'],
   draws: ['Draws', '5'],
   targets: ['Targets', '6'],
+  tiles: ['Loads and stores', 'Shift+T'],
   spans: ['CPU spans', '7'],
   events: ['Events', '8'],
   statistics: ['Statistics', '9'],
@@ -51,6 +54,8 @@ function TabContent({ recording, stream, state, playback }: DetailsPanelProps): 
       return frame && <DrawTable frame={frame} state={state} />;
     case 'targets':
       return frame && <TargetTable frame={frame} state={state} live={playback.open} />;
+    case 'tiles':
+      return frame && <TrafficTable frame={frame} state={state} />;
     case 'spans':
       return frame && <SpanTable frame={frame} />;
     case 'events':
@@ -73,6 +78,7 @@ function TabContent({ recording, stream, state, playback }: DetailsPanelProps): 
 export function DetailsPanel(props: DetailsPanelProps): ReactNode {
   const { tab, range } = props.state;
   const counts: Partial<Record<Tab, number>> = {
+    tiles: attachmentsOf(props.playback.frame?.passes ?? []).flatMap(({ marks }) => marks).length,
     captures: props.recording.captures.length,
     notes: useNotes(`recordings/${props.recording.id}`).notes?.length,
   };

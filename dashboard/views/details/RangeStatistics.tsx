@@ -58,6 +58,15 @@ export function RangeStatistics({
             ],
             ['Lost', <span className={lost_frames ? 'trouble' : undefined}>{formatCount(lost_frames)}</span>],
             [
+              'Interrupted',
+              data.interrupted_frames > 0 && (
+                <>
+                  {formatCount(data.interrupted_frames)}{' '}
+                  <span className="muted">left out of the figures</span>
+                </>
+              ),
+            ],
+            [
               'Average FPS',
               average_fps !== null && (
                 <>

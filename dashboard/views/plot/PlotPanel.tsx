@@ -2,15 +2,19 @@
 import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
 import type { Interval, StreamState } from '../../client/address';
 import { captureAddress } from '../../client/capture-address';
+import { INTERRUPTION } from '../../client/describe';
 import { formatClock, formatMs, plural, sentence } from '../../client/format';
-import type { Recording, Stream } from '../../client/types';
+import { recall, remember } from '../../client/preferences';
+import { formatReading } from '../../client/sensors';
+import type { Plot, Recording, Stream } from '../../client/types';
 import { bucketsIn, placeCaptures, SERIES, worstOf } from '../../timeline/plot-reading';
+import { SENSOR_ROW_PX, sensorKinds } from '../../timeline/sensor-rows';
 import { TimePlot, type PlotHover } from '../../timeline/time-plot';
 import { useNotes } from '../archive/notes';
 import { useRecordingCaptures } from '../capture/CaptureTable';
 import { Icon } from '../controls/Icon';
 import { Progress } from '../controls/Message';
-import { Tooltip } from '../controls/Tooltip';
+import { Facts, Tooltip } from '../controls/Tooltip';
 import { PositionBar, useZoomInAddress, zoomActions, ZoomButtons } from '../controls/Zoom';
 import { useActions } from '../shell/actions';
 import { go, openFrame, update } from '../shell/navigation';
@@ -22,8 +26,24 @@ const EVENTS_SHOWN = 4;
 
 const selectRange = (range: Interval) => update({ range, tab: 'statistics' });
 
+function Readings({ plot, bucket }: { plot: Plot; bucket: number }): ReactNode {
+  return (
+    <Facts
+      rows={plot.sensors.map((series) => {
+        const [min, max] = [series.min[bucket], series.max[bucket]];
+        if (min == null || max == null) return [series.label, <span className="muted">unknown</span>];
+        const text = formatReading(series, min, max);
+        return [
+          series.label,
+          series.throttled[bucket] ? <span className="trouble">{text}, throttled</span> : text,
+        ];
+      })}
+    />
+  );
+}
+
 function PlotTooltip({
-  hover: { at, plot, bucket, gap, events, slowed, capture, notes },
+  hover: { at, plot, bucket, gap, events, slowed, interrupted, capture, notes },
   expired,
 }: {
   hover: PlotHover;
@@ -53,7 +73,7 @@ function PlotTooltip({
       </Tooltip>
     );
   }
-  if (bucket === null && !gap && !slowed && events.length === 0) return null;
+  if (bucket === null && !gap && !slowed && !interrupted && events.length === 0) return null;
   const frames = bucket === null ? 0 : plot.frames[bucket]!;
   const figure = (which: 'min' | 'mean' | 'max') => (name: SeriesName) =>
     formatMs(plot[name][which][bucket ?? -1] ?? null);
@@ -74,6 +94,7 @@ function PlotTooltip({
                 : { Time: figure('max') }
             }
           />
+          {plot.sensors.length > 0 && <Readings plot={plot} bucket={bucket} />}
           <p className="muted">{!expired && 'Click to open it.'} Drag for statistics.</p>
         </section>
       )}
@@ -85,6 +106,15 @@ function PlotTooltip({
           <p className="muted">
             By a capture or a live picture. The plot and statistics leave such frames out.
           </p>
+        </section>
+      )}
+      {interrupted && (
+        <section>
+          <h3>
+            {plural(interrupted.frames, 'frame')} interrupted{' '}
+            <small>from frame {interrupted.first_frame}</small>
+          </h3>
+          <p className="muted">{INTERRUPTION} is no hitch. The plot and statistics leave such frames out.</p>
         </section>
       )}
       {gap && (
@@ -135,6 +165,13 @@ export function PlotPanel({ recording, stream, state, playback }: PlotPanelProps
       ),
     [written, stream.id],
   );
+  const [deviceShown, setDeviceShown] = useState(() => recall('device-rows') !== 'hidden');
+  const kinds = useMemo(() => sensorKinds(whole), [whole]);
+  const sensors = useMemo(() => (deviceShown ? kinds : []), [deviceShown, kinds]);
+  const toggleDevice = () => {
+    remember('device-rows', deviceShown ? 'hidden' : 'shown');
+    setDeviceShown(!deviceShown);
+  };
   // A live stream's count can be a second older than the frame on view.
   const framesSince = Math.max(0, (playback.frame?.number ?? 0) - (stream.last_frame ?? 0));
   const opened = playback.stored?.frame;
@@ -156,8 +193,8 @@ export function PlotPanel({ recording, stream, state, playback }: PlotPanelProps
   useEffect(() => {
     const cursor =
       openedFrom === undefined || openedTo === undefined ? null : { from: openedFrom, to: openedTo };
-    plot?.show({ whole, detail, range: state.range, cursor, captures, notes });
-  }, [plot, whole, detail, state.range, captures, notes, openedFrom, openedTo]);
+    plot?.show({ whole, detail, range: state.range, cursor, captures, notes, sensors });
+  }, [plot, whole, detail, state.range, captures, notes, sensors, openedFrom, openedTo]);
   useZoomInAddress(plot?.viewport, 'plot', state.plot);
 
   const fit = () => plot?.viewport.show(null);
@@ -193,10 +230,21 @@ export function PlotPanel({ recording, stream, state, playback }: PlotPanelProps
       disabled: !state.range,
       run: () => plot?.viewport.show(state.range),
     },
+    {
+      group: 'Time plot',
+      label: "Hide or show the device's readings",
+      keys: ['Shift+D'],
+      disabled: kinds.length === 0,
+      run: toggleDevice,
+    },
   ]);
 
   return (
-    <section className="plot panel" aria-label="Time plot">
+    <section
+      className="plot panel"
+      aria-label="Time plot"
+      style={{ height: `calc(var(--plot-height) + ${sensors.length * SENSOR_ROW_PX}px)` }}
+    >
       <div className="toolbar slim">
         <h2 className="wide-only">Time plot</h2>
         <ul className="legend" aria-label="Key" title="Each line follows the longest frame at that point">
@@ -213,6 +261,16 @@ export function PlotPanel({ recording, stream, state, playback }: PlotPanelProps
           </span>
         ) : (
           <span className="muted wide-only">{plural(stream.frames + framesSince, 'frame')}</span>
+        )}
+        {kinds.length > 0 && (
+          <button
+            className="button"
+            aria-pressed={deviceShown}
+            title="Thermal state, clocks and battery (Shift+D)"
+            onClick={toggleDevice}
+          >
+            Device
+          </button>
         )}
         <div className="cluster">
           <ZoomButtons name="plot" viewport={plot?.viewport} fit={fit} />

@@ -19,16 +19,19 @@ import {
   plural,
 } from '../../client/format';
 import type { Signal } from '../../client/signal';
+import { describeMove } from '../../client/traffic';
 import type { Draws, Frame, Pass, Timed } from '../../client/types';
 import type { Group } from '../../timeline/folding';
 import { sumKnown } from '../../timeline/layout';
 import type { ScopeHover } from '../../timeline/scope';
 import type { Hit } from '../../timeline/scope-scene';
 import { Facts, Tooltip } from '../controls/Tooltip';
+import { Mark } from '../details/TrafficTable';
 import { KindMark, Program } from './marks';
 import { typicalText } from './ScopeControls';
 
 const NAMES_SHOWN = 8;
+const MARKS_SHOWN = 2;
 
 function listNames(names: string[]): string {
   const more = names.length - NAMES_SHOWN;
@@ -127,6 +130,7 @@ function DrawCard({ frame, draws, index }: { frame: Frame; draws: Draws; index: 
 type CardProps<Rest> = Pick<ScopeHover, 'frame' | 'smooth'> & Rest;
 
 function PassCard({ frame, smooth, pass, draw }: CardProps<{ pass: Pass; draw: number | null }>): ReactNode {
+  const marks = pass.attachments?.flatMap(({ slot, marks }) => marks.map((mark) => ({ slot, mark }))) ?? [];
   const notes = [
     pass.untimed && UNTIMED_REASONS[pass.untimed],
     pass.stale && 'Its GPU time is stale: it has yet to be timed again.',
@@ -158,11 +162,25 @@ function PassCard({ frame, smooth, pass, draw }: CardProps<{ pass: Pass; draw: n
                 </div>
               )),
             ],
+            [
+              'On a tile GPU',
+              pass.attachments?.slice(0, NAMES_SHOWN).map((attachment, index) => (
+                <div key={index}>
+                  <span className="muted">{attachment.slot}</span> {describeMove(attachment, 'load')},{' '}
+                  {describeMove(attachment, 'store')}
+                </div>
+              )),
+            ],
             ['Size', pass.width !== null && formatSize(pass)],
             ['Work', describeWork([pass])],
             ['Reads', listNames(readNames(pass)) || 'nothing'],
           ]}
         />
+        {marks.slice(0, MARKS_SHOWN).map(({ slot, mark }, index) => (
+          <p key={index}>
+            {slot}: <Mark mark={mark} />
+          </p>
+        ))}
         {notes.map(
           (note) =>
             note && (

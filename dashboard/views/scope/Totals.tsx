@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { formatAddress } from '../../client/address';
 import { captureAddress } from '../../client/capture-address';
-import { typicalTime } from '../../client/describe';
+import { INTERRUPTION, typicalTime } from '../../client/describe';
 import { formatClock, formatCount, formatMs, formatPartial, formatShortCount } from '../../client/format';
 import type { Recording, Timed } from '../../client/types';
 import { useRecordingCaptures } from '../capture/CaptureTable';
@@ -78,6 +78,14 @@ export function Totals({ recording, playback }: { recording: Recording; playback
       </dl>
       {frame?.captured && (
         <CapturedMark recording={recording} stream={playback.key.stream} frame={frame.number} />
+      )}
+      {frame?.interrupted && !frame.captured && (
+        <span
+          className="badge captured-mark"
+          title={`${INTERRUPTION}, so typical times and statistics leave it out`}
+        >
+          <Icon name="pause" /> Interrupted frame
+        </span>
       )}
       {frame && (
         <p className="totals-note">

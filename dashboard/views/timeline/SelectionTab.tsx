@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { formatAddress } from '../../client/address';
 import { getStatistics } from '../../client/api';
+import { INTERRUPTION } from '../../client/describe';
 import { formatCount } from '../../client/format';
 import type { Interval } from '../../client/parameters';
 import type { Selection } from '../../client/timeline-address';
@@ -92,6 +93,7 @@ function SelectionCards({ selected, onSelect }: SelectionTabProps): ReactNode {
             ['Passes', formatCount(frame.totals.passes)],
             ['Draws', formatCount(frame.totals.draws)],
             ['Slowed by', frame.captured && 'A capture or a live picture'],
+            ['Interrupted by', frame.interrupted && INTERRUPTION],
             ['Missing', frame.missing],
             ['Process', process?.app],
           ]}
