@@ -10,6 +10,7 @@ import { build, type Format } from 'esbuild';
 import { minify } from 'terser';
 import { BUILD_ID } from '../core/build-id';
 import { buildExtras } from './extras';
+import { privateNames } from './private-names';
 import { writeTables } from './tables';
 
 const root = join(dirname(fileURLToPath(import.meta.url)), '..');
@@ -39,18 +40,20 @@ async function bundleRecording(entry: string, format?: Format): Promise<string> 
     module: !format,
     ecma: 2020,
     compress: { passes: 2 },
+    mangle: { properties: { regex: privateNames(captureChunk) } },
   });
   return code!;
 }
 
 writeTables(root);
+const captureChunk = await bundle('capture/index.ts');
 const files = {
   'index.js': await bundleRecording('entries/index.ts'),
   'webgl.js': await bundleRecording('entries/webgl.ts'),
   'webgpu.js': await bundleRecording('entries/webgpu.ts'),
   'framescope.js': await bundleRecording('entries/script.ts', 'iife'),
   'noop.js': await bundle('entries/noop.ts'),
-  'capture.js': await bundle('capture/index.ts'),
+  'capture.js': captureChunk,
 };
 rmSync(out, { recursive: true, force: true });
 mkdirSync(out, { recursive: true });

@@ -40,6 +40,9 @@ const SCALARS: Record<number, number> = {
   [Base.Double]: 8 | Scalar.Double,
 };
 
+/** By table, the field from which on a page has nothing to say. Leaving them out makes its script smaller. */
+const FIRST_UNSENT: Record<string, string> = { PassTier: 'switches' };
+
 interface Field {
   name: string;
   id: number;
@@ -151,7 +154,9 @@ function declare(schema: Schema): string[] {
   };
 
   const declareObject = (index: number) => {
-    const { name, fields, structBytes } = objects[index];
+    const { name, structBytes } = objects[index];
+    const unsent = objects[index].fields.findIndex((field) => field.name === FIRST_UNSENT[name]);
+    const fields = objects[index].fields.slice(0, unsent < 0 ? undefined : unsent);
     if (declared.has(index)) return objects[index];
     declared.add(index);
     const packedBytes = fields.reduce((sum, { base }) => sum + (SCALARS[base] & Scalar.SizeMask), 0);

@@ -6,6 +6,7 @@ import { countPass, type Primitives } from './counts';
 import { DrawList, type DrawListener } from './draw-list';
 import {
   MarkKind,
+  OpsFlags,
   Pacing,
   SpanKind,
   Sync,
@@ -187,6 +188,8 @@ export function openContext(recording: Recording, adapter: Adapter, options: Opt
     },
     pass(pass) {
       context.work();
+      if (!pass.draws?.opensWithQuad())
+        for (const attachment of pass.attachments) attachment.flags! &= ~OpsFlags.OpaqueQuad;
       context.passCount = passes.push({
         ...pass,
         flags: pass.flags ?? 0,

@@ -1,5 +1,5 @@
 // The draws of one pass or bundle, as rows of numbers: the draw path does no more than append here.
-import type { NameId, TargetId } from './facts';
+import { DrawKind, Mode, type NameId, type TargetId } from './facts';
 
 /** A row's words. */
 export const enum Row {
@@ -74,6 +74,20 @@ export class DrawList {
       );
     }
     this.reads = 0;
+  }
+
+  /** Whether its first draw makes one or two triangles. */
+  opensWithQuad(): boolean {
+    const { words, length } = this;
+    let at = 0;
+    while (at < length && words[at] === DrawKind.Clear) at += Row.Size;
+    const mode = (words[at] >> 8) & 255;
+    return (
+      at < length &&
+      mode >= Mode.Triangles &&
+      words[at + Row.Instances] === 1 &&
+      [3, mode > Mode.Triangles ? 4 : 6].includes(words[at + Row.Vertices])
+    );
   }
 
   clear(): void {

@@ -34,6 +34,22 @@ export const enum Slot {
   DepthStencil,
   Storage,
 }
+export const enum LoadOp {
+  Load = 1,
+  Clear,
+  Discard,
+}
+export const enum StoreOp {
+  Store = 1,
+  Discard,
+}
+export const enum OpsFlags {
+  Overwritten = 1,
+  /** An adapter sets it if the first draw is opaque. The core takes it back unless that is a quad. */
+  OpaqueQuad = 2,
+  Shared = 8,
+  Resolved = 16,
+}
 export const enum DrawKind {
   Draw,
   Clear,
@@ -190,6 +206,11 @@ export interface Attachment {
   layer: number;
   level: number;
   slot: number;
+  /** What a tile GPU moves for it. Each is unknown if absent, and `bytes` then follows from the target. */
+  load?: LoadOp;
+  store?: StoreOp;
+  flags?: number;
+  bytes?: number;
 }
 
 /** A finished pass, as an adapter hands it over. */

@@ -53,6 +53,7 @@ export function follow(gl: WebGL2RenderingContext, late: boolean, mayProbe: () =
     tallies: new Float64Array(Tally.Count),
     waiting: [] as unknown,
     stale: 0,
+    given: { co: [], de: [true], st: [255] } as unknown,
   } as State;
   const { on, hook } = state;
   const timer = createTimer(state);
@@ -217,6 +218,7 @@ export function follow(gl: WebGL2RenderingContext, late: boolean, mayProbe: () =
     endFrame() {
       submitted = false;
       passes.endFrame();
+      resources.presented();
       state.screen();
       timer.endFrame();
       wasAnnounced = state.announced;

@@ -30,7 +30,7 @@ const COUNTED: [RegExp, Tally][] = [
   [/^bindSampler/, Tally.SamplerBinds],
   [/^vertexAttribI?P|ableVertex/, Tally.AttributeSetups],
   [
-    /^(enable|disable|blend|colorM|cull|front|depth|stencil|scissor|polygon|line|sampleC|clip|provok)/,
+    /^(enable|disable|blend|cull|front|depth|stencil|polygon|line|sampleC|clip|provok)/,
     Tally.FixedFunctionChanges,
   ],
 ];
@@ -158,6 +158,7 @@ export function followDraws(state: State, { render, begun }: Passes): () => void
     const { draws } = state;
     if (!draws) return;
     if (program && !(program.nameId && program.spell === spell)) inspectProgram();
+    state.traffic?.draw(program?.sources[1]);
     let reads = nothing;
     if (program?.samplers) {
       for (const { target, size, units } of program.samplers) {
@@ -239,7 +240,10 @@ export function followDraws(state: State, { render, begun }: Passes): () => void
 
   on(
     /^clear($|Buffer)/,
-    () => state.draws?.add(DrawKind.Clear, 0, 0, 0, 0),
+    (values, call) => {
+      state.draws?.add(DrawKind.Clear, 0, 0, 0, 0);
+      state.traffic?.clear(values, call);
+    },
     () => {
       state.announced = true;
       if (state.stale & Stale.Pass) render();

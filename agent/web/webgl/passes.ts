@@ -7,14 +7,11 @@ import { PassFlags, PassKind, Slot, Tally, type Pass } from '../core/facts';
 import { GL } from './constants';
 import { Stale, type Followed, type State } from './state';
 import type { Timer } from './timer';
+import { followTraffic, invalidate, type Output } from './traffic';
 import { holdErrors, Kind, type Attached, type Resource } from './tracked';
 
 const DEPTH_AND_STENCIL = GL.DEPTH_BUFFER_BIT | GL.STENCIL_BUFFER_BIT;
 const ALL_BUFFERS = GL.COLOR_BUFFER_BIT | DEPTH_AND_STENCIL;
-
-interface Output extends Attached {
-  slot: number;
-}
 
 interface OpenPass {
   pass: Pass;
@@ -30,6 +27,8 @@ export interface Passes {
   /** Begins a copy or a mipmap generation. With no `from`, it reads the read framebuffer. */
   transfer(kind: PassKind, to: Resource, from?: Resource, level?: number, layer?: number): void;
   end(): void;
+  /** The page reads the read framebuffer's pixels. */
+  readBack(): void;
   /** The frame has a pass, open or ended. */
   begun(): boolean;
   endFrame(): void;
@@ -37,6 +36,7 @@ export interface Passes {
 
 export function followPasses(state: State, timer: Timer): Passes {
   const { raw, isWebgl2, on } = state;
+  const beginTraffic = followTraffic(state);
   let open: OpenPass | undefined;
   /** The frame's last pass, mipmaps aside. More work to the same place resumes it. */
   let last: OpenPass | undefined;
@@ -111,18 +111,19 @@ export function followPasses(state: State, timer: Timer): Passes {
               : !slot);
     return attached.flatMap((each, slot) =>
       each && !each.resource.deleted && isUsed(slot)
-        ? { ...each, slot: joined && slot === Slot.Depth ? Slot.DepthStencil : slot }
+        ? { ...(each as Output), slot: joined && slot === Slot.Depth ? Slot.DepthStencil : slot }
         : [],
     );
   };
 
-  const sourcesOf = (mask: number): Resource[] =>
+  const sourcesOf = (mask: number): Followed[] =>
     outputsOf(isWebgl2 ? GL.READ_FRAMEBUFFER : GL.FRAMEBUFFER, mask).map(({ resource }) => resource);
 
   const end = (): void => {
     if (!open) return;
     const { pass, written } = open;
-    open = state.draws = undefined;
+    state.traffic?.end();
+    open = state.draws = state.traffic = undefined;
     state.stale = Stale.All;
     pass.end = turnedAt || performance.now();
     turnedAt = 0;
@@ -163,6 +164,8 @@ export function followPasses(state: State, timer: Timer): Passes {
         draws: (state.draws = kind ? undefined : context.drawList()),
       };
       open = { pass, written, framebuffer, key };
+      if (!kind) state.traffic = beginTraffic(attachments, outputs);
+      for (const resource of written) resource.invalid = {};
       if (kind !== PassKind.Mipmaps) last = open;
       state.stale = Stale.All;
       state.observer?.passBegins(pass, written, read);
@@ -214,10 +217,14 @@ export function followPasses(state: State, timer: Timer): Passes {
     if (framebuffer === open?.framebuffer) turn();
   });
 
-  on(/^invalidate/, undefined, ([target]) => framebufferAt(target) === open?.framebuffer && end());
+  on(/^invalidate/, undefined, ([target, ...rest]) => {
+    for (const output of outputsOf(target, ALL_BUFFERS)) invalidate(output, rest);
+    if (framebufferAt(target) === open?.framebuffer) end();
+  });
 
   // A page that has resized its canvas sets its viewport again.
-  on(/^viewport/, () => {
+  on(/^viewport/, (values) => {
+    state.given.vi = values;
     state.tallies[Tally.FixedFunctionChanges]++;
     state.announced = true;
     if (open?.written[0]?.kind === Kind.Screen) state.screen();
@@ -245,10 +252,17 @@ export function followPasses(state: State, timer: Timer): Passes {
       if (!records()) return;
       const depth = /^DEPTH/.test(resource.format);
       const slot = resource.kind === Kind.Buffer ? Slot.Storage : depth ? Slot.Depth : 0;
-      begin(kind, [{ resource, level, layer, slot }], from ? [from] : sourcesOf(GL.COLOR_BUFFER_BIT));
+      begin(
+        kind,
+        [{ resource: resource as Followed, level, layer, slot }],
+        from ? [from] : sourcesOf(GL.COLOR_BUFFER_BIT),
+      );
     },
 
     end,
+    readBack() {
+      for (const resource of sourcesOf(GL.COLOR_BUFFER_BIT)) resource.shared = true;
+    },
     begun: () => !!last,
     endFrame() {
       last = undefined;

@@ -24,6 +24,8 @@ export interface Resources {
   start(): void;
   /** The context is lost, and all that it held. */
   lose(): void;
+  /** The browser clears the drawing buffer once it has shown it, unless it was asked not to. */
+  presented(): void;
 }
 
 export function followResources(state: State): Resources {
@@ -112,6 +114,7 @@ export function followResources(state: State): Resources {
       nameId: 0,
       attached: [],
       lane: {},
+      invalid: {},
       alone: undefined,
     };
     records.set(object, resource);
@@ -138,6 +141,10 @@ export function followResources(state: State): Resources {
 
   const screen = create(gl, Kind.Screen, false);
   screen.samples = attributes?.antialias ? 0 : 1;
+  // The page can copy from its canvas at any time.
+  screen.shared = true;
+  const presented = (): unknown => (screen.invalid = [+!attributes?.preserveDrawingBuffer]);
+  presented();
 
   state.resource = (object, kind) => records.get(object) ?? create(object, kind, true);
 
@@ -191,6 +198,7 @@ export function followResources(state: State): Resources {
 
   return {
     define,
+    presented,
     start: tellMissed,
     lose: () => stored.forEach(remove),
     name(object, label, lane) {

@@ -2,7 +2,8 @@
 import type { Context } from '../core/adapter';
 import type { DrawList } from '../core/draw-list';
 import type { TargetId } from '../core/facts';
-import type { Hooks } from './hooks';
+import type { Hooks, Values } from './hooks';
+import type { Traffic } from './traffic';
 import type { Kind, Resource, Tracked } from './tracked';
 
 /** What the next draw must catch up with. */
@@ -31,6 +32,10 @@ export interface Sampler {
 /** A resource, with what only recording needs. */
 export interface Followed extends Resource {
   immutable?: boolean;
+  /** The planes of each level and layer that the page has given up, until something writes it. */
+  invalid: Record<number, number>;
+  /** It is read where no pass shows it. */
+  shared?: boolean;
   /** The last target of the lane, which it may share. */
   lane: { id?: TargetId };
   replaces?: TargetId;
@@ -59,6 +64,12 @@ export interface State extends Tracked, Hooks {
   blockedAt: number;
   /** The open render pass's draws. */
   draws: DrawList | undefined;
+  traffic?: Traffic;
+  /**
+   * The latest arguments of `colorMask`, `depthMask`, `stencilMask`, `scissor` and `viewport`. Asking GL
+   * for them would wait for the GPU process.
+   */
+  readonly given: { co: Values; de: Values; st: Values; sc?: Values; vi?: Values };
   /** Until one has a name, draws need not look up their vertex arrays. */
   hasNamedArrays: boolean;
   /** This frame has a clear or a viewport, which shows it without any wrapper on draws. */
@@ -69,6 +80,7 @@ export interface State extends Tracked, Hooks {
   readonly waiting: (() => void)[];
 
   resource(object: object, kind: Kind): Followed;
+  screen(): Followed;
   /** What is bound to a target such as TEXTURE_2D, if it is of this kind. It raises no error. */
   bound(target: number, kind: Kind): Followed | undefined;
   /** Ends the open pass; given a resource, only if the pass writes it or through it. */

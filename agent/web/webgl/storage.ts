@@ -69,7 +69,9 @@ export function followStorage(state: State, { define }: Resources, passes: Passe
   const endPassOn: Step = ([target]) => {
     const resource =
       bound(target, target === GL.RENDERBUFFER ? Kind.Renderbuffer : Kind.Texture) ?? textureAt(target);
-    if (resource) state.endPass(resource);
+    if (!resource) return;
+    state.endPass(resource);
+    resource.invalid = {};
   };
 
   const upload: Step = (values, call) => {
@@ -174,6 +176,7 @@ export function followStorage(state: State, { define }: Resources, passes: Passe
   on(
     /^(readPixels|getBufferSub)/,
     ([, , width, height, format, type, into], call) => {
+      if (/^r/.test(call)) passes.readBack();
       // A read into a pixel buffer counts when the page fetches that buffer.
       if (typeof into === 'number') return;
       state.context?.waited(SpanKind.Readback, call, state.blockedAt);

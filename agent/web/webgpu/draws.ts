@@ -38,6 +38,8 @@ export interface Run {
   /** Storage that its draws can write. */
   writes: Set<Attachment>;
   readsUnknown: boolean;
+  /** Its first draw replaces what it covers, with no viewport or scissor set. Undefined until that is known. */
+  opaque: boolean | undefined;
   pipeline: Known | undefined;
   /** By `Binding`, those that read or write a target. */
   bound: (Uses | undefined)[];
@@ -60,6 +62,7 @@ export const newRun = (device: Device, draws: DrawList, naming: Run['naming'], g
   counts: [0, 0, 0, 0, 0, 0, 0, 0, 0],
   writes: new Set(),
   readsUnknown: false,
+  opaque: undefined,
   pipeline: undefined,
   bound: [],
   stale: false,
@@ -92,6 +95,7 @@ function link(run: Run, indexed: number): void {
   const { bound, pipeline } = run;
   const mask = (pipeline?.mask ?? 0) | (indexed << Binding.Index);
   let reads = NOTHING;
+  run.opaque ??= !!pipeline?.opaque;
   for (let place = 0; place < bound.length; place++) {
     const uses = bound[place];
     if (!uses || !((mask >> place) & 1 || uses.pipeline === pipeline)) continue;
@@ -152,6 +156,11 @@ export function foldGroups(run: Run): readonly NameId[] {
 
 const changeFixedFunction = (run: Run): unknown => run.counts[Count.FixedFunction]++;
 
+function narrow(run: Run): void {
+  changeFixedFunction(run);
+  run.opaque ??= false;
+}
+
 /** By method. The browser has accepted the arguments' types, but not yet their values. */
 // eslint-disable-next-line @typescript-eslint/no-explicit-any -- each method has its own arguments
 const STEPS: Record<string, (run: Run, first?: any, second?: any, third?: any) => unknown> = {
@@ -182,8 +191,8 @@ const STEPS: Record<string, (run: Run, first?: any, second?: any, third?: any) =
     run.counts[Count.Buffers]++;
   },
   setImmediates: (run) => run.counts[Count.Uniforms]++,
-  setViewport: changeFixedFunction,
-  setScissorRect: changeFixedFunction,
+  setViewport: narrow,
+  setScissorRect: narrow,
   setBlendConstant: changeFixedFunction,
   setStencilReference: changeFixedFunction,
   draw: (run, vertices, instances) => add(run, DrawKind.Draw, 0, vertices, instances),
@@ -286,6 +295,7 @@ export function followDraws(follow: Follow, patches: Patches): void {
         const record = learn(run.device, bundle);
         const played = (record.run ??= play(record));
         run.draws.append(played.draws);
+        run.opaque ??= false;
         played.counts.forEach((count, at) => (run.counts[at] += count));
         played.writes.forEach((write) => run.writes.add(write));
         run.readsUnknown ||= played.readsUnknown;

@@ -51,6 +51,8 @@ export interface Known<Subject = any> extends Made {
   ordinal?: number;
   mode?: number;
   mask?: number;
+  /** A pipeline's draws replace the colour that they cover. */
+  opaque?: boolean;
   /** A shader module's writable declarations, without their spaces. */
   writable?: string[];
   /** Of a pass encoder or a bundle. */

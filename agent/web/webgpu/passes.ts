@@ -2,10 +2,13 @@
 import { guarded } from '../core/console';
 import {
   DrawKind,
+  LoadOp,
+  OpsFlags,
   PassFlags,
   PassKind,
   Reading,
   Slot,
+  StoreOp,
   Tally,
   type Attachment,
   type NameId,
@@ -16,7 +19,7 @@ import {
 import { amend, keep } from './descriptors';
 import { foldGroups, forgetLast, newRun } from './draws';
 import { quietly, recordOf, remember, type Follow, type Known } from './objects';
-import { attachmentOf, targetOf } from './resources';
+import { attachmentOf, resourceOf, targetOf } from './resources';
 
 export interface EncodedPass {
   pass: Pass;
@@ -130,16 +133,28 @@ export function followPasses(follow: Follow): void {
       const { pass } = encoded;
       const context = device.context!;
       let clears = false;
+      /** Depth with stencil is loaded or stored if either is. */
+      const attach = (view: object, slot: number, ops: unknown[], slice?: number, flags = 0): void => {
+        const { by, memory } = resourceOf(device, view);
+        // A view that is older than the agent stands for itself, and the page can copy from its canvas.
+        if (!by || memory?.shape) flags |= OpsFlags.Shared;
+        clears ||= ops.includes('clear');
+        write({
+          ...attachmentOf(device, view, slot, slice),
+          load: ops.includes('load') ? LoadOp.Load : ops.includes('clear') ? LoadOp.Clear : LoadOp.Discard,
+          store: ops.includes('store') ? StoreOp.Store : StoreOp.Discard,
+          flags,
+        });
+      };
       (descriptor?.colorAttachments as GPURenderPassColorAttachment[] | undefined)?.forEach(
         (colour, slot) => {
           if (!colour) return;
           // The resolved picture comes first: it is the one that is read later, and that names the pass.
           if (colour.resolveTarget) {
-            write(attachmentOf(device, colour.resolveTarget, slot));
+            attach(colour.resolveTarget, slot, ['store'], undefined, OpsFlags.Resolved);
             encoded.resolves++;
           }
-          write(attachmentOf(device, colour.view, slot, colour.depthSlice));
-          clears ||= colour.loadOp === 'clear';
+          attach(colour.view, slot, [colour.loadOp, colour.storeOp], colour.depthSlice);
         },
       );
       const depth = descriptor?.depthStencilAttachment;
@@ -147,9 +162,9 @@ export function followPasses(follow: Follow): void {
         // An aspect has a load operation exactly if it exists and is not read-only.
         const { view, depthLoadOp, stencilLoadOp } = depth;
         const slot = stencilLoadOp ? (depthLoadOp ? Slot.DepthStencil : Slot.Stencil) : Slot.Depth;
-        if (depthLoadOp || stencilLoadOp) write(attachmentOf(device, view, slot));
+        if (depthLoadOp || stencilLoadOp)
+          attach(view, slot, [depthLoadOp, stencilLoadOp, depth.depthStoreOp, depth.stencilStoreOp]);
         if (depth.depthReadOnly || depth.stencilReadOnly) begun.read(view);
-        clears ||= depthLoadOp === 'clear' || stencilLoadOp === 'clear';
       }
       if (clears) begun.clear();
       const run = (record.run = newRun(device, pass.draws!, context, pass.groups));
@@ -160,6 +175,8 @@ export function followPasses(follow: Follow): void {
         pass.label ||= context.name(passEncoder.label);
         pass.groups = foldGroups(run);
         if (run.readsUnknown) pass.flags = PassFlags.ReadsUnknown;
+        // With a depth buffer or several colours, a draw may leave texels as they were.
+        if (run.opaque && pass.attachments.length === 1) pass.attachments[0].flags! |= OpsFlags.OpaqueQuad;
         run.writes.forEach(write);
       };
       begun.commit();

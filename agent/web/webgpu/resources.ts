@@ -179,6 +179,8 @@ export function programOf(record: Known): NameId {
     (stage) => JSON.stringify([stage.entryPoint, stage.constants]) + recordOf(stage.module)?.descriptor?.code,
   );
   if (descriptor) context.program(name, sources.join());
+  const target = descriptor?.fragment?.targets?.[0];
+  record.opaque = !!target && !target.blend && (target.writeMask ?? 15) === 15 && !/discard/.test(sources[1]);
   return (record.program = name);
 }
 

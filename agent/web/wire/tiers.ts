@@ -205,7 +205,7 @@ export function tierWriter(definitions: Definitions, clock: Clock): TierWriter {
         passReads,
         groups.length,
         groups.map(useName),
-        [],
+        attachments,
       ];
     }),
     spans: columns(wire.Spans, facts.spans, (fact) => [
