@@ -4,6 +4,7 @@
 #include <memory>
 #include <system_error>
 
+#include "cli/android/app_recorder.h"
 #include "cli/checkout.h"
 #include "cli/host.h"
 #include "cli/json_fields.h"
@@ -15,6 +16,7 @@ namespace framescope::cli {
 namespace {
 
 constexpr std::int64_t kMostRepeats = 1000;
+constexpr const char* kRunUsage = "[OPTIONS] -- PROGRAM [ARGS...]";
 constexpr unsigned kUnauthorized = 401;
 constexpr unsigned kForbidden = 403;
 
@@ -95,12 +97,14 @@ std::string recorded_json(const Recorded& recorded, std::int64_t repeat, const A
          ",\"captures\":" + json_array(captures) + ",\"repeat\":" + std::to_string(repeat) + "}";
 }
 
-int run(const Shared& shared, RunOptions& options) {
+int run(const Shared& shared, RunOptions& options, const android::Target& target) {
   if (options.environment.contains("FRAMESCOPE_CAPTURES") && !options.capture_frames.empty()) {
     throw std::invalid_argument("--capture-frame cannot be given with --no-captures");
   }
   label_from_checkout(options.environment);
+  std::optional<android::App> app = android::find_app(target, options);
   Connection connection(shared.location);
+  if (app) android::require_server(connection);
   clear_id_file(options.id_file);
   check_token(connection, options);
   const Signals signals(Signals::kForProgram);
@@ -114,12 +118,13 @@ int run(const Shared& shared, RunOptions& options) {
   for (std::int64_t repeat = 1; repeat <= repeats; ++repeat) {
     const std::string which = "run " + std::to_string(repeat) + " of " + std::to_string(repeats);
     if (repeats > 1) tell(which);
-    const Outcome outcome = record(connection, options, launch, signals);
+    const Outcome outcome = app ? android::record_app(*app, connection, options, signals)
+                                : record(connection, options, launch, signals);
     for (const Recorded& recorded : outcome.recordings) {
       objects.push_back(recorded_json(recorded, repeat, connection.endpoint().address));
       stored = stored || recorded.stored;
     }
-    if (outcome.recordings.empty()) {
+    if (outcome.recordings.empty() && !app) {
       tell("nothing was recorded: " + options.command.front() + why_nothing_was_recorded());
     }
     status = outcome.status;
@@ -203,15 +208,24 @@ std::vector<Flag> run_flags(RunOptions& run) {
 
 Command run_command() {
   const auto options = std::make_shared<RunOptions>();
+  const auto target = std::make_shared<android::Target>();
+  std::vector<Flag> flags = run_flags(*options);
+  for (Flag& flag : android::target_flags(*target)) flags.push_back(std::move(flag));
   return {"run",
-          "Record a program",
-          "[OPTIONS] -- PROGRAM [ARGS...]",
-          1,
+          "Record a program, or an Android app",
+          kRunUsage,
+          0,
           kAnyNumber,
-          run_flags(*options),
-          [options](const Shared& shared, const Words& command) {
+          std::move(flags),
+          [options, target](const Shared& shared, const Words& command) {
             options->command = command;
-            return run(shared, *options);
+            if (target->package)
+              options->command.insert(options->command.begin(), *target->package);
+            if (options->command.empty()) {
+              throw std::invalid_argument(std::string("usage: framescope run ") + kRunUsage +
+                                          ", or: framescope run --android PACKAGE [OPTIONS]");
+            }
+            return run(shared, *options, *target);
           }};
 }
 
