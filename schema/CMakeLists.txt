@@ -20,6 +20,9 @@ add_custom_target(framescope_schema_headers DEPENDS ${headers} ${capture_header}
 framescope_library(framescope_schema)
 target_include_directories(framescope_schema SYSTEM INTERFACE ${generated})
 add_dependencies(framescope_schema framescope_schema_headers)
+if(FRAMESCOPE_SELF_CONTAINED)
+  return()
+endif()
 
 # Verification and JSON of captures, which storage and analysis both need. The agent does not link it.
 find_package(Boost 1.81 REQUIRED COMPONENTS json)

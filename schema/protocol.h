@@ -11,6 +11,8 @@ namespace framescope::wire {
 inline constexpr std::uint32_t kProtocolVersion = 1;
 inline constexpr const char* kIngestPath = "/api/v1/ingest";
 inline constexpr std::uint16_t kDefaultPort = 7411;
+/// Where a device that cannot dial out listens for a relay.
+inline constexpr std::uint16_t kDefaultDevicePort = 7412;
 
 inline constexpr std::size_t kMaxMessageBytes = 16U << 20;
 inline constexpr std::size_t kMaxHelloBytes = 64U << 10;
