@@ -95,6 +95,10 @@ add_custom_command(OUTPUT ${printed}
 add_custom_target(framescope_manual_files ALL DEPENDS ${printed})
 set(made ${CMAKE_CURRENT_BINARY_DIR})
 install(FILES ${made}/framescope.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+if(TARGET framescope_demo)
+  file(CREATE_LINK framescope.1.gz ${made}/framescope-demo.1.gz SYMBOLIC)
+  install(FILES ${made}/framescope-demo.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()
 install(FILES ${made}/framescope.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
   RENAME framescope)
 install(FILES ${made}/framescope.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)

@@ -3,6 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+deploy/install-missing.sh dpkg-dev file
 deploy/setup.sh
 cpack --config build/CPackConfig.cmake >&2
 rm -r build/packages/_CPack_Packages

@@ -14,7 +14,7 @@ install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND [[${Python3_EXE
 set(bundled ${private}/bundled)
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH $ORIGIN/${framescope_libraries_from_program}/bundled
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
-set_property(TARGET ${programs} APPEND PROPERTY LINK_OPTIONS LINKER:--disable-new-dtags)
+set_property(TARGET ${programs} APPEND PROPERTY LINK_OPTIONS LINKER:--disable-new-dtags,-z,now)
 install(CODE "
   file(GET_RUNTIME_DEPENDENCIES RESOLVED_DEPENDENCIES_VAR found
     EXECUTABLES [[$<TARGET_FILE:framescope>]] [[$<TARGET_FILE:framescope_demo>]]
@@ -68,8 +68,6 @@ agent with its headers. Its systemd service is off until it is enabled.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS adduser)
 # These are loaded when needed: by the demo, the stack sampler and `doctor`.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
@@ -78,4 +76,6 @@ set(CPACK_DEBIAN_PACKAGE_SUGGESTS "adb, git, nginx")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA conffiles postinst postrm prerm triggers)
 list(TRANSFORM CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA PREPEND ${here}/debian/)
+file(GENERATE OUTPUT shlibs CONTENT "libframescope ${soversion} framescope (>= ${PROJECT_VERSION})\n")
+list(APPEND CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${made}/shlibs)
 include(CPack)
