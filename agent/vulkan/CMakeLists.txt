@@ -8,7 +8,9 @@ set(vulkan_headers ${FRAMESCOPE_VULKAN_HEADERS})
 if(CMAKE_CROSSCOMPILING)
   # Beside them may be this machine's C library.
   set(vulkan_headers ${CMAKE_CURRENT_BINARY_DIR}/headers)
-  file(GLOB folders ${FRAMESCOPE_VULKAN_HEADERS}/vulkan ${FRAMESCOPE_VULKAN_HEADERS}/vk_video)
+  find_path(FRAMESCOPE_SPIRV_HEADERS spirv_cross/spirv.h PATH_SUFFIXES include PATHS ${sdks} REQUIRED)
+  file(GLOB folders ${FRAMESCOPE_VULKAN_HEADERS}/vulkan ${FRAMESCOPE_VULKAN_HEADERS}/vk_video
+    ${FRAMESCOPE_SPIRV_HEADERS}/spirv_cross)
   file(COPY ${folders} DESTINATION ${vulkan_headers} FOLLOW_SYMLINK_CHAIN)
 endif()
 
