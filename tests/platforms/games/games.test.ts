@@ -59,7 +59,8 @@ describe.each([
       file,
     ]);
     const traced = stdout.split(/^\d+ \w+SwapBuffers\(/m).map((calls) => calls.match(DRAW)?.length ?? 0);
-    expect(frames.map(({ totals }) => totals.draws)).toEqual(traced.slice(0, last));
+    // The trace of the first frame also has the draws with which the agent tests the driver's timers.
+    expect(frames.slice(1).map(({ totals }) => totals.draws)).toEqual(traced.slice(1, last));
     expect(frames.at(-1).totals.draws).toBeGreaterThan(2);
     expect(frames.at(-1).gpu_ms.now).toBeGreaterThan(0);
   });
