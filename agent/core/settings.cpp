@@ -22,6 +22,11 @@ bool complain(const char* name, std::string_view value, const char* wanted) {
   return false;
 }
 
+/// For a setting that may be absent.
+bool complain(const char* name, const char* value, const char* wanted) {
+  return complain(name, bounded_text(value), wanted);
+}
+
 /// Leaves a number that is already set, or has no setting, as it is.
 template <class Number>
 bool read_number(const char* name, Number& number, const char* wanted) {
@@ -72,7 +77,7 @@ bool read_sample_rate(std::uint32_t& hz) {
   if (!read_number(kName, hz, kWanted)) return false;
   if (hz == 0 || (hz >= 10 && hz <= 5000)) return true;
   return given ? complain("sample_hz", "", kWanted)
-               : complain(kName, bounded_text(platform::setting(kName)), kWanted);
+               : complain(kName, platform::setting(kName), kWanted);
 }
 
 // Not every standard library has from_chars for a double.

@@ -31,7 +31,7 @@ void flood(framescope_recording* recording, framescope_context* context, std::si
     draw.vertices = random;
     draw.instances = random * random;
     if (index % 8 == 0) {
-      std::array<char, 48> name{};
+      std::array<char, 64> name{};
       std::snprintf(name.data(), name.size(), "A name that is never used again, %zu", index);
       draw.label = framescope_name(recording, name.data());
       const framescope_target_info target{};

@@ -17,7 +17,7 @@ constexpr std::int64_t kDeliveryPatience = 30 * kSecond;
 
 /// The port's stream, but that it ends the connection at these counts of bytes sent.
 struct CutStream {
-  static constexpr std::array<std::size_t, 2> kCuts = {3'000, 40'000};
+  static constexpr std::array<std::size_t, 2> kCuts = {3'000, 20'000};
 
   static CutStream& of(void* user) { return *static_cast<CutStream*>(user); }
 
@@ -112,8 +112,9 @@ Delivery check_delivery(const framescope_port& port, const framescope_options& o
                    counter.held.load()),
             captured};
   }
-  return {ok("%s is stored, all %u frames of it, across %u cuts of the connection.", id.data(),
-             frames, cut.cuts),
+  constexpr std::array<const char*, 3> kHowOften = {"not at all", "once", "twice"};
+  return {ok("%s is stored, all %u frames of it. The connection was cut %s.", id.data(), frames,
+             kHowOften[cut.cuts]),
           captured};
 }
 

@@ -119,7 +119,8 @@ Scene::Scene(const framescope_port& port, framescope_recording* recording)
       stream_(framescope_stream_open(recording, "Display", "software", "The CPU")),
       sprite_(make_target(FRAMESCOPE_TARGET_TEXTURE, "Ball", kSprite)),
       colour_(make_target(FRAMESCOPE_TARGET_TEXTURE, "Colour", kColour)),
-      screen_(make_target(FRAMESCOPE_TARGET_SCREEN, "Screen", kScreen)) {
+      screen_(make_target(FRAMESCOPE_TARGET_SCREEN, "Screen", kScreen)),
+      salt_(static_cast<unsigned>(now(port) / 1000 % 1'000'000)) {
   framescope_thread_name(recording, "Render");
   fill(kSprite, [](unsigned x, unsigned y) {
     const unsigned across = 2 * x + 1 - kSpriteSide;
@@ -173,15 +174,18 @@ void Scene::report_quad(const char* label, const char* program, framescope_targe
 
 void Scene::draw_sprites() {
   const framescope_pass_id pass = begin_pass("Sprites", colour_);
-  fill(kColour, [](unsigned, unsigned) { return bgra(20, 40, 110); });
+  const unsigned red = 10 + salt_ / 10'000 % 20;
+  fill(kColour, [&](unsigned, unsigned) { return bgra(red, 40, 110); });
+  const std::array<double, 4> cleared = {red / 255.0, 40 / 255.0, 110 / 255.0, 1};
+  framescope_capture_cleared(context_, 0, FRAMESCOPE_ASPECT_COLOR, cleared.data(), cleared.size());
   framescope_draw_info clear{};
   clear.kind = FRAMESCOPE_CLEAR;
   framescope_draw(context_, &clear);
   give_picture(context_, kColour, FRAMESCOPE_AFTER_DRAW);
 
   for (unsigned sprite = 0; sprite < kSprites; ++sprite) {
-    const Quad quad{{bounce(frame_ * 2 + sprite * 50, kColour.width - kSpriteSide),
-                     bounce(frame_ + sprite * 70, kColour.height - kSpriteSide)},
+    const Quad quad{{bounce(salt_ + frame_ * 2 + sprite * 50, kColour.width - kSpriteSide),
+                     bounce(salt_ / 400 + frame_ + sprite * 70, kColour.height - kSpriteSide)},
                     {kSpriteSide, kSpriteSide}};
     for (unsigned y = 0; y < kSpriteSide; ++y) {
       for (unsigned x = 0; x < kSpriteSide; ++x) {

@@ -38,6 +38,8 @@ class Scene {
   framescope_target_id screen_;
   std::int64_t pass_began_ = 0;
   unsigned frame_ = 0;
+  /// Differs between runs. The server is never sent a picture that it has from an earlier one.
+  unsigned salt_;
 };
 
 }  // namespace framescope::conformance

@@ -159,7 +159,7 @@ class StreamCheck {
   Fault offer(std::span<const std::uint8_t>& unsent) {
     if (unsent.empty()) return {};
     const std::ptrdiff_t count = stream_.send(stream_.user, unsent.data(), unsent.size());
-    if (count < 0) return spoilt("send returned -1 (with no room it must return 0)");
+    if (count < 0) return spoilt("the other end hung up, or send gave -1 and not 0 for no room");
     if (static_cast<std::size_t>(count) > unsent.size())
       return spoilt("send took more than it was offered");
     unsent = unsent.subspan(static_cast<std::size_t>(count));
@@ -202,7 +202,8 @@ Outcome check_stream(const framescope_port& port, const framescope_options& opti
   if (!fault) fault = check.await_end();
   link->close();
   return fault.value_or(
-      ok("never waits, opens again, and tells of its end; %zu bytes came back unchanged, with %u "
+      ok("opens again, and receive never waits and tells of the end; %zu bytes came back "
+         "unchanged, with %u "
          "sends taken in part.",
          kPings * kMostControlBytes, check.partial_sends()));
 }

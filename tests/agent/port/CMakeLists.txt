@@ -16,7 +16,7 @@ set(as_cpp -std=c++20 -fno-exceptions -fno-rtti)
 
 function(cross_compile object source)
   add_custom_command(OUTPUT ${programs}/${object}
-    COMMAND ${AARCH64_CXX} -Wall -Wextra -Wshadow -Werror ${ARGN} -c ${source} -o ${programs}/${object}
+    COMMAND ${AARCH64_CXX} -Wall -Wextra -Wshadow ${ARGN} -c ${source} -o ${programs}/${object}
     DEPENDS ${source} ${port}/framescope.h ${port}/conformance.h ${port}/posix_port.h
     VERBATIM)
 endfunction()

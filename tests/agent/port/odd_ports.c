@@ -93,6 +93,8 @@ static int is(const char* oddity) {
 framescope_port odd_port(const char* host, unsigned number, int listens) {
   framescope_port port = sound = posix_port(host, number, listens);
   port.allocator.allocate = allocate;
+  if (getenv("MEMORY_MIB") != NULL)
+    port.memory_bytes = strtoul(getenv("MEMORY_MIB"), NULL, 10) << 20;
   if (is("trickles")) {
     port.stream.send = send_trickle;
     port.stream.receive = receive_trickle;
