@@ -11,8 +11,8 @@ endif()
 
 framescope_library(framescope_storage
   acceptances.cpp access.cpp archive.cpp backup.cpp blobs.cpp capture_file.cpp capture_file_png.cpp
-  captures.cpp catalog.cpp curation.cpp database.cpp deletion.cpp digests.cpp lock.cpp
-  migrations.cpp pages.cpp policy.cpp search.cpp segments.cpp sides.cpp temporary_file.cpp
+  captures.cpp catalog.cpp cost_maps.cpp curation.cpp database.cpp deletion.cpp digests.cpp
+  lock.cpp migrations.cpp pages.cpp policy.cpp search.cpp segments.cpp sides.cpp temporary_file.cpp
   timeline.cpp upgrade.cpp usage.cpp webhooks.cpp writer.cpp)
 target_link_libraries(framescope_storage
   PUBLIC framescope_checked_capture framescope_files Threads::Threads

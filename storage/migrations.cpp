@@ -164,6 +164,19 @@ CREATE TABLE budgets (
 ) WITHOUT ROWID;
 )sql",
 #include "storage/migration_to_v3.inc"
+    ,
+    R"sql(
+CREATE TABLE cost_maps (
+  key INTEGER PRIMARY KEY AUTOINCREMENT,
+  capture INTEGER NOT NULL REFERENCES captures ON DELETE CASCADE,
+  step INTEGER NOT NULL,
+  author TEXT NOT NULL,
+  author_name TEXT NOT NULL,
+  unix_ns INTEGER NOT NULL,
+  map BLOB NOT NULL
+);
+CREATE INDEX cost_maps_by_step ON cost_maps (capture, step);
+)sql",
 };
 
 }  // namespace

@@ -27,8 +27,8 @@ embed_files(web_files agent/web/served framescope_web_build)
 framescope_library(framescope_api
   access.cpp access_routes.cpp admission.cpp archive_routes.cpp body.cpp capture_content.cpp
   capture_diff_routes.cpp capture_json.cpp capture_requests.cpp certificate.cpp compare_document.cpp
-  compare_request.cpp compare_routes.cpp connection_routes.cpp dashboard.cpp frame_document.cpp json.cpp
-  log.cpp operation_routes.cpp origins.cpp page_access.cpp phones.cpp reach.cpp recording_document.cpp
+  compare_request.cpp compare_routes.cpp connection_routes.cpp cost_map_routes.cpp dashboard.cpp
+  frame_document.cpp json.cpp log.cpp operation_routes.cpp origins.cpp page_access.cpp phones.cpp reach.cpp recording_document.cpp
   recording_routes.cpp request.cpp routes.cpp search.cpp series_documents.cpp server.cpp service.cpp
   shader_routes.cpp step_news.cpp sweeper.cpp trend_routes.cpp viewer.cpp webhooks.cpp)
 target_link_libraries(framescope_api

@@ -41,6 +41,18 @@ struct Body::Fields {
     return std::string(text);
   }
 
+  static double number(std::string_view name, const boost::json::value& value, double low,
+                       double high) {
+    const double number = value.is_number() ? value.to_number<double>() : NAN;
+    if (number >= low && number <= high) return number;
+    const auto words = [](double bound) {
+      Json json;
+      json.value(bound);
+      return json.take();
+    };
+    refuse(name, "a number from " + words(low) + " to " + words(high));
+  }
+
   [[nodiscard]] const boost::json::array* list(std::string_view name) const {
     const boost::json::value* value = find(name);
     if (value && !value->is_array()) refuse(name, "a list");
@@ -97,15 +109,20 @@ std::optional<bool> Body::flag(std::string_view name) const {
 
 std::optional<double> Body::number(std::string_view name, double low, double high) const {
   const boost::json::value* value = fields_->find(name);
-  if (!value) return std::nullopt;
-  const double number = value->is_number() ? value->to_number<double>() : NAN;
-  if (number >= low && number <= high) return number;
-  const auto words = [](double bound) {
-    Json json;
-    json.value(bound);
-    return json.take();
-  };
-  Fields::refuse(name, "a number from " + words(low) + " to " + words(high));
+  return value ? std::optional(Fields::number(name, *value, low, high)) : std::nullopt;
+}
+
+std::vector<std::optional<double>> Body::numbers(std::string_view name, double low,
+                                                 double high) const {
+  std::vector<std::optional<double>> numbers;
+  if (const boost::json::array* list = fields_->list(name)) {
+    const std::string each_of = "each of " + std::string(name);
+    for (const boost::json::value& each : *list) {
+      numbers.emplace_back();
+      if (!each.is_null()) numbers.back() = Fields::number(each_of, each, low, high);
+    }
+  }
+  return numbers;
 }
 
 std::optional<std::int64_t> Body::integer(std::string_view name, std::int64_t low,

@@ -25,6 +25,9 @@ class Body {
                                                               std::size_t max_count) const;
   [[nodiscard]] std::optional<bool> flag(std::string_view name) const;
   [[nodiscard]] std::optional<double> number(std::string_view name, double low, double high) const;
+  /// A list, in which null stands for a number that is unknown.
+  [[nodiscard]] std::vector<std::optional<double>> numbers(std::string_view name, double low,
+                                                           double high) const;
   [[nodiscard]] std::optional<std::int64_t> integer(std::string_view name, std::int64_t low,
                                                     std::int64_t high) const;
   [[nodiscard]] std::optional<Body> object(std::string_view name,

@@ -42,6 +42,7 @@ std::span<const Route> archive_routes();
 std::span<const Route> compare_routes();
 std::span<const Route> trend_routes();
 std::span<const Route> capture_diff_routes();
+std::span<const Route> cost_map_routes();
 std::span<const Route> operation_routes();
 std::span<const Route> connection_routes();
 std::span<const Route> shader_routes();

@@ -101,6 +101,7 @@ std::span<const Route> all_routes() {
         kBasicRoutes,       kCaptureRoutes,      recording_routes(), access_routes(),
         compare_routes(),   trend_routes(),      archive_routes(),   capture_diff_routes(),
         operation_routes(), connection_routes(), timeline_routes(),  shader_routes(),
+        cost_map_routes(),
     };
     std::vector<Route> joined;
     for (const auto area : kAreas) joined.insert(joined.end(), area.begin(), area.end());

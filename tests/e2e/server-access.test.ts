@@ -77,6 +77,8 @@ beforeAll(async () => {
   const [head, base] = await done('read', 'GET', 'recordings');
   Object.assign(ids, { recording: base.id, capture: base.captures[0], head: head.captures[0] });
   ids.file = await done('read', 'GET', `captures/${ids.capture}/file`);
+  const { frame } = await done('read', 'GET', `captures/${ids.capture}/document`);
+  ids.draws = frame.draws.flatMap(({ kind }, step) => (kind === 'Draw' ? [step] : []));
   const timeline = await done('read', 'GET', `recordings/${ids.recording}/timeline?width=8000`);
   ids.packet = timeline.processes[0].contexts
     .flatMap(({ levels }) => levels.flat())
@@ -91,7 +93,20 @@ let made = 0;
 const fresh = (route, body) => async () => (await done('write', 'POST', fill(route), body())).id;
 const acceptance = () => ({ app: APP, build: 'B', pass: 'Lighting', reason: 'Softer shadows' });
 const rename = () => ({ app: APP, from: `Old ${++made}`, to: `New ${made}` });
+const costMap = () => ({
+  step: ids.draws[made++ % ids.draws.length],
+  gpu: 'A phone',
+  timer: 'gpu',
+  width: 16,
+  height: 8,
+  tile: 8,
+  ns_per_pixel: [0.25, null],
+  draw_ns: 20,
+  vertex_ns: null,
+  rough: ['noise'],
+});
 const FRESH = {
+  map: fresh('captures/{capture}/cost-maps', costMap),
   note: fresh('recordings/{recording}/notes', () => ({ text: 'Look' })),
   acceptance: fresh('acceptances', acceptance),
   rename: fresh('renames', rename),
@@ -147,6 +162,9 @@ const ROUTES = [
   [`GET ${CAPTURE}`, 'read'],
   [`POST ${CAPTURE}/notes`, 'write', body(() => ({ text: 'This one', pass: 0, draw: 0 }))],
   [`GET ${CAPTURE}/notes`, 'read'],
+  [`POST ${CAPTURE}/cost-maps`, 'write', body(costMap)],
+  [`GET ${CAPTURE}/cost-maps`, 'read'],
+  [`DELETE ${CAPTURE}/cost-maps/{map}`, 'write', { skip: 'insider' }],
   [`GET ${CAPTURE}/document`, 'read'],
   [`GET ${CAPTURE}/inspection`, 'read'],
   [`GET ${CAPTURE}/file`, 'read'],

@@ -2,8 +2,8 @@ find_package(Boost 1.81 REQUIRED COMPONENTS json)
 
 framescope_test(server_test
   SOURCES access_test.cpp archive_test.cpp assembly_test.cpp bad_input_test.cpp capture_test.cpp
-          figures_test.cpp ingest_test.cpp network_test.cpp timeline_input_test.cpp
-          timeline_search_test.cpp timeline_test.cpp tracking_test.cpp upkeep_test.cpp
+          cost_map_test.cpp figures_test.cpp ingest_test.cpp network_test.cpp
+          timeline_input_test.cpp timeline_search_test.cpp timeline_test.cpp tracking_test.cpp upkeep_test.cpp
           encoder.cpp program.cpp rig.cpp shot.cpp
   LIBRARIES framescope_api framescope_ingest framescope_timeline_live Boost::json zstd::libzstd_static)
 
@@ -20,7 +20,7 @@ framescope_test(gate_test SOURCES gate_test.cpp LIBRARIES framescope_analysis)
 
 framescope_test(capture_diff_test SOURCES capture_diff_test.cpp LIBRARIES framescope_analysis)
 
-framescope_test(digest_test SOURCES digest_test.cpp program.cpp LIBRARIES framescope_analysis)
+framescope_test(digest_test SOURCES digest_test.cpp program.cpp stores_test.cpp LIBRARIES framescope_analysis)
 
 framescope_test(flame_test SOURCES flame_test.cpp LIBRARIES framescope_timeline)
 

@@ -46,7 +46,7 @@ TEST_F(Storage, ANewArchiveIsVersionedAndDurable) {
   Archive archive(folder / "made" / "here");
   archive.writer().commit([](Database& database) {
     EXPECT_EQ(database.integer("PRAGMA application_id"), 0x46534350);
-    EXPECT_EQ(database.integer("PRAGMA user_version"), 3);
+    EXPECT_EQ(database.integer("PRAGMA user_version"), 4);
     EXPECT_EQ(database.integer("PRAGMA synchronous"), 2);
     database.run("PRAGMA journal_mode", {}, [](Row& row) { EXPECT_EQ(row.text(), "wal"); });
   });
@@ -56,7 +56,7 @@ TEST_F(Storage, ANewerArchiveIsRefusedNamingBothVersions) {
   { const Archive made(folder); }
   open().script("PRAGMA user_version = 99");
   EXPECT_THAT([&] { const Archive archive(folder); },
-              ThrowsMessage<StorageError>(AllOf(HasSubstr("version 99"), HasSubstr("version 3;"))));
+              ThrowsMessage<StorageError>(AllOf(HasSubstr("version 99"), HasSubstr("version 4;"))));
 }
 
 TEST_F(Storage, AFileThatIsNotAnArchiveIsRefusedAndLeftAlone) {
@@ -76,10 +76,10 @@ TEST_F(Storage, AMigrationKeepsTheDataAndHappensWhollyOrNotAtAll) {
   std::vector<const char*> steps(migrations().begin(), migrations().end());
   steps.insert(steps.end(), {"CREATE TABLE later (x)", "not SQL"});
   EXPECT_THROW(migrate(database, steps), StorageError);
-  EXPECT_EQ(database.integer("PRAGMA user_version"), 3);
+  EXPECT_EQ(database.integer("PRAGMA user_version"), 4);
   steps.pop_back();
   migrate(database, steps);
-  EXPECT_EQ(database.integer("PRAGMA user_version"), 4);
+  EXPECT_EQ(database.integer("PRAGMA user_version"), 5);
   EXPECT_TRUE(find_recording(database, "kept"));
 }
 
