@@ -266,7 +266,7 @@ std::int64_t collect_stray_files(Archive& archive, const Pause& pause) {
   std::int64_t deleted = 0;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
     pause();
-    const std::string hash = entry.path().stem();
+    const std::string hash = entry.path().stem().string();
     if (hash.size() != 32 || entry.path() != blob_file(archive.folder(), hash)) continue;
     const std::lock_guard lock(held.mutex);
     if (held.all != 0) break;

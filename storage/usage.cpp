@@ -92,7 +92,7 @@ std::int64_t used_bytes(Database& database) {
 }
 
 std::int64_t bytes_on_disk(Archive& archive) {
-  const std::string file = archive.folder() / kDatabaseFile;
+  const std::string file = (archive.folder() / kDatabaseFile).string();
   return static_cast<std::int64_t>(std::filesystem::file_size(file) +
                                    std::filesystem::file_size(file + "-wal")) +
          blob_file_bytes(*archive.reader());

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Cross-builds Framescope for Windows on Debian 12, into FOLDER/framescope and a zip of it.
-# docs/windows.md has the packages that it needs.
+# Run deploy/setup.sh first. It needs micromamba, and installs the cross compiler with sudo.
 #
 #   deploy/windows/build.sh [FOLDER [CMAKE OPTIONS...]]
 #
@@ -13,14 +13,6 @@ prefix=$folder/prefix
 conda=$folder/conda/Library
 cross=(-G Ninja --log-level=WARNING --toolchain "$here/mingw-w64.cmake" -DWINDOWS_PREFIX="$prefix"
   -DCMAKE_BUILD_TYPE=Release "${@:2}")
-
-require_tools() {
-  for tool in "$@"; do
-    command -v "$tool" >/dev/null && continue
-    echo "$tool is not installed; see docs/windows.md" >&2
-    exit 2
-  done
-}
 
 # C libraries that MSVC built link from MinGW as they are.
 fetch_binaries() {
@@ -104,9 +96,12 @@ gather() {
   echo "Built $out and $out-windows-x64.zip" >&2
 }
 
-require_tools x86_64-w64-mingw32-g++-posix llvm-ar ld.lld cmake ninja flatc pkg-config
+if ! command -v micromamba >/dev/null || ! command -v flatc >/dev/null; then
+  echo "This needs micromamba, and the packages that deploy/setup.sh installs; see docs/windows.md" >&2
+  exit 2
+fi
+"$root/deploy/install-missing.sh" g++-mingw-w64-x86-64-posix lld llvm xz-utils
 if [[ ! -e $folder/fetched ]]; then
-  require_tools micromamba apt-get
   fetch_binaries
   fetch_sources
   mkdir -p "$folder/licences"

@@ -9,13 +9,12 @@ set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
 # GNU's archiver and linker take minutes over a Windows object with thousands of templates.
 set(CMAKE_AR /usr/bin/llvm-ar CACHE FILEPATH "")
 set(CMAKE_RANLIB /usr/bin/llvm-ranlib CACHE FILEPATH "")
-find_program(LLD ld.lld REQUIRED)
-get_filename_component(lld_folder ${LLD} REALPATH)
-get_filename_component(lld_folder ${lld_folder} DIRECTORY)
-# With -static, no program or DLL needs MinGW's runtime beside it.
-set(CMAKE_EXE_LINKER_FLAGS_INIT "-B${lld_folder} -fuse-ld=lld -static")
+# Debian's compiler ignores -fuse-ld. With -static, nothing needs MinGW's runtime beside it.
+set(CMAKE_EXE_LINKER_FLAGS_INIT
+  "-specs=\"${CMAKE_CURRENT_LIST_DIR}/lld.specs\" -fno-use-linker-plugin -static")
 set(CMAKE_SHARED_LINKER_FLAGS_INIT ${CMAKE_EXE_LINKER_FLAGS_INIT})
 
+set(CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES ${WINDOWS_PREFIX}/include)
 set(CMAKE_FIND_ROOT_PATH ${WINDOWS_PREFIX} /usr/x86_64-w64-mingw32)
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)

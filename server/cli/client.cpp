@@ -34,10 +34,10 @@ constexpr std::chrono::milliseconds kTick{100};
 const wire::Trust& trust_in(const Endpoint& server) {
   static std::mutex mutex;
   static std::map<std::pair<std::string, std::string>, wire::Trust> made;
+  const std::string ca_file = server.ca_file.string();
   const std::lock_guard lock(mutex);
   try {
-    return made
-        .try_emplace({server.fingerprint, server.ca_file}, server.fingerprint, server.ca_file)
+    return made.try_emplace({server.fingerprint, ca_file}, server.fingerprint, ca_file)
         .first->second;
   } catch (const std::runtime_error& error) {
     throw Untrusted(error.what());
@@ -240,7 +240,7 @@ std::map<std::string, std::string> Endpoint::agent_environment() const {
   return {{"FRAMESCOPE_SERVER", address.url()},
           {"FRAMESCOPE_TOKEN", token},
           {"FRAMESCOPE_FINGERPRINT", fingerprint},
-          {"FRAMESCOPE_CA_FILE", ca_file}};
+          {"FRAMESCOPE_CA_FILE", ca_file.string()}};
 }
 
 Declined declined(const Endpoint& server, const Response& response) {

@@ -47,6 +47,8 @@ int width_of(char32_t code, wchar_t first_unit) {
 
 void prepare_streams() {
   for (std::FILE* stream : {stdin, stdout, stderr}) _setmode(_fileno(stream), _O_BINARY);
+  // The C runtime would hold messages back whenever they go to a pipe or a file.
+  std::setvbuf(stderr, nullptr, _IONBF, 0);
   // The console is the shell's, and is left as it was found.
   static const UINT code_page = GetConsoleOutputCP();
   static const std::optional<DWORD> mode = console_mode(STD_OUTPUT_HANDLE);
