@@ -210,7 +210,7 @@ Task Connection::serve_upload(Parser& parser, Request& request, Response& respon
     co_await on(workers_.queries,
                 [&] { file = std::make_unique<storage::TemporaryFile>(workers_.service.archive); });
     co_await read_body(parser, storage::kMaxCaptureFileBytes, file.get(), request.body);
-    request.upload = file->path();
+    request.upload = file->path().string();
     co_await work_out(request, response);
   } catch (const std::exception&) {
     failure = std::current_exception();
