@@ -11,9 +11,10 @@ namespace framescope::cli {
 namespace {
 
 constexpr std::chrono::milliseconds kRedialInterval{200};
-constexpr std::chrono::seconds kQuietBeforeHint{10};
+/// Longer than an agent rests after a refusal.
+constexpr std::chrono::seconds kQuietBeforeHint{15};
 /// A connection through a devkit's port forwarder may never say that the device has gone.
-constexpr std::chrono::seconds kQuietBeforeRedial{50};
+constexpr std::chrono::seconds kQuietBeforeRedial{45};
 
 class DeviceRelay {
  public:
@@ -23,7 +24,10 @@ class DeviceRelay {
     try {
       AgentSocket agent(device_);
       if (!agent.has_asked(kQuietBeforeHint)) {
-        say("connected, but nothing has spoken. Is the program halted, or is that not its port?");
+        // A program that was refused keeps its port, and says no more.
+        if (!refused_) {
+          say("connected, but nothing has spoken. Is the program halted, or is that not its port?");
+        }
         if (!agent.has_asked(kQuietBeforeRedial)) return;
       }
       carry(agent, find_server());
