@@ -111,7 +111,10 @@ describe('the device', () => {
     cpSync(FRAMESCOPE, join(home, 'bin/framescope'));
     cpSync(join(BUILD, 'lib'), join(home, 'lib'), { recursive: true });
     const command = [join(home, 'bin/framescope')];
-    const inTheWay = await device({ VK_LAYER_PATH: join(home, 'lib/vulkan') });
+    // Whether the first or the last of a name wins depends on the loader's version.
+    cpSync(join(home, 'lib/vulkan'), join(home, 'lib/again'), { recursive: true });
+    const folders = [join(home, 'lib/vulkan'), join(BUILD, 'lib/vulkan'), join(home, 'lib/again')];
+    const inTheWay = await device({ VK_LAYER_PATH: folders.join(':') });
     expect(inTheWay['vulkan-layer']).toMatch(`warning: another Framescope's loads: ${home}`);
 
     writeFileSync(join(home, 'lib/libframescope-gl.so'), 'damaged');
@@ -128,7 +131,7 @@ describe('the device', () => {
     expect((await device({ ...NO_DRIVERS, TMPDIR })).spool).toMatch(/^problem: .*small.*TMPDIR/);
     mkdirSync(TMPDIR);
     const command = withDisk(context, TMPDIR, 'size=8m');
-    expect((await device({ ...NO_DRIVERS, TMPDIR }, command)).spool).toMatch(/^problem: .*8\.0+ MB free/);
+    expect((await device({ ...NO_DRIVERS, TMPDIR }, command)).spool).toMatch(/^problem: .*8\.0+ MiB free/);
   });
 });
 
@@ -144,7 +147,7 @@ describe('the server', () => {
   test('each of TLS, the token and its role is told apart', async () => {
     const { url, data, fingerprint, admin_token } = await serve(['--tls', '--require-tokens']);
     const token = async (...flags) =>
-      (await json(['token', 'create', 'one', '--data', data, ...flags])).secret;
+      (await json(['token', 'create', flags[1], '--data', data, ...flags])).secret;
     const pinned = (...flags) => visit(url, '--fingerprint', fingerprint, ...flags);
     const sound = matching({ server: /^ok/, tls: fingerprint, token: /^ok/, role: /^ok/, websocket: /^ok/ });
     expect(await pinned('--token', admin_token)).toMatchObject(sound);
@@ -195,7 +198,7 @@ describe('the server', () => {
   test('its disk is nearly full', async (context) => {
     const data = scratch();
     const { url } = await serve([], { data, through: withDisk(context, data, 'size=200m').slice(0, -1) });
-    expect((await visit(url))['server-disk']).toMatch(/^warning: .*MB free/);
+    expect((await visit(url))['server-disk']).toMatch(/^warning: .*MiB free/);
   });
 });
 

@@ -65,6 +65,8 @@ const CASES = [
   ['token create x --ro', 'token create x --role'],
   ['run --gpu-timing diff', 'run --gpu-timing differenced'],
   ['--json list --fing', '--json list --fingerprint'],
+  ['list --json --pinn', 'list --json --pinned'],
+  ['token --json cre', 'token --json create'],
   ['serve --config sett', 'serve --config settings.toml'],
   ['import sett', 'import settings.toml'],
   ['run --frames 3 -- vulkaninf', 'run --frames 3 -- vulkaninfo'],

@@ -135,7 +135,7 @@ Finding check_layer(std::map<std::string, std::string> environment, Patience pat
     return {"vulkan-layer", Finding::kOk, own.string() + " loads"};
   }
   return {"vulkan-layer", Finding::kWarning, "another Framescope's loads: " + probed.fact("path"),
-          "take its folder out of VK_LAYER_PATH and VK_ADD_LAYER_PATH, or remove it"};
+          "remove that one, or set VK_LAYER_PATH to " + (library_folder() / "vulkan").string()};
 }
 
 void check_agent(Findings& found, bool has_vulkan, Patience patience) {

@@ -85,7 +85,7 @@ Finding doctor::check_room(const char* check, const std::string& what, double fr
   const std::string detail = what + " has " + byte_size(free_bytes) + " free";
   if (free_bytes < kLeast) return {check, Finding::kProblem, detail, fix};
   if (free_bytes < kEnough) {
-    return {check, Finding::kWarning, detail + ", and one capture may take 1 GB", fix};
+    return {check, Finding::kWarning, detail + ", and one capture may take 1 GiB", fix};
   }
   return {check, Finding::kOk, detail};
 }

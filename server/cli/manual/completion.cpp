@@ -88,7 +88,7 @@ std::string zsh_body(const Topic& topic) {
     return "  _arguments -S" + options +
            (topic.operands == Topic::kProgram ? " '*:::program:_normal'"
             : topic.operands == Topic::kFiles ? " '*:file:_files'"
-                                              : " '*: : '") +
+                                              : " '*: :_guard \"^-*\" operand'") +
            "\n";
   }
   std::string body = "  local -a names=(\n";
@@ -96,7 +96,8 @@ std::string zsh_body(const Topic& topic) {
     body += "    " + in_quotes(child.name + ":" + child.help) + "\n";
   }
   body += "  )\n  local curcontext=$curcontext state state_descr line\n  local -A opt_args\n";
-  body += "  _arguments -C" + options + " '1: :->name' '*:: :->rest' && return\n";
+  // With -A, the flags after a command's name are left to that command.
+  body += "  _arguments -C -A '-*'" + options + " '1: :->name' '*:: :->rest' && return\n";
   body += "  case $state:$line[1] in\n    name:*) _describe command names ;;\n";
   for (const Topic& child : topic.children) {
     body += "    rest:" + child.name + ") " + zsh_function(child) + " ;;\n";
