@@ -77,7 +77,7 @@ beforeAll(async () => {
   const [head, base] = await done('read', 'GET', 'recordings');
   Object.assign(ids, { recording: base.id, capture: base.captures[0], head: head.captures[0] });
   ids.file = await done('read', 'GET', `captures/${ids.capture}/file`);
-  const { frame } = await done('read', 'GET', `captures/${ids.capture}/document`);
+  const { frame } = (await done('read', 'GET', `captures/${ids.capture}/document`)).capture;
   ids.draws = frame.draws.flatMap(({ kind }, step) => (kind === 'Draw' ? [step] : []));
   const timeline = await done('read', 'GET', `recordings/${ids.recording}/timeline?width=8000`);
   ids.packet = timeline.processes[0].contexts
