@@ -18,7 +18,7 @@ set_property(TARGET ${programs} APPEND PROPERTY LINK_OPTIONS LINKER:--disable-ne
 install(CODE "
   file(GET_RUNTIME_DEPENDENCIES RESOLVED_DEPENDENCIES_VAR found
     EXECUTABLES [[$<TARGET_FILE:framescope>]] [[$<TARGET_FILE:framescope_demo>]]
-    PRE_EXCLUDE_REGEXES [[^ld-]] [[^lib(c|m|gcc_s|stdc..|ssl|crypto|curl|sqlite3|z|EGL|GLESv2)[.]so]])
+    PRE_EXCLUDE_REGEXES [[^ld-]] [[^lib(c|m|dl|rt|pthread|gcc_s|stdc..|ssl|crypto|curl|sqlite3|z|EGL|GLESv2)[.]so]])
   file(INSTALL \${found} DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${bundled}\" FOLLOW_SYMLINK_CHAIN)"
   COMPONENT tarball EXCLUDE_FROM_ALL)
 set(common /usr/share/common-licenses)
