@@ -13,6 +13,8 @@
 //   --vsync MS        a frame lasts a whole number of these
 //   --timer METHOD    elapsed, timestamps or none
 //   --region NAME:FIRST:LAST:FACTOR   names these frames, and scales their passes
+//   --counters FRAME:NAME:VALUE,...   sets each in its frame
+//   --interruptions FRAME:KIND:MS,... makes each frame that much longer, and reports why
 //   --gpu TEXT  --driver TEXT  --api TEXT  --size WxH  --memory BYTES  --upload BYTES
 //
 // It prints the recording's id. The FRAMESCOPE_ variables give the server and the labels.
@@ -102,6 +104,16 @@ ScriptedPass read_pass(framescope_recording* recording, framescope_context* cont
   return pass;
 }
 
+/// The other two fields of those items of the list that are for this frame.
+std::vector<std::pair<std::string, double>> due_in(std::uint32_t frame, const std::string& list) {
+  std::vector<std::pair<std::string, double>> due;
+  for (const std::string& item : split(list, ',')) {
+    const std::vector<std::string> fields = split(item, ':');
+    if (whole(fields.at(0)) == frame) due.emplace_back(fields.at(1), std::stod(fields.at(2)));
+  }
+  return due;
+}
+
 void play(framescope_recording* recording, Settings& options,
           const std::vector<std::string>& script) {
   framescope_property(recording, FRAMESCOPE_PROPERTY_GPU, options["--gpu"].c_str());
@@ -133,6 +145,12 @@ void play(framescope_recording* recording, Settings& options,
       framescope_region(context, nullptr);
       factor = 1;
     }
+    for (const auto& [kind, ms] : due_in(frame, options["--interruptions"])) {
+      scripted_ns += 1;
+      framescope_interruption(recording, 0, static_cast<framescope_interruption_kind>(whole(kind)),
+                              0, nullptr);
+      scripted_ns += to_ns(ms) - 1;
+    }
     const std::int64_t began = scripted_ns;
     std::int64_t gpu = 0;
     for (const ScriptedPass& pass : passes) {
@@ -156,6 +174,9 @@ void play(framescope_recording* recording, Settings& options,
     framescope_tally(context, FRAMESCOPE_TALLY_BUFFER_UPLOAD_BYTES,
                      std::stoull(options["--upload"]));
     scripted_ns += cpu;
+    for (const auto& [name, value] : due_in(frame, options["--counters"])) {
+      framescope_counter(context, framescope_name(recording, name.c_str()), value);
+    }
     framescope_present_begin(context);
     const std::int64_t busy = std::max(gpu, scripted_ns - began);
     scripted_ns = began + (vsync != 0 ? (busy + vsync - 1) / vsync * vsync : busy);
@@ -179,7 +200,8 @@ int main(int argc, char** argv) try {
                    {"--jitter", "0"},       {"--cpu", "1"},      {"--vsync", "0"},
                    {"--timer", "elapsed"},  {"--region", ""},    {"--gpu", "Scripted GPU"},
                    {"--driver", "1.0"},     {"--api", "vulkan"}, {"--size", "1280x720"},
-                   {"--memory", "1048576"}, {"--upload", "0"}};
+                   {"--memory", "1048576"}, {"--upload", "0"},   {"--counters", ""},
+                   {"--interruptions", ""}};
   std::vector<std::string> script;
   for (int i = 1; i < argc; ++i) {
     const std::string word = argv[i];

@@ -14,7 +14,7 @@ add_library(gl_spy SHARED spy.cpp)
 target_compile_options(gl_spy PRIVATE -O0)
 target_link_options(gl_spy PRIVATE LINKER:-Bsymbolic)
 framescope_test(gl_mesa_test SOURCES capture_data_test.cpp capture_frame_test.cpp guest_test.cpp
-  passes_test.cpp reads_test.cpp tallies_test.cpp timeline_test.cpp
+  passes_test.cpp reads_test.cpp tallies_test.cpp timeline_test.cpp traffic_test.cpp
   LIBRARIES gl_report_log gl_scene framescope_gl gl_spy OpenGL::EGL GL)
 target_link_options(gl_mesa_test PRIVATE LINKER:--no-as-needed)
 set_property(TEST gl_mesa_test APPEND PROPERTY ENVIRONMENT LIBGL_ALWAYS_SOFTWARE=1)
@@ -48,5 +48,7 @@ add_executable(gl_resizing_program resizing_program.cpp)
 target_link_libraries(gl_resizing_program PRIVATE GL X11)
 add_executable(gl_on_demand_program on_demand_program.cpp)
 target_link_libraries(gl_on_demand_program PRIVATE gl_scene framescope_agent OpenGL::EGL OpenGL::OpenGL)
-set_target_properties(gl_awkward_program gl_on_demand_program gl_resizing_program gl_spy PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_executable(gl_stores_program stores_program.cpp)
+target_link_libraries(gl_stores_program PRIVATE gl_scene OpenGL::EGL OpenGL::OpenGL)
+set_target_properties(gl_awkward_program gl_on_demand_program gl_resizing_program gl_stores_program gl_spy
+  PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -6,6 +6,7 @@ add_executable(vulkan_scenes stage.cpp
   scenes/device.cpp
   scenes/passes.cpp
   scenes/process.cpp
+  scenes/stores.cpp
   scenes/tracking.cpp
 )
 target_include_directories(vulkan_scenes PRIVATE .)
