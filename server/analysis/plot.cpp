@@ -2,6 +2,7 @@
 #include "analysis/plot.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace framescope::analysis {
 
@@ -65,7 +66,7 @@ void Plot::add(const FrameColumns& columns) {
       auto at = std::ranges::upper_bound(changes, stretch.first, {}, &ReadingChange::index);
       if (at != changes.begin()) --at;
       for (; at != changes.end() && at->index <= stretch.last; ++at) {
-        add(sensor, stretch.bucket, {at->value, at->value});
+        if (!std::isnan(at->value)) add(sensor, stretch.bucket, {at->value, at->value});
       }
     }
   }

@@ -83,7 +83,12 @@ std::map<Sensor, std::vector<ReadingChange>> reading_changes(Window frames) {
   std::map<Sensor, std::vector<ReadingChange>> all;
   for (std::size_t index = 0; index < frames.size(); ++index) {
     if (index != 0 && frames[index]->counters == frames[index - 1]->counters) continue;
-    for (const auto& [sensor, value] : readings_of(*frames[index])) {
+    const std::map<Sensor, double> readings = readings_of(*frames[index]);
+    for (auto& [sensor, changes] : all) {
+      if (!readings.contains(sensor) && !std::isnan(changes.back().value))
+        changes.push_back({index, NAN});
+    }
+    for (const auto& [sensor, value] : readings) {
       std::vector<ReadingChange>& changes = all[sensor];
       if (changes.empty() || changes.back().value != value) changes.push_back({index, value});
     }

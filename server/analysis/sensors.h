@@ -55,7 +55,7 @@ struct ReadingRange {
   static void fields(auto& self, auto& io) { io(self.min, self.max); }
 };
 
-/// A reading that holds from one frame of some on.
+/// A reading that holds from one frame of some on. NaN says that it is no longer known.
 struct ReadingChange {
   std::size_t index = 0;
   double value = 0;

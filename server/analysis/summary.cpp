@@ -144,8 +144,9 @@ Overview overview_of(Window frames) {
     }
   }
   for (const auto& [sensor, changes] : reading_changes(frames)) {
-    const auto [least, most] = std::ranges::minmax(changes, {}, &ReadingChange::value);
-    overview.readings[sensor] = {least.value, most.value};
+    // The first is a number, and a NaN widens nothing.
+    ReadingRange& range = overview.readings[sensor] = {changes[0].value, changes[0].value};
+    for (const ReadingChange& change : changes) range.widen({change.value, change.value});
   }
   return overview;
 }
