@@ -25,13 +25,15 @@ if(FRAMESCOPE_SELF_CONTAINED)
 endif()
 
 # Verification and JSON of captures, which storage and analysis both need. The agent does not link it.
-find_package(Boost 1.81 REQUIRED COMPONENTS json)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(capture_hash REQUIRED IMPORTED_TARGET libxxhash)
-framescope_library(framescope_checked_capture capture_json.cpp capture_tables.cpp checked_capture.cpp)
-target_link_libraries(framescope_checked_capture
-  PUBLIC framescope_schema
-  PRIVATE Boost::json PkgConfig::capture_hash)
+if(FRAMESCOPE_BUILD_SERVER)
+  find_package(Boost 1.81 REQUIRED COMPONENTS json)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(capture_hash REQUIRED IMPORTED_TARGET libxxhash)
+  framescope_library(framescope_checked_capture capture_json.cpp capture_tables.cpp checked_capture.cpp)
+  target_link_libraries(framescope_checked_capture
+    PUBLIC framescope_schema
+    PRIVATE Boost::json PkgConfig::capture_hash)
+endif()
 
 # Plain or TLS connections. Whoever links it chooses how OpenSSL is linked.
 find_package(OpenSSL 3 REQUIRED)
