@@ -179,6 +179,7 @@ export const OPERATIONS: Operation[] = [
   read('getInspection', `GET ${CAPTURE}/inspection`, 'Its passes and draws, with their problems', 'Inspection'),
   read('getCaptureFile', `GET ${CAPTURE}/file`, 'The capture file', 'bytes'),
   read('getBlob', `GET ${CAPTURE}/blobs/{ref}`, "A buffer's or a shader's bytes", 'bytes'),
+  read('getBlobs', `GET ${CAPTURE}/blobs`, 'Several blobs, end to end', 'bytes', { query: { 'refs!': ['string', 'Up to 256 refs with commas between, of 16 MiB in all.'] } }),
   read('getPicture', `GET ${CAPTURE}/pictures/{ref}`, 'Raw texels, with their layout in Framescope-Picture', 'bytes', { query: SIDE }),
   read('getChanges', `GET ${OUTPUT}/changes`, 'What each draw changed', 'PassChanges'),
   read('getTexelHistory', `GET ${OUTPUT}/history`, "One texel's values through a pass", 'TexelHistory', { query: { 'x!': ['integer', 'From the left.'], 'y!': ['integer', 'From the top.'] } }),

@@ -17,6 +17,8 @@ constexpr std::size_t kOutput = 7;
 constexpr std::size_t kLane = 7;
 
 constexpr std::size_t kPieceBytes = storage::BlobSource::kPieceBytes;
+constexpr std::size_t kMostJoinedBlobs = 256;
+constexpr std::uint64_t kMostJoinedBytes = 16U << 20;
 
 /// Sends `bytes` with no copy of the whole.
 void send_shared(Response& response, std::shared_ptr<const std::string> bytes) {
@@ -233,6 +235,35 @@ Response capture_blob(Service& service, const Request& request) {
   const capture::CheckedFrame frame = service.captures.open(row).frame();
   Response response = immutable_bytes(request, row, "blob");
   send_blob(response, service, kept(&item_at(request, *frame->blobs())));
+  return response;
+}
+
+Response capture_blobs(Service& service, const Request& request) {
+  const CaptureRow row = stored_capture(service, request);
+  const capture::CheckedFrame frame = service.captures.open(row).frame();
+  const std::string refs = request.text("refs").value_or("");
+  std::vector<const capture::Blob*> blobs;
+  std::uint64_t room = kMostJoinedBytes;
+  for (std::size_t start = 0; start <= refs.size();) {
+    const std::size_t end = std::min(refs.find(',', start), refs.size());
+    const std::optional<std::int64_t> ref = parse_integer(refs.substr(start, end - start));
+    start = end + 1;
+    if (!ref) throw HttpError(400, "refs must be numbers with commas between");
+    if (*ref < 1 || *ref > frame->blobs()->size()) {
+      throw live::NotFound("the capture has " + std::to_string(frame->blobs()->size()) +
+                           " blobs, which count from 1");
+    }
+    blobs.push_back(&kept(frame->blobs()->Get(static_cast<std::uint32_t>(*ref - 1))));
+    if (blobs.size() > kMostJoinedBlobs || blobs.back()->size() > room) {
+      throw HttpError(400, "ask for at most 256 blobs and 16 MiB at once");
+    }
+    room -= blobs.back()->size();
+  }
+  const capture::BlobReader reader = service.captures.reader();
+  auto bytes = std::make_shared<std::string>();
+  for (const capture::Blob* blob : blobs) *bytes += capture::read_blob(*blob, reader);
+  Response response = immutable_bytes(request, row, "blobs");
+  send_shared(response, std::move(bytes));
   return response;
 }
 

@@ -17,6 +17,7 @@ Response capture_settings(Service& service, const Request& request);
 Response whole_capture(Service& service, const Request& request);
 Response capture_inspection(Service& service, const Request& request);
 Response capture_blob(Service& service, const Request& request);
+Response capture_blobs(Service& service, const Request& request);
 Response capture_picture(Service& service, const Request& request);
 Response output_changes(Service& service, const Request& request);
 Response output_history(Service& service, const Request& request);

@@ -44,6 +44,7 @@ constexpr Route kCaptureRoutes[] = {
      Effort::kCapture},
     {Method::kGet, "/api/v1/captures/{capture}/file", Role::kRead, export_capture,
      Effort::kCapture},
+    {Method::kGet, "/api/v1/captures/{capture}/blobs", Role::kRead, capture_blobs},
     {Method::kGet, "/api/v1/captures/{capture}/blobs/{ref}", Role::kRead, capture_blob},
     {Method::kGet, "/api/v1/captures/{capture}/pictures/{ref}", Role::kRead, capture_picture},
     {Method::kGet, "/api/v1/captures/{capture}/passes/{pass}/outputs/{output}/changes", Role::kRead,

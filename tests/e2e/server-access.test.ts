@@ -169,6 +169,7 @@ const ROUTES = [
   [`GET ${CAPTURE}/inspection`, 'read'],
   [`GET ${CAPTURE}/file`, 'read'],
   [`GET ${CAPTURE}/blobs/{ref}`, 'read'],
+  [`GET ${CAPTURE}/blobs?refs=1,1`, 'read'],
   [`GET ${CAPTURE}/pictures/{ref}`, 'read'],
   [`GET ${OUTPUT}/changes`, 'read'],
   [`GET ${OUTPUT}/history?x=0&y=0`, 'read'],
