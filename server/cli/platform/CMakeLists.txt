@@ -8,6 +8,8 @@ if(WIN32)
     target_sources(framescope PRIVATE framescope.manifest)
   else()
     target_sources(framescope PRIVATE framescope.rc)
+    target_sources(framescope_cli_platform PRIVATE mingw_paths_windows.cpp)
+    target_link_options(framescope PRIVATE LINKER:--wrap=mbrtowc)
   endif()
 else()
   target_sources(framescope_cli_platform PRIVATE
