@@ -15,7 +15,7 @@ namespace framescope::gl {
   F(glGetTexEnvfv) F(glGetTexGenfv) F(glGetTexParameterfv) F(glGetTransformFeedbackVarying)      \
   F(glGetUniformdv) F(glGetUniformfv) F(glGetUniformuiv) F(glGetVertexAttribIiv)                 \
   F(glGetVertexAttribPointerv) F(glGetVertexAttribfv) F(glGetVertexAttribiv) F(glIsEnabled)      \
-  F(glIsEnabledi)
+  F(glIsEnabledi) F(glGetFramebufferAttachmentParameteriv)
 // clang-format on
 
 /// A version that no context has, for what only one of the two APIs offers.

@@ -146,6 +146,19 @@ bool blend(const Capture& k, StateGroup& group) {
   return blends && (k.pass_aspects & kColor) != 0;
 }
 
+/// A screen's format does not tell this.
+bool draws_to_srgb_screen(const Capture& k) {
+  if (!k.gl.at_least(30, 30) || k.gl.integer(GL_DRAW_FRAMEBUFFER_BINDING) != 0) return false;
+  const auto ask = [&k](GLenum name) {
+    GLint value = GL_NONE;
+    k.gl.glGetFramebufferAttachmentParameteriv(GL_DRAW_FRAMEBUFFER,
+                                               k.gl.es ? GL_BACK : GL_BACK_LEFT, name, &value);
+    return value;
+  };
+  return ask(GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE) != GL_NONE &&
+         ask(GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING) == GL_SRGB;
+}
+
 bool color_output(const Capture& k, StateGroup& group) {
   const int count = draw_buffer_count(k);
   for (int i = 0; i < count; ++i) {
@@ -158,6 +171,8 @@ bool color_output(const Capture& k, StateGroup& group) {
   }
   group.flag(NAMED(GL_DITHER));
   if (k.gl.has_srgb_switch) group.flag(NAMED(GL_FRAMEBUFFER_SRGB));
+  if (draws_to_srgb_screen(k))
+    group.add(NAMED(GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING), Spelling::kEnum, {GL_SRGB});
   if (!k.gl.es && group.flag(NAMED(GL_COLOR_LOGIC_OP))) group.choice(NAMED(GL_LOGIC_OP_MODE));
   return (k.pass_aspects & kColor) != 0;
 }
@@ -385,9 +400,19 @@ framescope_state_id clear_state(Capture& k) {
   });
 }
 
-framescope_state_id read_buffer_state(Capture& k) {
-  return keep(k, "Source", [](const Capture& of, StateGroup& group) {
-    if (of.gl.at_least(0, 30)) group.choice(NAMED(GL_READ_BUFFER));
+framescope_state_id source_state(Capture& k, const Framebuffer& source) {
+  return keep(k, "Source", [&source](const Capture& of, StateGroup& group) {
+    if (&source == of.c.read_framebuffer && of.gl.at_least(0, 30))
+      group.choice(NAMED(GL_READ_BUFFER));
+    const auto add = [&](std::size_t slot, const char* name) {
+      const Attachment& read = source.attachments[slot];
+      if (read.level != 0 || read.layer != 0)
+        group.add({0, name}, Spelling::kUnsigned, {read.level, read.layer}, 2);
+    };
+    const GLenum color = source.read_buffer - GL_COLOR_ATTACHMENT0;
+    if (color < kColorSlots) add(color, "colour level and layer");
+    add(FRAMESCOPE_SLOT_DEPTH, "depth level and layer");
+    add(FRAMESCOPE_SLOT_STENCIL, "stencil level and layer");
     return true;
   });
 }

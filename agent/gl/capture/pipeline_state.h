@@ -11,6 +11,7 @@
 namespace framescope::gl {
 
 struct Capture;
+struct Framebuffer;
 
 /// A bit for each framescope_aspect.
 enum Aspects : unsigned { kColor = 1, kDepth = 2, kStencil = 4, kAllAspects = 7 };
@@ -48,6 +49,7 @@ const PipelineState& pipeline_state(Capture& k);
 const PipelineState::Ids& fixed_function_state(Capture& k);
 
 framescope_state_id clear_state(Capture& k);
-framescope_state_id read_buffer_state(Capture& k);
+/// What a blit or copy reads of a framebuffer.
+framescope_state_id source_state(Capture& k, const Framebuffer& source);
 
 }  // namespace framescope::gl

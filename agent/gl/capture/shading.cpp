@@ -166,6 +166,10 @@ framescope_state_id read_sampler(Capture& k, GLuint unit, Resource& texture) {
     add(0, NAMED(GL_TEXTURE_BASE_LEVEL), Spelling::kSigned);
     add(0, NAMED(GL_TEXTURE_MAX_LEVEL), Spelling::kSigned);
   }
+  if (texture.type != TextureType::kExternal) {
+    group.add(NAMED(GL_TEXTURE_IMMUTABLE_FORMAT), Spelling::kBoolean,
+              {storage_of(&texture)->immutable});
+  }
   if (gl.at_least(14, kNever)) add(sampler, NAMED(GL_TEXTURE_LOD_BIAS), Spelling::kFloat);
   if (gl.at_least(0, 32)) add(sampler, NAMED(GL_TEXTURE_BORDER_COLOR), Spelling::kFloat, 4);
   if (gl.has_anisotropy) add(sampler, NAMED(GL_TEXTURE_MAX_ANISOTROPY), Spelling::kFloat);

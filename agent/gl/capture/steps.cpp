@@ -312,8 +312,7 @@ void capture_blit(Capture& k, const Framebuffer& source, GLbitfield mask, Corner
                                  filter == GL_NEAREST ? "nearest" : "linear"};
   transfer_step(k, blit, [&](framescope_transfer& transfer) {
     const PipelineState& state = pipeline_state(k);
-    k.step_state = {state.scissor, state.color_output};
-    if (&source == k.c.read_framebuffer) k.step_state.push_back(read_buffer_state(k));
+    k.step_state = {state.scissor, state.color_output, source_state(k, source)};
     add_sources(k, source, transfer);
   });
 }
@@ -324,7 +323,7 @@ void capture_redefinition(Capture& k) {
 
 void capture_framebuffer_copy(Capture& k, CopiedRegion region) {
   transfer_step(k, copy_of(k, region), [&](framescope_transfer& transfer) {
-    k.step_state = {read_buffer_state(k)};
+    k.step_state = {source_state(k, *k.c.read_framebuffer)};
     add_sources(k, *k.c.read_framebuffer, transfer);
   });
 }
