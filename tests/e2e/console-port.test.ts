@@ -135,8 +135,9 @@ describe.runIf(hasTools)('the drop-in', () => {
       ['takes a quiet stream for a closed one', 'stream', 'With nothing to read it must return 0'],
       ['none', 'stream', 'it refuses the token', { FRAMESCOPE_TOKEN: 'fs_wrong' }],
     ];
-    for (const [oddity, part, cause, env] of faults) {
-      const { status, stderr } = await studio.runOnDevice([], { ODDITY: oddity, ...env }).done;
+    const runs = faults.map(([oddity, , , env]) => studio.runOnDevice([], { ODDITY: oddity, ...env }));
+    for (const [index, [oddity, part, cause]] of faults.entries()) {
+      const { status, stderr } = await runs[index].done;
       const failures = Object.entries(verdicts(stderr)).filter(([, text]) => text.startsWith('FAILED'));
       expect(failures, `${oddity}:\n${stderr}`).toEqual([[part, expect.stringContaining(cause)]]);
       expect(status).toBe(1);
