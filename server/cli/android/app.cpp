@@ -27,7 +27,7 @@ std::string checked_package(const std::string& name) {
 }
 
 std::filesystem::path find_layer(const Text& folder, const std::string& abi) {
-  const std::filesystem::path layer =
+  std::filesystem::path layer =
       (folder ? std::filesystem::path(*folder) : library_folder() / "android") / abi / kLayerFile;
   std::error_code ignored;
   if (std::filesystem::is_regular_file(layer, ignored)) return layer;
