@@ -14,20 +14,10 @@ if (($# == 0)); then
   set -- "$root/build/windows/framescope"
 fi
 WINDOWS_BUILD=$(realpath "$1")
+export WINDOWS_BUILD
 "$root/deploy/install-missing.sh" wine wine64 g++-mingw-w64-x86-64-posix
 cd "$root/tests"
 [[ -d node_modules ]] || npm ci --no-audit --no-fund
 
-WINEPREFIX=$(mktemp -d)
-# Without the overrides, a new prefix offers to download .NET and a browser engine.
-export WINDOWS_BUILD WINEPREFIX WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
-# Wine names files in the locale's encoding.
-export LC_ALL=C.UTF-8
-unset DISPLAY WAYLAND_DISPLAY
-trap 'wineserver --kill; wineserver --wait; rm -rf "$WINEPREFIX"' EXIT
-
-# Wine's own processes would otherwise start from a test, and keep its pipes open.
-wineserver --persistent &>/dev/null </dev/null
-wine wineboot --init &>/dev/null </dev/null
-wine winecfg -v win10 &>/dev/null </dev/null
-npx vitest run --config platforms/vitest.config.ts platforms/windows "${@:2}"
+xvfb-run --auto-servernum platforms/windows/with-wine.sh \
+  npx vitest run --config platforms/vitest.config.ts platforms/windows "${@:2}"

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { FRAMESCOPE, freePort, run, startDisplay, startServer, until } from '../../e2e/harness';
+import { FRAMESCOPE, freePort, run, startServer, until } from '../../e2e/harness';
 import { expectKnownTimes } from '../../e2e/timestamps-example';
 import { AWKWARD, awkwardFolder, cli, example, json, serve, startCli, startExe, windowsPath } from './wine';
 
@@ -84,9 +84,8 @@ describe('a server', () => {
   });
 
   test("times Direct3D 11's passes, and ends the program by closing its window", async () => {
-    const env = await startDisplay();
     const words = ['run', ...at, '--frames', 40, '--', example('d3d11'), FOREVER];
-    const [{ id, ending }] = await json(words, { env });
+    const [{ id, ending }] = await json(words);
     // Had it been killed, this would go on to say that the end may be missing.
     expect(ending).toBe('stopped by --frames 40');
     const [stream] = (await server.get(`recordings/${id}/summary`)).streams;
@@ -115,7 +114,7 @@ describe('a server', () => {
   });
 
   test('is backed up and verified while it serves, and restored on both systems', async () => {
-    const before = (await json(['list', ...at])).recordings.map(({ id }) => id);
+    const before = (await json(['list', ...at])).map(({ id }) => id);
     expect(before.length).toBeGreaterThan(5);
     const file = join(awkwardFolder(), 'backup');
     writeFileSync(file, 'an older one');

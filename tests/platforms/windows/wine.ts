@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { freePort, scratch, start, until } from '../../e2e/harness';
 
-/** No single code page has all of these letters. */
-export const AWKWARD = 'Zoë’s 游戏 проба #1';
+/** No single code page has all of these letters, and one takes two units of UTF-16. */
+export const AWKWARD = 'Zoë’s 游戏 проба 🎮 #1';
 
 export function awkwardFolder() {
   const folder = join(scratch(), AWKWARD);

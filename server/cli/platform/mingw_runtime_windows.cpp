@@ -1,6 +1,5 @@
-// Makes std::filesystem::path read narrow text as UTF-8 under MinGW. The library of GCC 12.2 writes
-// it as UTF-8 but reads it with mbrtowc, which in MinGW's C runtime knows no UTF-8 locale. The
-// linker sends those calls here.
+// Mends two faults in the C++ runtime of MinGW's GCC 12.
+#include <cxxabi.h>
 #include <windows.h>
 
 #include <array>
@@ -8,6 +7,15 @@
 #include <cwchar>
 #include <utility>
 
+/// When a thread ends, one thread key runs the destructors of its thread_local objects and another
+/// frees their memory, in the order that the keys were made. This makes the destructors' key first.
+[[gnu::constructor(101)]] static void destroy_thread_locals_before_freeing_them() {
+  abi::__cxa_thread_atexit([](void*) {}, nullptr, nullptr);
+}
+
+/// std::filesystem::path writes narrow text as UTF-8, but reads it with mbrtowc, which in this C
+/// runtime knows no UTF-8 locale. The linker sends those calls here.
+///
 /// A character beyond 16 bits takes two calls, of which the second uses up its last byte. The
 /// library always gives whole strings, and none of the pointers is null.
 extern "C" std::size_t __wrap_mbrtowc(wchar_t* unit, const char* text, std::size_t room,
