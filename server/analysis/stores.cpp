@@ -103,11 +103,15 @@ void Stores::update(Frame& frame) {
       const Target& target = *write.target;
       if (target.kind == wire::TargetKind::Screen) settle_all(target.id, Fate::kNeeded);
       if (is_followed(write) && std::ranges::binary_search(frame.used_outside, target.id)) {
-        verdicts_[pass.id].needed |= verdict_bit(write);
+        // Until a context has presented, its own passes count as uses from outside.
+        Verdicts& verdicts = verdicts_[pass.id];
+        verdicts.unread &= ~verdict_bit(write);
+        if (frame.previous != 0) verdicts.needed |= verdict_bit(write);
       }
     }
   }
-  for (const TargetId target : frame.deleted) settle_all(target, Fate::kUnknown);
+  // The last frame often deletes everything, and must keep what the others showed.
+  for (const TargetId target : frame.deleted) waiting_.erase(target);
 
   for (Pass& pass : frame.passes) {
     const auto found = verdicts_.find(pass.id);

@@ -2,6 +2,7 @@
 #include "analysis/tile_traffic.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace framescope::analysis {
@@ -52,19 +53,42 @@ std::optional<std::uint64_t> bytes_moved(const Write& write) {
   return std::llround(bytes * texels(write.level) / all / std::max(target.layers, 1U));
 }
 
+/// A program that has cleared a target in this frame is building a picture up in it, so a later
+/// quad is likely to be one part of that.
+bool was_cleared_before(const Pass& pass, const Write& write, const Frame& frame) {
+  constexpr std::size_t kMostSearched = 256;
+  const auto clears = [&](const Write& other) {
+    return other.target->id == write.target->id && other.level == write.level &&
+           other.layer == write.layer && other.ops.load == wire::LoadOp::Clear;
+  };
+  for (std::size_t index = 0; index < std::min(frame.passes.size(), kMostSearched); ++index) {
+    const Pass& earlier = frame.passes[index];
+    if (earlier.id == pass.id) break;
+    if (std::ranges::any_of(earlier.shape->writes, clears)) return true;
+  }
+  return false;
+}
+
+bool stores_only_in_vain(const Pass& pass) {
+  const auto stores = std::ranges::count_if(pass.shape->writes, [](const Write& write) {
+    return write.ops.store == wire::StoreOp::Store || write.ops.store == wire::StoreOp::Unknown;
+  });
+  return std::popcount(pass.unread_stores) == stores;
+}
+
 void add_marks(AttachmentTraffic& traffic, const Ops& ops, bool unread, const Remedies& remedies) {
-  using Kind = TrafficMark::Kind;
-  const auto mark = [&](Kind kind, const char* finding, std::string_view remedy) {
+  const auto mark = [&](TrafficMark::Kind kind, const char* finding, std::string_view remedy) {
     traffic.marks.push_back({kind, finding + std::string(remedy) + "."});
   };
   if (ops.load == wire::LoadOp::Load && ops.has(wire::OpsFlags::Overwritten)) {
-    mark(Kind::kOverwrittenLoad, "It is loaded and then fully overwritten: ", remedies.for_load);
+    mark(TrafficMark::Kind::kOverwrittenLoad,
+         "It is loaded and then fully overwritten: ", remedies.for_load);
   } else if (ops.load == wire::LoadOp::Load && ops.has(wire::OpsFlags::OpaqueQuad)) {
-    mark(Kind::kLoadUnderQuad, "The first draw is an opaque quad. If that covers the target, ",
-         remedies.for_load);
+    mark(TrafficMark::Kind::kLoadUnderQuad,
+         "The first draw is an opaque quad. If that covers the target, ", remedies.for_load);
   }
   if (!unread) return;
-  mark(Kind::kUnreadStore, "Nothing reads this store before it is written over: ",
+  mark(TrafficMark::Kind::kUnreadStore, "Nothing reads this store before it is written over: ",
        traffic.resolved ? "leave out the resolve" : remedies.for_store);
 }
 
@@ -76,9 +100,16 @@ std::vector<AttachmentTraffic> traffic_of(const Pass& pass, const Frame& frame) 
   if (std::ranges::none_of(writes, [](const Write& write) { return write.ops.known(); }))
     return all;
   Remedies remedies = remedies_in(view(frame.api));
-  if (pass.shape->kind != wire::PassKind::Render) remedies.for_store = "do not copy it";
+  if (pass.shape->kind != wire::PassKind::Render) {
+    remedies.for_store = "do not copy it";
+  } else if (stores_only_in_vain(pass)) {
+    remedies.for_store = "nothing else that the pass stores is read either, so try leaving it out";
+  }
   for (const Write& write : writes) {
-    const Ops& ops = write.ops;
+    Ops ops = write.ops;
+    if (ops.has(wire::OpsFlags::OpaqueQuad) && was_cleared_before(pass, write, frame)) {
+      ops.flags ^= static_cast<std::uint8_t>(wire::OpsFlags::OpaqueQuad);
+    }
     const bool unread =
         all.size() < Pass::kMostJudged && (pass.unread_stores >> all.size() & 1) != 0;
     AttachmentTraffic& traffic = all.emplace_back();

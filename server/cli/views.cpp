@@ -2,6 +2,7 @@
 #include "cli/views.h"
 
 #include <algorithm>
+#include <map>
 #include <sstream>
 #include <utility>
 
@@ -150,7 +151,8 @@ std::string moved(const json::value& attachment, const std::string& op) {
 
 std::string traffic_table(const json::value& stream) {
   std::vector<Row> rows;
-  std::string advice;
+  // By advice.
+  std::map<std::string, std::vector<std::string>> places;
   for (const json::value& pass : items(field(stream, "passes"))) {
     std::string name = text(field(pass, "name"));
     for (const json::value& each : items(field(pass, "attachments"))) {
@@ -158,12 +160,11 @@ std::string traffic_table(const json::value& stream) {
       std::vector<std::string> wasted;
       for (const json::value& mark : items(field(each, "marks"))) {
         const std::string kind = text(field(mark, "kind"));
-        if (kind != "load-under-quad")
-          wasted.emplace_back(kind == "unread-store" ? "store" : "load");
-        advice += "  " +
-                  printable(text(field(pass, "name")) + ", " + target + ". " +
-                            text(field(mark, "text"))) +
-                  "\n";
+        wasted.emplace_back(kind == "unread-store"       ? "store"
+                            : kind == "overwritten-load" ? "load"
+                                                         : "load?");
+        places[text(field(mark, "text"))].push_back(text(field(pass, "name")) + " (" + target +
+                                                    ")");
       }
       rows.push_back(
           {std::exchange(name, ""), target,
@@ -172,6 +173,10 @@ std::string traffic_table(const json::value& stream) {
     }
   }
   if (rows.empty()) return "";
+  std::string advice;
+  for (const auto& [words, where] : places) {
+    advice += "  " + printable(listed(where, ", ")) + "\n    " + printable(words) + "\n";
+  }
   return "\nLoads and stores on a tile GPU, with estimated bytes:\n" +
          sparse_table({{"PASS"}, {"ATTACHMENT"}, {"SLOT"}, {"BEGINS"}, {"ENDS"}, {"WASTED"}},
                       rows) +
