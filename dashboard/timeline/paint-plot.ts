@@ -228,6 +228,8 @@ function paintRulers(surface: Surface, view: Interval, space: Space): void {
   for (const ms of [0, ceilingMs / 2, ceilingMs]) {
     const label = ms ? formatMs(ms).replace(/\.0+ /, ' ') : '0';
     surface.fill(ms ? theme.grid : theme.border, left, Math.round(space.y(ms)), right - left, 1);
+    // The first of the device's rows has its title there.
+    if (!ms && floor > space.bottom) continue;
     surface.write(label, left - 6 - surface.measure(label), space.y(ms), theme.muted);
   }
   const step = clockStep((lengthOf(view) * TICK_SPACING_PX) / (right - left));

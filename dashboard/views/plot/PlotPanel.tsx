@@ -94,7 +94,11 @@ function PlotTooltip({
                 : { Time: figure('max') }
             }
           />
-          {plot.sensors.length > 0 && <Readings plot={plot} bucket={bucket} />}
+          {plot.sensors.length > 0 && (
+            <div className="readings">
+              <Readings plot={plot} bucket={bucket} />
+            </div>
+          )}
           <p className="muted">{!expired && 'Click to open it.'} Drag for statistics.</p>
         </section>
       )}
