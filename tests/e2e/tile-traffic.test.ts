@@ -73,7 +73,7 @@ describe('OpenGL ES', () => {
 
   test('the dashboard has them in a tab, and in the tooltip of a pass', async () => {
     const page = await openPage(`${server.url}/recordings/${recorded.id}?frame=5&axis=order`);
-    await page.getByRole('tab', { name: 'Loads and stores 3' }).click();
+    await page.getByRole('tab', { name: /Loads and stores ?3/ }).click();
     await eventually(async () => (await rowsOf(page, 'Loads and stores'))[1]).toEqual([
       '',
       'scene depth depth',
@@ -84,7 +84,7 @@ describe('OpenGL ES', () => {
     expect(await page.getByRole('tabpanel').innerText()).toMatch(
       /load ~4.00 KiB and store ~25.5 KiB in this frame, ~1.50 KiB of it needlessly\. Bytes are estimates/,
     );
-    const { text } = await findInScope(page, 0.21, /On a tile GPU/);
+    const { text } = await findInScope(page, 0.25, /On a tile GPU/);
     expect(text).toMatch(/color0 clear, store ~1.00 KiB/);
   });
 });
