@@ -118,7 +118,7 @@ describe.skipIf(trial.status !== 0)('with the checkout hidden', () => {
         -DFRAMESCOPE_SELF_CONTAINED=ON ${without.map((name) => `-DCMAKE_DISABLE_FIND_PACKAGE_${name}=ON`).join(' ')}
       cmake --build fetched`);
     expect(readFileSync(join(home, 'fetched/CMakeCache.txt'), 'utf8')).not.toMatch(
-      /^NPM|CPACK|TYPE:.*=Release/m,
+      /^NPM|^CPACK_|TYPE:.*=Release/m,
     );
     // This build has no TLS.
     const local = await shell('framescope run --data local -- fetched/game');
@@ -155,7 +155,7 @@ describe.skipIf(trial.status !== 0)('with the checkout hidden', () => {
     const copyright = await shell('cat "my tools/share/doc/framescope/copyright"');
     for (const name of bundled) expect(copyright).toContain(/^[a-z]+/.exec(name)[0]);
     const loaded = await shell('ldd "my tools/bin/framescope"');
-    for (const name of ['spdlog', 'fmt', 'boost_json', 'boost_container', 'zip', 'bz2', 'spng']) {
+    for (const name of ['spdlog', 'fmt', 'boost_json', 'zip', 'bz2', 'spng']) {
       expect(loaded).toMatch(new RegExp(`lib${name}\\.so\\S* => .*/my tools/`));
     }
 

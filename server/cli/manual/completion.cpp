@@ -51,8 +51,8 @@ std::string bash_value_cases(const Topic& topic) {
                                    ? "compopt -o dirnames"
                                    : "words=" + in_quotes(listed(option.choices, " "));
     for (const std::string& name : option.names) {
-      cases += "    " + (topic.path.empty() ? "*" : in_quotes(" " + topic.path)) + ":" + name +
-               ") " + answer + " ;;\n";
+      cases += "    " + (topic.path.empty() ? "*" : in_quotes(" " + topic.path));
+      cases.append(":").append(name).append(") ").append(answer).append(" ;;\n");
     }
   }
   return cases;
