@@ -195,27 +195,42 @@ test('TLS and tokens: a pinned certificate is trusted, and an unknown one is not
   await server.stop('SIGINT');
 });
 
-test('a Windows game that ends without stopping its recording still reaches a Linux server', async () => {
-  const linux = await startServer();
-  const folder = awkwardFolder();
+/** A C program, linked as a user would, that presents five frames and never stops its recording. */
+function game(lastStatement) {
   const source = `#include <framescope.h>
+    #include <windows.h>
     int main(void) {
       framescope_recording* recording = framescope_shared();
       framescope_stream_id window = framescope_stream_open(recording, "Window", "d3d11", "None");
       framescope_context* context = framescope_context_open(recording, "Main");
       for (int frame = 0; frame < 5; ++frame) framescope_present(context, window);
+      ${lastStatement};
     }`;
   const built = process.env.WINDOWS_BUILD;
-  const game = join(folder, 'game.exe');
-  const flags = [`-I${built}/include`, '-xc', '-', '-xnone', `${built}/lib/framescope.lib`, '-o', game];
+  const exe = join(awkwardFolder(), 'game.exe');
+  const flags = [`-I${built}/include`, '-xc', '-', '-xnone', `${built}/lib/framescope.lib`, '-o', exe];
   execFileSync('x86_64-w64-mingw32-gcc-posix', flags, { input: source });
-  const env = { FRAMESCOPE_SERVER: linux.url, WINEPATH: windowsPath(`${built}/bin`) };
-  expect(await startExe(game, [], { env }).done).toMatchObject({ status: 0, stderr: '' });
+  return { exe, env: { WINEPATH: windowsPath(`${built}/bin`) } };
+}
+
+test('a Windows game that ends without stopping its recording still reaches a Linux server', async () => {
+  const linux = await startServer();
+  const { exe, env } = game('return 0');
+  const played = await startExe(exe, [], { env: { ...env, FRAMESCOPE_SERVER: linux.url } }).done;
+  expect(played).toMatchObject({ status: 0, stderr: '' });
   expect(await linux.get('recordings/latest')).toMatchObject({
     app: 'game.exe',
     state: 'ended',
     streams: [{ frames: 5 }],
   });
+});
+
+test('a game that crashes keeps its frames, and its ending names the exception', async () => {
+  const linux = await startServer();
+  const { exe, env } = game('Sleep(3000); *(volatile int*)0 = 0');
+  const { stdout } = await cli(['run', '--json', '--server', linux.url, '--', windowsPath(exe)], { env });
+  expect(JSON.parse(stdout)[0].ending).toContain('killed by exception 0xC0000005 (access violation)');
+  expect(await linux.get('recordings/latest')).toMatchObject({ state: 'ended', streams: [{ frames: 5 }] });
 });
 
 test('the relay forwards an agent that listens to a Linux server', async () => {

@@ -3,8 +3,9 @@
 set -euo pipefail
 
 WINEPREFIX=$(mktemp -d)
-# Without the overrides, a new prefix offers to download .NET and a browser engine.
-export WINEPREFIX WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
+# Without the overrides, a new prefix offers to download .NET and a browser engine, and the
+# debugger gives a program that crashed a status of 0.
+export WINEPREFIX WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe='
 # Wine names files in the locale's encoding.
 export LC_ALL=C.UTF-8
 trap 'wineserver --kill; wineserver --wait; rm -rf "$WINEPREFIX"' EXIT
