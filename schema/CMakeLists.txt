@@ -20,17 +20,29 @@ add_custom_target(framescope_schema_headers DEPENDS ${headers} ${capture_header}
 framescope_library(framescope_schema)
 target_include_directories(framescope_schema SYSTEM INTERFACE ${generated})
 add_dependencies(framescope_schema framescope_schema_headers)
+if(FRAMESCOPE_SELF_CONTAINED)
+  return()
+endif()
 
 # Verification and JSON of captures, which storage and analysis both need. The agent does not link it.
-find_package(Boost 1.81 REQUIRED COMPONENTS json)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(capture_hash REQUIRED IMPORTED_TARGET libxxhash)
-framescope_library(framescope_checked_capture capture_json.cpp capture_tables.cpp checked_capture.cpp)
-target_link_libraries(framescope_checked_capture
-  PUBLIC framescope_schema
-  PRIVATE Boost::json PkgConfig::capture_hash)
+if(FRAMESCOPE_BUILD_SERVER)
+  find_package(Boost 1.81 REQUIRED COMPONENTS json)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(capture_hash REQUIRED IMPORTED_TARGET libxxhash)
+  framescope_library(framescope_checked_capture capture_json.cpp capture_tables.cpp checked_capture.cpp)
+  target_link_libraries(framescope_checked_capture
+    PUBLIC framescope_schema
+    PRIVATE Boost::json PkgConfig::capture_hash)
+endif()
 
 # Plain or TLS connections. Whoever links it chooses how OpenSSL is linked.
 find_package(OpenSSL 3 REQUIRED)
 framescope_library(framescope_carrier carrier.cpp)
+if(WIN32)
+  target_sources(framescope_carrier PRIVATE platform/sockets_windows.cpp)
+  set_source_files_properties(platform/sockets_windows.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_link_libraries(framescope_carrier PUBLIC crypt32 mswsock ws2_32)
+else()
+  target_sources(framescope_carrier PRIVATE platform/sockets_posix.cpp platform/sockets_linux.cpp)
+endif()
 target_include_directories(framescope_carrier SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR})

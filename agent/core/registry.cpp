@@ -3,21 +3,22 @@
 
 namespace framescope::core {
 
-Registry::Registry(Arena& arena, Clock clock, bool always_detailed, std::uint64_t frame_limit,
-                   std::uint64_t capture_bytes)
-    : names(arena),
-      requests(capture_bytes),
+Registry::Registry(Arena& arena, Clock clock, const Settings& settings)
+    : capacities(settings.capacities),
+      capture_allocator(settings.capture_allocator),
+      names(arena, capacities),
+      requests(settings.options.capture_bytes),
       clock_(clock),
       origin_(clock()),
-      always_detailed_(always_detailed),
-      frame_limit_(frame_limit),
-      streams_(arena.take_zeroed<Stream>(wire::kMaxStreams)) {}
+      always_detailed_(settings.options.detail != FRAMESCOPE_DETAIL_WATCHED),
+      frame_limit_(settings.frame_limit),
+      streams_(arena.take_zeroed<Stream>(capacities.streams)) {}
 
 framescope_stream_id Registry::open_stream(const char* name, const char* api,
                                            const char* renderer) {
   std::uint32_t index = stream_count();
   do {
-    if (index == wire::kMaxStreams) return 0;
+    if (index == capacities.streams) return 0;
   } while (!stream_count_.compare_exchange_weak(index, index + 1, std::memory_order_relaxed));
   Stream& opened = streams_[index];
   opened.name = names.intern(bounded_text(name));
@@ -30,7 +31,7 @@ framescope_stream_id Registry::open_stream(const char* name, const char* api,
 }
 
 Stream* Registry::stream(framescope_stream_id id) const {
-  if (id == 0 || id > wire::kMaxStreams) return nullptr;
+  if (id == 0 || id > capacities.streams) return nullptr;
   Stream& found = streams_[id - 1];
   return found.open.load(std::memory_order_acquire) ? &found : nullptr;
 }
@@ -52,6 +53,17 @@ void Registry::set_presentation(framescope_stream_id id, Presentation given, boo
   for (framescope_stream_id each = 1; id == 0 && each <= stream_count(); ++each) {
     if (stream(each) != nullptr) presentations.set(each, given, detected, time);
   }
+}
+
+void Registry::interrupt(framescope_stream_id id, wire::Interruption kind, Nanoseconds at,
+                         const char* text) {
+  Stream* interrupted = stream(id);
+  if ((id != 0 && interrupted == nullptr) || at_frame_limit()) return;
+  const Nanoseconds time = now();
+  // A tick later, so that it counts in the frame that a coarse clock began at the same time.
+  (interrupted != nullptr ? interrupted->interrupted : interrupted_) = time + Nanoseconds(1);
+  device.interrupt({kind, id, names.intern(bounded_text(text)),
+                    at > Nanoseconds(0) ? std::min(at, time) : time});
 }
 
 std::uint64_t Registry::request_capture(Wish wish) {

@@ -1,14 +1,17 @@
 // What a recording's threads share: its clock, names, streams, properties and the server's wishes.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 
 #include "core/capture/requests.h"
+#include "core/device_log.h"
 #include "core/frame_clues.h"
 #include "core/names.h"
 #include "core/platform.h"
 #include "core/presentations.h"
+#include "core/settings.h"
 #include "schema/protocol.h"
 
 namespace framescope::core {
@@ -22,6 +25,8 @@ struct Stream {
   std::atomic<std::uint64_t> frames;
   /// When its last present returned, or it was opened.
   std::atomic<Nanoseconds> frame_began;
+  /// When an interruption of this stream alone was last reported; 0 if none was.
+  std::atomic<Nanoseconds> interrupted;
 };
 
 struct Property {
@@ -34,8 +39,7 @@ class Registry {
  public:
   static constexpr std::size_t kMaxProperties = 64;
 
-  Registry(Arena& arena, Clock clock, bool always_detailed, std::uint64_t frame_limit,
-           std::uint64_t capture_bytes);
+  Registry(Arena& arena, Clock clock, const Settings& settings);
 
   Nanoseconds origin() const { return origin_; }
   Nanoseconds now() const { return clock_() - origin_; }
@@ -56,6 +60,13 @@ class Registry {
   /// Stream 0 is every stream, later ones included.
   void set_presentation(framescope_stream_id id, Presentation given, bool detected);
 
+  /// Stream 0 is every stream. `at` is 0 for now.
+  void interrupt(framescope_stream_id id, wire::Interruption kind, Nanoseconds at,
+                 const char* text);
+  bool interrupted_since(const Stream& stream, Nanoseconds time) const {
+    return std::max(interrupted_.load(), stream.interrupted.load()) > time;
+  }
+
   void set_property(const char* key, const char* value);
   const std::array<Property, kMaxProperties>& properties() const { return properties_; }
 
@@ -68,10 +79,13 @@ class Registry {
   /// Gives the wish an id, and returns that; 0 if too many are pending.
   std::uint64_t request_capture(Wish wish);
 
+  const Capacities capacities;
+  const framescope_allocator capture_allocator;
   Names names;
   Requests requests;
   Presentations presentations;
   FrameClues frame_clues;
+  DeviceLog device;
   std::atomic<std::uint32_t> last_capture = 0;
   std::atomic<framescope_target_id> last_target = 0;
   std::atomic<std::uint32_t> last_context = 0;
@@ -85,6 +99,7 @@ class Registry {
   std::uint64_t frame_limit_;
   std::atomic<std::uint64_t> presents_ = 0;
   std::atomic<std::uint32_t> presents_since_limit_ = 0;
+  std::atomic<Nanoseconds> interrupted_{};
   std::span<Stream> streams_;
   std::atomic<std::uint32_t> stream_count_ = 0;
   std::array<Property, kMaxProperties> properties_{};

@@ -11,11 +11,6 @@ using std::uint32_t;
 using std::uint64_t;
 using std::uint8_t;
 
-/// For the names of streams, contexts, properties, events and timer reasons.
-constexpr std::size_t kTextBudgetBytes = 512U << 10;
-/// For their tables, event texts, and the lists of definitions.
-constexpr std::size_t kRareFactBytes = 1U << 20;
-
 }  // namespace
 
 TierWriter::TierWriter(Arena& arena, const Registry& registry, const Facts& facts,
@@ -25,14 +20,14 @@ TierWriter::TierWriter(Arena& arena, const Registry& registry, const Facts& fact
       presentations_(presentations),
       targets_(targets),
       builder_(builder),
-      definitions_(arena, registry.names, targets, builder),
+      definitions_(arena, registry.capacities, registry.names, targets, builder),
       offsets_(arena,
                std::max(2 * wire::kMaxStreams + Presentations::kMaxChanges, facts.marks.room())),
       deletions_(arena, facts.deletions.room()) {}
 
-std::size_t TierWriter::most_bytes(const Facts& facts) {
-  return facts.most_tier_bytes() + Definitions::kBudgetBytes + kTextBudgetBytes + kRareFactBytes +
-         ThreadReporter::kMostBytes;
+std::size_t TierWriter::most_bytes(const Facts& facts, const Capacities& capacities) {
+  return facts.most_tier_bytes() + capacities.definition_bytes + capacities.text_bytes +
+         capacities.rare_bytes + capacities.thread_bytes;
 }
 
 void TierWriter::start_segment() {
@@ -132,7 +127,8 @@ flatbuffers::Offset<wire::Presents> TierWriter::presents() {
       b.column<wire::Detail>(rows, &PresentFact::detail),
       b.column<uint32_t>(rows, &PresentFact::tallies_row),
       b.column<uint8_t>(rows, &PresentFact::captured),
-      b.column<uint32_t>(rows, &PresentFact::thread));
+      b.column<uint32_t>(rows, &PresentFact::thread),
+      b.column<uint8_t>(rows, &PresentFact::interrupted));
 }
 
 flatbuffers::Offset<wire::Timings> TierWriter::timings() {
@@ -150,7 +146,7 @@ TierWriter::Bytes TierWriter::frames(bool last, ThreadReporter* threads) {
   Builder& b = builder_;
   const Facts& f = facts_;
   b.Clear();
-  text_budget_ = kTextBudgetBytes;
+  text_budget_ = registry_.capacities.text_bytes;
   definitions_.start_tier(Tier::kFrames);
   for (const CounterFact& counter : f.counters) definitions_.use_name(counter.name);
   for (const BudgetFact& budget : f.budgets) definitions_.use_name(budget.name);
@@ -171,7 +167,8 @@ TierWriter::Bytes TierWriter::frames(bool last, ThreadReporter* threads) {
   const auto events = tables<wire::Event>(f.events.size(), [&](std::size_t index) {
     const EventFact& event = f.events[index];
     return wire::CreateEvent(b, event.context, event.time.count(), event.severity,
-                             b.text(event.name), b.text(event.text));
+                             b.text(event.name), b.text(event.text), event.interruption,
+                             event.stream);
   });
   const auto samples = tables<wire::ClockSample>(f.clock_samples.size(), [&](std::size_t index) {
     const ClockFact& sample = f.clock_samples[index];
@@ -210,6 +207,9 @@ flatbuffers::Offset<wire::Passes> TierWriter::pass_columns() {
   const auto count = [&]<class T>(T PassCounts::*member) {
     return b.column<T>(rows, [&](const PassFact& pass) { return pass.counts.*member; });
   };
+  const bool has_ops = std::any_of(facts_.ops.begin(), facts_.ops.end(), [](const auto& ops) {
+    return ops.load() != wire::LoadOp::Unknown || ops.store() != wire::StoreOp::Unknown;
+  });
   return wire::CreatePasses(
       b, b.column<uint32_t>(rows, &PassFact::context), b.deltas(rows, &PassFact::number),
       b.column<wire::PassKind>(rows, &PassFact::kind), b.column<uint8_t>(rows, &PassFact::flags),
@@ -221,7 +221,8 @@ flatbuffers::Offset<wire::Passes> TierWriter::pass_columns() {
       b.column<uint8_t>(rows, &PassFact::attachment_count),
       b.CreateVectorOfStructs(facts_.attachments.begin(), facts_.attachments.size()),
       b.column<std::uint16_t>(rows, &PassFact::read_count), b.list(facts_.pass_reads),
-      b.column<uint8_t>(rows, &PassFact::group_count), b.list(facts_.groups));
+      b.column<uint8_t>(rows, &PassFact::group_count), b.list(facts_.groups),
+      has_ops ? b.CreateVectorOfStructs(facts_.ops.begin(), facts_.ops.size()) : 0);
 }
 
 TierWriter::Bytes TierWriter::passes(ThreadReporter* threads) {
@@ -251,7 +252,7 @@ TierWriter::Bytes TierWriter::passes(ThreadReporter* threads) {
   const ThreadReporter::Rows rows =
       threads != nullptr ? threads->write_rows(builder_) : ThreadReporter::Rows{};
   if (definitions.IsNull() && f.passes.empty() && f.spans.empty() && f.marks.empty() &&
-      deletions_.empty() && rows.empty()) {
+      deletions_.empty() && f.accesses.empty() && rows.empty()) {
     return {};
   }
   MarkWriter mark_writer(builder_, f);
@@ -261,7 +262,9 @@ TierWriter::Bytes TierWriter::passes(ThreadReporter* threads) {
       builder_, definitions, pass_columns(), write_spans(builder_, f),
       deletions_.empty() ? 0
                          : builder_.CreateVectorOfStructs(deletions_.begin(), deletions_.size()),
-      marks, rows.switches, rows.thread_times, rows.core_times, rows.codes, rows.samples));
+      marks, rows.switches, rows.thread_times, rows.core_times, rows.codes, rows.samples,
+      f.accesses.empty() ? 0
+                         : builder_.CreateVectorOfStructs(f.accesses.begin(), f.accesses.size())));
 }
 
 TierWriter::Bytes TierWriter::draws() {

@@ -44,6 +44,7 @@ constexpr Route kCaptureRoutes[] = {
      Effort::kCapture},
     {Method::kGet, "/api/v1/captures/{capture}/file", Role::kRead, export_capture,
      Effort::kCapture},
+    {Method::kGet, "/api/v1/captures/{capture}/blobs", Role::kRead, capture_blobs},
     {Method::kGet, "/api/v1/captures/{capture}/blobs/{ref}", Role::kRead, capture_blob},
     {Method::kGet, "/api/v1/captures/{capture}/pictures/{ref}", Role::kRead, capture_picture},
     {Method::kGet, "/api/v1/captures/{capture}/passes/{pass}/outputs/{output}/changes", Role::kRead,
@@ -100,7 +101,8 @@ std::span<const Route> all_routes() {
     const std::span<const Route> kAreas[] = {
         kBasicRoutes,       kCaptureRoutes,      recording_routes(), access_routes(),
         compare_routes(),   trend_routes(),      archive_routes(),   capture_diff_routes(),
-        operation_routes(), connection_routes(), timeline_routes(),
+        operation_routes(), connection_routes(), timeline_routes(),  shader_routes(),
+        cost_map_routes(),
     };
     std::vector<Route> joined;
     for (const auto area : kAreas) joined.insert(joined.end(), area.begin(), area.end());

@@ -2,8 +2,6 @@
 // starts an asynchronous one and runs it until a deadline.
 #include "cli/client.h"
 
-#include <fcntl.h>
-
 #include <boost/asio/connect.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -36,10 +34,10 @@ constexpr std::chrono::milliseconds kTick{100};
 const wire::Trust& trust_in(const Endpoint& server) {
   static std::mutex mutex;
   static std::map<std::pair<std::string, std::string>, wire::Trust> made;
+  const std::string ca_file = server.ca_file.string();
   const std::lock_guard lock(mutex);
   try {
-    return made
-        .try_emplace({server.fingerprint, server.ca_file}, server.fingerprint, server.ca_file)
+    return made.try_emplace({server.fingerprint, ca_file}, server.fingerprint, ca_file)
         .first->second;
   } catch (const std::runtime_error& error) {
     throw Untrusted(error.what());
@@ -60,6 +58,7 @@ class Driver {
       : server_(std::move(server)), patience_(patience) {}
 
   asio::io_context& io() { return io_; }
+  void set_patience(Clock::duration patience) { patience_ = patience; }
 
   void connect(wire::Channel& channel) {
     channel_ = &channel;
@@ -76,7 +75,7 @@ class Driver {
     if (error) fail(error);
     complete([&](auto done) { asio::async_connect(socket, found, done); });
     // A recorded program must not inherit the connection, and with it a hold on the server.
-    fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
+    wire::keep_from_children(wire::handle_of(socket));
     socket.set_option(Tcp::no_delay(true), error);
   }
 
@@ -241,7 +240,7 @@ std::map<std::string, std::string> Endpoint::agent_environment() const {
   return {{"FRAMESCOPE_SERVER", address.url()},
           {"FRAMESCOPE_TOKEN", token},
           {"FRAMESCOPE_FINGERPRINT", fingerprint},
-          {"FRAMESCOPE_CA_FILE", ca_file}};
+          {"FRAMESCOPE_CA_FILE", ca_file.string()}};
 }
 
 Declined declined(const Endpoint& server, const Response& response) {
@@ -337,5 +336,7 @@ std::optional<Socket::Bytes> Socket::received() {
 }
 
 bool Socket::is_open() { return parts_->driver.poll() && !parts_->read_error; }
+
+void Socket::set_patience(Clock::duration patience) { parts_->driver.set_patience(patience); }
 
 }  // namespace framescope::cli

@@ -4,6 +4,10 @@
 #include "cli/background.h"
 #include "cli/checkout.h"
 #include "cli/commands.h"
+#include "cli/doctor/doctor.h"
+#include "cli/host.h"
+#include "cli/manual/manual.h"
+#include "cli/relay/relay.h"
 #include "cli/serve.h"
 #include "cli/terminal.h"
 #include "cli/upkeep.h"
@@ -168,25 +172,30 @@ std::vector<Command> chained(const std::vector<std::vector<Command>>& lists) {
 
 int parse_and_run(const Words& words) {
   Typed typed;
-  const std::vector<Group> groups = {
+  const std::vector<Flag> shared = shared_flags(typed);
+  std::vector<Group> groups = {
       {"Record and look",
        {demo_command(typed), run_command(), list_command(), show_command(), capture_command(),
         inspect_command(), mcp_command()}},
       {"Compare", chained({{compare_command()}, history_commands()})},
       {"Keep the archive",
        chained({curation_commands(), {import_command(typed.labels), export_command()}})},
-      {"Run a server",
-       chained({{serve_command(typed)}, administration_commands(), upkeep_commands()})}};
-  const Invocation invocation = read_command_line(words, groups, shared_flags(typed));
+      {"Run a server", chained({{serve_command(typed), relay_command()},
+                                administration_commands(),
+                                upkeep_commands()})}};
+  groups.push_back({"Set up", chained({{doctor_command()}, manual_commands(groups, shared)})});
+  const Invocation invocation = read_command_line(words, groups, shared);
   if (invocation.command == nullptr) return invocation.status;
-  return invocation.command->run({locate(typed, invocation.command->name), typed.json},
-                                 invocation.operands);
+  const Command& command = *invocation.command;
+  const Location location = command.needs_location ? locate(typed, command.name) : Location();
+  return command.run({location, typed.json}, invocation.operands);
 }
 
 }  // namespace
 }  // namespace framescope::cli
 
 int main(int argc, char** argv) {
+  framescope::cli::prepare_streams();
   try {
     return framescope::cli::parse_and_run({argv + 1, argv + argc});
   } catch (const std::exception& error) {
