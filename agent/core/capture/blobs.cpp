@@ -38,7 +38,10 @@ std::byte* Blobs::room(std::uint64_t size, framescope_purpose purpose) {
 BlobRef Blobs::add(const void* data, std::uint64_t size, framescope_purpose purpose) {
   if (size == 0) return 0;
   if (size > wire::kMaxBlobBytes) data = nullptr;
-  const Hash hash = data != nullptr ? hash_of({static_cast<const std::byte*>(data), size}) : Hash{};
+  const Hash hash =
+      data != nullptr
+          ? hash_of({static_cast<const std::byte*>(data), static_cast<std::size_t>(size)})
+          : Hash{};
   auto ref = static_cast<BlobRef>(data != nullptr ? index_.find(hash.low) : 0);
   if (ref == 0 || blobs_[ref - 1].hash != hash) {
     too_many_ |= blobs_.size() == most_blobs_;

@@ -322,7 +322,7 @@ Offset<capture::Block> Items::block(const framescope_block& block) {
   std::pair<framescope_buffer_id, std::uint64_t> place{checked(block.buffer, buffers_),
                                                        block.offset};
   if (place.first == 0 && block.data != nullptr && block.size > 0) {
-    place = pool({static_cast<const std::byte*>(block.data), block.size});
+    place = pool({static_cast<const std::byte*>(block.data), static_cast<std::size_t>(block.size)});
   }
   return capture::CreateBlock(builder_, checked(block.layout, layouts_), block.binding, place.first,
                               place.second, block.size);

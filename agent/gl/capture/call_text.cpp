@@ -36,7 +36,9 @@ std::int64_t with_sign(std::uint64_t word, unsigned bytes) {
   return static_cast<std::int64_t>(word << unused) >> unused;
 }
 
-const char* address_in(std::uint64_t word) { return std::bit_cast<const char*>(word); }
+const char* address_in(std::uint64_t word) {
+  return std::bit_cast<const char*>(static_cast<std::uintptr_t>(word));
+}
 
 std::string_view name_in_group(GLenum value, std::uint16_t group) {
   const std::span<const EnumName> names = enum_names();

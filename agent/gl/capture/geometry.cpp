@@ -280,7 +280,7 @@ framescope_geometry_id missing_geometry(const Capture& k, const char* why) {
 bool read_client_memory(std::uint64_t address, std::span<std::byte> into) {
   if (into.empty()) return true;
   const iovec local{into.data(), into.size()};
-  const iovec remote{std::bit_cast<void*>(address), into.size()};
+  const iovec remote{std::bit_cast<void*>(static_cast<std::uintptr_t>(address)), into.size()};
   const int programs_errno = errno;
   const ssize_t copied = process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
   const bool forbidden = copied < 0 && errno != EFAULT;

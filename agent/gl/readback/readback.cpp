@@ -226,7 +226,8 @@ framescope_buffer_id Readback::buffer(framescope_context* out, GLuint name, cons
     void* room = framescope_capture_room(out, info.bytes, FRAMESCOPE_FOR_DATA);
     if (room != nullptr)
       problem =
-          read_bound_buffer(changes, info.offset, {static_cast<std::byte*>(room), info.bytes});
+          read_bound_buffer(changes, info.offset,
+                            {static_cast<std::byte*>(room), static_cast<std::size_t>(info.bytes)});
     if (problem == nullptr) info.data = room;
   }
   if (problem != nullptr)

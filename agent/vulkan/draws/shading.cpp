@@ -51,7 +51,8 @@ std::string swizzle_text(const VkComponentMapping& mapping) {
   const VkComponentSwizzle given[] = {mapping.r, mapping.g, mapping.b, mapping.a};
   for (int i = 0; i < 4; ++i) {
     const std::size_t source = given[i];
-    text += source == VK_COMPONENT_SWIZZLE_IDENTITY ? "RGBA"[i] : "?01RGBA?"[std::min(source, 7UL)];
+    text += source == VK_COMPONENT_SWIZZLE_IDENTITY ? "RGBA"[i]
+                                                    : "?01RGBA?"[std::min<std::size_t>(source, 7)];
   }
   return text;
 }
