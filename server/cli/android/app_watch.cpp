@@ -123,6 +123,7 @@ std::optional<AppEnding> AppWatch::reached_limit() {
 std::optional<AppEnding> AppWatch::has_gone() {
   if (any_connected() || Clock::now() < next_poll_) return {};
   std::vector<std::uint32_t> processes;
+  processes.reserve(recordings_.size());
   for (const Carried& each : recordings_) {
     processes.push_back(each.hello->body_as_Hello()->process_id());
   }

@@ -9,7 +9,7 @@
 #include "phone_files.h"
 #include "renderer.h"
 
-#define ENTRY(name) reinterpret_cast<decltype(&name)>(gles_entry(#name))
+#define ENTRY(name) reinterpret_cast<decltype(&(name))>(gles_entry(#name))
 
 namespace framescope::android::test {
 namespace {
