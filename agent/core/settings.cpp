@@ -92,6 +92,13 @@ bool read_render_scale(double& scale) {
     if (*at != '.') scale = scale * 10 + (*at - '0');
     in_fraction |= *at == '.';
   }
+  if (*at == 'e' || *at == 'E') {
+    const char* digits = at + (at[1] == '-' || at[1] == '+' ? 2 : 1);
+    std::uint8_t exponent = 0;
+    const auto read = std::from_chars(digits, digits + std::strlen(digits), exponent);
+    for (; exponent > 0; --exponent) (at[1] == '-' ? divisor : scale) *= 10;
+    if (read.ec == std::errc()) at = read.ptr;
+  }
   scale /= divisor;
   return (*at == '\0' && scale > 0) || complain(kName, text, "a number such as 0.75");
 }

@@ -111,6 +111,14 @@ TEST(Guest, AWrongSettingIsNamedAndNothingIsRecorded) {
   }
 }
 
+TEST(Guest, TheRenderScaleIsReadAsPrintfWritesIt) {
+  for (const char* text : {"0.75", ".75", "7.500000e-01", "0.075E+1"}) {
+    setenv("FRAMESCOPE_RENDER_SCALE", text, 1);
+    EXPECT_EQ(core::read_settings(nullptr).value().options.render_scale, 0.75) << text;
+  }
+  unsetenv("FRAMESCOPE_RENDER_SCALE");
+}
+
 TEST(Guest, OptionsFromAnOlderHeaderAreReadOnlyAsFarAsTheyGo) {
   const framescope_options options{.struct_size = offsetof(framescope_options, spool_bytes),
                                    .spool_bytes = 1};
