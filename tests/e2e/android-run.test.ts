@@ -110,7 +110,10 @@ test('labels of any length and characters reach a server with TLS, and its token
   const id = await running.id();
   expect(JSON.stringify(phone.state())).not.toContain(team.admin_token);
 
+  // Even while its server does not answer.
+  team.child.kill('SIGSTOP');
   const second = await phone.run([...there, '--serial', SERIAL]).done;
+  team.child.kill('SIGCONT');
   expect([second.status, second.stderr]).toEqual([
     2,
     expect.stringMatching(/another framescope run is recording/),

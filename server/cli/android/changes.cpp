@@ -13,7 +13,7 @@
 namespace framescope::cli::android {
 namespace {
 
-constexpr unsigned kBadGateway = 502;
+constexpr unsigned kForbidden = 403;
 constexpr const char* kFolder = "/data/local/tmp/framescope";
 constexpr const char* kUndo = "/data/local/tmp/framescope/undo.sh";
 
@@ -21,15 +21,11 @@ std::string phone_socket() { return "localabstract:" + std::string(wire::kAndroi
 
 std::string saved(const std::string& name) { return std::string(kFolder) + "/old." + name; }
 
-/// Whether a run is answering there.
+/// Whether a run is answering there. Its bridge refuses all but agents, without asking its server.
 bool is_in_use(std::uint16_t port) {
   try {
-    const Socket probe({parse_server("127.0.0.1:" + std::to_string(port)), {}}, wire::kIngestPath,
-                       std::chrono::seconds(2));
-    return true;
-  } catch (const Declined& answer) {
-    // It has lost its server for the moment.
-    return answer.status() == kBadGateway;
+    const Endpoint bridge{parse_server("127.0.0.1:" + std::to_string(port)), {}};
+    return http_get(bridge, "/", std::chrono::seconds(2)).status == kForbidden;
   } catch (const std::runtime_error&) {
     return false;
   }
