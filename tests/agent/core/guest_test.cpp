@@ -114,7 +114,7 @@ TEST(Guest, AWrongSettingIsNamedAndNothingIsRecorded) {
 TEST(Guest, TheRenderScaleIsReadAsPrintfWritesIt) {
   for (const char* text : {"0.75", ".75", "7.500000e-01", "0.075E+1"}) {
     setenv("FRAMESCOPE_RENDER_SCALE", text, 1);
-    EXPECT_EQ(core::read_settings(nullptr).value().options.render_scale, 0.75) << text;
+    EXPECT_EQ(core::read_settings(nullptr).value().render_scale, 0.75) << text;
   }
   unsetenv("FRAMESCOPE_RENDER_SCALE");
 }
