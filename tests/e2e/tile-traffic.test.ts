@@ -175,10 +175,13 @@ test('WebGPU has them from its descriptors', async () => {
     const device = await requestDevice();
     const handle = attach(device, { server, gpuTiming: 'off' });
     const { texture, pipeline, describe, group, canvas, paint } = kit(device);
-    const [resolved, post, trail] = ['resolved', 'post', 'trail'].map((label) => texture(label));
+    const [resolved, post, trail, sky] = ['resolved', 'post', 'trail', 'sky'].map((label) => texture(label));
     const samples = texture('samples', { sampleCount: 4 });
     const depth = texture('depth', { sampleCount: 4, format: 'depth16unorm' });
     const flat = pipeline('flat');
+    const ground = texture('ground', { format: 'depth16unorm' });
+    const depthStencil = { format: 'depth16unorm', depthWriteEnabled: false, depthCompare: 'less-equal' };
+    const tested = device.createRenderPipeline({ ...describe('tested'), depthStencil });
     const blending = describe('blended');
     blending.fragment.targets[0].blend = { color: { dstFactor: 'one' }, alpha: {} };
     const blended = device.createRenderPipeline(blending);
@@ -208,6 +211,8 @@ test('WebGPU has them from its descriptors', async () => {
         device.queue.submit([encoder.finish()]);
         paint(post, flat, colour(post, 'load'));
         paint(trail, blended, colour(trail, 'load'));
+        const depthStencilAttachment = { view: ground.createView(), depthReadOnly: true };
+        paint(sky, tested, { ...colour(sky, 'load'), depthStencilAttachment });
         paint(screen.getCurrentTexture(), show, {}, (pass) => {
           for (const each of groups) {
             pass.setBindGroup(0, each);
@@ -226,6 +231,7 @@ test('WebGPU has them from its descriptors', async () => {
     'depth: clear 0, discard 0',
     'post: load 16384, store 16384 load-under-quad',
     'trail: load 16384, store 16384',
+    'sky: load 16384, store 16384',
     'screen #view: clear 0, store 8192',
   ]);
   expect(adviceOf(frame)).toContain("storeOp to 'discard'");

@@ -175,8 +175,9 @@ export function followPasses(follow: Follow): void {
         pass.label ||= context.name(passEncoder.label);
         pass.groups = foldGroups(run);
         if (run.readsUnknown) pass.flags = PassFlags.ReadsUnknown;
-        // With a depth buffer or several colours, a draw may leave texels as they were.
-        if (run.opaque && pass.attachments.length === 1) pass.attachments[0].flags! |= OpsFlags.OpaqueQuad;
+        // With a depth buffer or several colours, a draw may leave texels as they were. Read-only depth is not listed.
+        if (run.opaque && !depth && pass.attachments.length === 1)
+          pass.attachments[0].flags! |= OpsFlags.OpaqueQuad;
         run.writes.forEach(write);
       };
       begun.commit();
