@@ -5,7 +5,7 @@
 // keeps one `PassRun` open at a time, so a backend needs no locks. To carry edits into later passes, the engine
 // adds pictures and textures to the model, and changes a step's `inputs` between one run and the next.
 import type { CaptureModel } from '../client/capture-model';
-import type { Ref } from '../client/capture-types';
+import type { Ref, Texture } from '../client/capture-types';
 import type { Texel } from '../client/picture-address';
 import type { Size, Texels } from '../client/picture-texels';
 import type { Edits } from './edits';
@@ -16,6 +16,12 @@ export interface Recipe {
   /** Both reject with a `Refusal` if the bytes were not kept. Ask `model.hasBlob` first to give a better reason. */
   blob(blob: Ref): Promise<ArrayBuffer>;
   picture(picture: Ref): Promise<Texels>;
+}
+
+/** A texture that the engine added to the model. */
+export interface CarriedTexture extends Texture {
+  /** The program made its later levels from the first, which edits changed. The backend makes them again. */
+  staleLevels?: boolean;
 }
 
 /** Why something cannot be replayed, as a sentence for the user. Any call may throw one, and the backend lives on. */
@@ -108,7 +114,12 @@ export interface Counting {
 /** The sum over the steps, which are any draws of the pass. It is exact to 2,048 at least. The top row is first. */
 export interface Counts extends Size {
   values: Uint32Array;
+  /** Where counting stops, if it is within reach. A texel with this count may have more. */
+  ceiling?: number;
 }
+
+/** Adding 1 to a half float changes nothing from here on. */
+export const HALF_CEILING = 2048;
 
 /** True leaves a test as the draw has it, and false turns it off. */
 export interface Tests {

@@ -83,13 +83,18 @@ export class Stopwatch {
     return ns < LEAST_STEPS * this.stepNs;
   }
 
-  /** `tile`, or a corner of it, becomes the reference, and `pixel` is one of its own. */
-  async *start(tile: Area, pixel: Area): Work<void> {
+  /** Finds `overheadNs` and `blended`. `pixel` is one of `tile`'s own. */
+  async *examine(tile: Area, pixel: Area): Work<void> {
     // The first two also compile and upload.
     const once = (what: Timing['what']) => ({ what, repeats: 1, scissor: pixel });
     const first = yield* this.least([once('draw'), once('uniform'), { ...once('draw'), repeats: 0 }]);
     this.overheadNs = first[2]!;
     this.blended = yield* this.skipsRepeats(tile, pixel);
+  }
+
+  /** `tile`, or a corner of it, becomes the reference. */
+  async *start(tile: Area, pixel: Area): Work<void> {
+    yield* this.examine(tile, pixel);
     let scissor = tile;
     let { repeats, ns } = yield* this.calibrate('draw', scissor, null, { enoughs: 2 });
     while (

@@ -15,6 +15,8 @@ export interface OverdrawFigures {
   reached: number;
   mean: number | null;
   total: number;
+  /** Some texel is at the backend's ceiling, so `most`, `mean` and `total` may be too low. */
+  saturated: boolean;
 }
 
 export interface Overdraw {
@@ -29,19 +31,22 @@ export interface Overdraw {
   leftOut: ReadonlyMap<number, string>;
 }
 
-export function overdrawFigures(values: Uint32Array): OverdrawFigures {
+export function overdrawFigures({ values, ceiling }: Counts): OverdrawFigures {
   let most = 0;
   for (let at = 0; at < values.length; at++) if (values[at]! > most) most = values[at]!;
   const texels = Array<number>(most + 1).fill(0);
   for (let at = 0; at < values.length; at++) texels[values[at]!]!++;
   const total = texels.reduce((sum, number, count) => sum + number * count, 0);
   const reached = values.length - texels[0]!;
-  return { texels, most, reached: reached / values.length, mean: reached ? total / reached : null, total };
+  const mean = reached ? total / reached : null;
+  return { texels, most, reached: reached / values.length, mean, total, saturated: most === ceiling };
 }
 
-function addTo(sum: Counts | null, { width, height, values }: Counts, sign = 1): Counts {
-  sum ??= { width, height, values: new Uint32Array(values.length) };
-  for (let at = 0; at < values.length; at++) sum.values[at]! += sign * values[at]!;
+function addTo(sum: Counts | null, { width, height, values, ceiling }: Counts, sign = 1): Counts {
+  sum ??= { width, height, values: new Uint32Array(values.length), ceiling };
+  const top = sum.ceiling ?? Infinity;
+  for (let at = 0; at < values.length; at++)
+    sum.values[at] = Math.min(top, sum.values[at]! + sign * values[at]!);
   return sum;
 }
 
@@ -59,7 +64,10 @@ async function countAll(
     signal.throwIfAborted();
     try {
       if (some.length <= DRAWS_AT_ONCE) {
-        if (some.length) sum = addTo(sum, await run.count(some, { each, culling: true, scissor: true }));
+        if (!some.length) continue;
+        const counts = await run.count(some, { each, culling: true, scissor: true });
+        // So few draws never reach the ceiling, and their sum may pass it.
+        sum = addTo(sum, each === 'draw' ? { ...counts, ceiling: undefined } : counts);
         continue;
       }
     } catch (error) {
@@ -95,8 +103,14 @@ export function overdraw(
       const leftOut = new Map<number, string>();
       const counts = await countAll(run, drawsOf(model, pass), each, leftOut, stop);
       if (!counts) throw new Refusal([...leftOut.values()][0] ?? 'This pass has no draws to count.');
-      known = { key, step: model.lastDraw(pass), counts, whole: overdrawFigures(counts.values), leftOut };
+      known = { key, step: model.lastDraw(pass), counts, whole: overdrawFigures(counts), leftOut };
       lastCounted.set(session, known);
+    }
+    const { values, ceiling } = known.counts;
+    if (step < known.step && ceiling && values.includes(ceiling)) {
+      // Nothing can be taken from a count that stopped short, so counting starts again.
+      const counts = { ...known.counts, values: new Uint32Array(values.length) };
+      known = { ...known, step: model.firstDraw(pass) - 1, counts };
     }
     const between = drawsAmong(model, Math.min(step, known.step) + 1, Math.max(step, known.step));
     const change = await countAll(run, between, each, known.leftOut, stop);
@@ -105,6 +119,6 @@ export function overdraw(
       : known.counts;
     lastCounted.set(session, { ...known, step, counts });
     const { whole, leftOut } = known;
-    return { pass, each, counts, figures: overdrawFigures(counts.values), whole, leftOut };
+    return { pass, each, counts, figures: overdrawFigures(counts), whole, leftOut };
   }, signal);
 }

@@ -16,6 +16,8 @@ export interface Wire {
   traced: number;
   primitives: number;
   seen: number;
+  /** A range has more elements than are assembled, so the draw may have more than `primitives`. */
+  uncounted: boolean;
 }
 
 const PLANES = 6;
@@ -77,11 +79,12 @@ export async function wire(session: Session, step: number, asking: Asking = {}):
   if (kind !== 'Draw') throw new Refusal('Only a draw has primitives.');
   if (ranges.length === 0 && vertices !== 0) throw new Refusal('Which vertices it drew is not known.');
   const edges: number[] = [];
-  const made = { traced: 0, primitives: 0, seen: 0 };
+  const made = { traced: 0, primitives: 0, seen: 0, uncounted: false };
   for (const [range, { instances: all }] of ranges.entries()) {
     const mesh = await meshOf(session.recipe, step, range, signal);
     const each = mesh.primitives.length / mesh.corners;
     made.primitives += each * all;
+    made.uncounted ||= mesh.total > mesh.ids.length;
     if (each === 0 || mesh.least > mesh.most) continue;
     const atOnce = Math.max(1, Math.floor(MOST_VERTICES_AT_ONCE / (mesh.most - mesh.least + 1)));
     for (let first = 0; first < all && made.traced < MOST_PRIMITIVES; first += atOnce) {

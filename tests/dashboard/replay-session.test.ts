@@ -4,9 +4,11 @@ import { expect, test } from 'vitest';
 import { CaptureModel } from '../../dashboard/client/capture-model';
 import { Texels } from '../../dashboard/client/picture-texels';
 import { Refusal } from '../../dashboard/replay/backend';
+import { timeChange } from '../../dashboard/replay/draw-time';
 import { overdraw } from '../../dashboard/replay/overdraw';
 import { report, reportOn } from '../../dashboard/replay/report';
 import { Session } from '../../dashboard/replay/session';
+import { wire } from '../../dashboard/replay/wire';
 
 const LAYOUT = { component: 'Uint32', channels: 1, width: 1, height: 1, bottom_up: false };
 const texelsOf = (value) => new Texels(LAYOUT, Uint32Array.of(value).buffer);
@@ -157,4 +159,75 @@ test('overdraw is exact past what a backend counts at once, and names the draws 
     const { figures, whole, leftOut } = await overdraw(session, step, 'draw');
     expect([figures.most, whole.most, [...leftOut.keys()]]).toEqual([count, 4998, [7, 4000]]);
   }
+});
+
+/** A device whose runs do nothing but what `methods` gives for the edits. */
+const deviceWith = (methods, own = {}) =>
+  device({ start: async ({ step, edits }) => ({ next: step, close() {}, ...methods(edits) }), ...own });
+
+test('fragments past what a backend can count are marked, and any later step is still right', async () => {
+  const layers = [5, 1500, 1500, 3000, 1];
+  const capped = (steps) =>
+    Math.min(
+      2048,
+      steps.reduce((sum, step) => sum + layers[step], 0),
+    );
+  const count = async (steps) => ({
+    width: 1,
+    height: 1,
+    values: Uint32Array.of(capped(steps)),
+    ceiling: 2048,
+  });
+  const session = await Session.open(
+    recipeWith(5),
+    deviceWith(() => ({ count })),
+  );
+  for (const step of [4, 3, 2, 1, 0, 3, 4, 0]) {
+    const { figures, whole } = await overdraw(session, step, 'fragment');
+    expect([figures.most, figures.saturated, whole.saturated]).toEqual([
+      [5, 1505][step] ?? 2048,
+      step > 1,
+      true,
+    ]);
+  }
+});
+
+test.each([true, false])(
+  'an edit’s cost is found whether or not the GPU skips opaque repeats: %s',
+  async (skips) => {
+    const edits = { shaders: [], uniforms: [{ step: 0 }] };
+    const recipe = recipeWith(1);
+    Object.assign(recipe.model.frame.targets[0], { width: 200, height: 200 });
+    Object.assign(recipe.model.frame.pictures[0], { width: 200, height: 200 });
+    recipe.model.frame.draws[0].inputs = [];
+    const timed = (side) => ({
+      time: async (timings) =>
+        timings.map(({ what, repeats, scissor, blended }) => {
+          const shaded = skips && !blended ? Math.min(1, repeats) : repeats;
+          const each = what === 'draw' && side === edits ? 1 : 0.1;
+          return 1000 + 100 * repeats + shaded * each * scissor.width * scissor.height;
+        }),
+    });
+    const session = await Session.open(recipe, deviceWith(timed, { timer: { kind: 'gpu', stepNs: 1 } }));
+    const { before, after, blended } = await timeChange(session, 0, { edits });
+    expect([Math.round(after.ns / before.ns), blended]).toEqual([10, skips]);
+  },
+);
+
+test.each([
+  [6, 2, false],
+  [3_000_003, 1_000_000, true],
+])('the wire of %i elements has %i primitives, or more: %s', async (count, primitives, uncounted) => {
+  const recipe = recipeWith(1);
+  Object.assign(recipe.model.frame.draws[0], {
+    mode: 'Triangles',
+    ranges: [{ first: 0, count, base_vertex: 0, instances: 1 }],
+  });
+  recipe.model.frame.geometries = recipe.model.frame.buffers = [];
+  const vertices = async () => ({ outputs: [{ values: new Float32Array(4 * count) }], nearZ: 0 });
+  const session = await Session.open(
+    recipe,
+    deviceWith(() => ({ vertices })),
+  );
+  expect(await wire(session, 0)).toMatchObject({ primitives, uncounted });
 });

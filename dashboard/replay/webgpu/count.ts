@@ -1,5 +1,5 @@
 // Counts what draws cover: their own vertex shaders, with a fragment shader that adds 1 to a half float.
-import { Refusal, type Counting, type Counts } from '../backend';
+import { HALF_CEILING, Refusal, type Counting, type Counts } from '../backend';
 import { allOf } from './bench';
 import { readPlane } from './planes';
 import { loadDraw, type Drawer } from './program';
@@ -72,7 +72,7 @@ export async function count(run: Run, steps: readonly number[], counting: Counti
     const { width, height } = texels;
     const [values, row] = [new Uint32Array(width * height), texels.newRow()];
     for (let y = 0; y < height; y++) values.set(texels.readRow(y, row), y * width);
-    return { width, height, values };
+    return { width, height, values, ceiling: HALF_CEILING };
   } finally {
     sums!.destroy();
     marks?.destroy();

@@ -20,15 +20,17 @@ const MOST_BANDS = 8;
 const shareOf = (count: number, most: number) =>
   most > MOST_LINEAR ? Math.log(count) / Math.log(most) : (count - 1) / Math.max(1, most - 1);
 
+const orMore = (text: string, saturated: boolean) => (saturated ? `${text} or more` : text);
+
 function overlayOf({ counts, whole, each }: Overdraw): Overlay {
-  const { width, values } = counts;
+  const { width, values, ceiling } = counts;
   const colours = whole.texels.map((_, count) => heatPixel(count ? shareOf(count, whole.most) : null));
   const at = ({ x, y }: Texel) => values[y * width + x] ?? 0;
   return new HeatOverlay(
     counts,
     values.map((count) => colours[count]!),
-    (texel) => String(at(texel)),
-    (texel) => plural(at(texel), each),
+    (texel) => `${at(texel)}${at(texel) === ceiling ? '+' : ''}`,
+    (texel) => orMore(plural(at(texel), each), at(texel) === ceiling),
   );
 }
 
@@ -58,7 +60,9 @@ function Figures({ data }: { data: Overdraw }): ReactNode {
           className="texel-swatch"
           style={{ background: `rgb(${heatColour(shareOf(first, whole.most)).join()})` }}
         />{' '}
-        {first < last ? `${formatCount(first)}–${plural(last, each)}` : plural(first, each)}
+        {first < last
+          ? `${formatCount(first)}–${plural(last, each)}`
+          : orMore(plural(first, each), first === counts.ceiling)}
       </>,
       ({ texels }) =>
         formatPercent(
@@ -90,9 +94,9 @@ function Figures({ data }: { data: Overdraw }): ReactNode {
         </thead>
         <tbody>
           {row('reached', 'Reached', ({ reached }) => formatPercent(reached))}
-          {row('mean', 'Mean there', ({ mean }) => formatCount(mean))}
-          {row('most', 'Most', ({ most }) => formatCount(most))}
-          {row('total', 'Sum', ({ total }) => formatCount(total))}
+          {row('mean', 'Mean there', ({ mean, saturated }) => orMore(formatCount(mean), saturated))}
+          {row('most', 'Most', ({ most, saturated }) => orMore(formatCount(most), saturated))}
+          {row('total', 'Sum', ({ total, saturated }) => orMore(formatCount(total), saturated))}
           {bandsOf(whole.most).map(band)}
         </tbody>
       </table>
@@ -156,7 +160,7 @@ export function useOverdraw(
         ) : (
           <>
             1<span className="change-ramp" style={{ background: HEAT_GRADIENT }} />
-            {plural(whole.most, data.each)}, the most in this pass
+            {orMore(plural(whole.most, data.each), whole.saturated)}, the most in this pass
             {whole.most > MOST_LINEAR && ' (logarithmic)'}
           </>
         )}

@@ -57,7 +57,7 @@ export function CostNote({ step }: { step: number }): ReactNode {
   if (!enabled || !ready) return null;
   if (error) return <Note trouble>Its cost is unknown. {sentence(error.message)}</Note>;
   if (!data) return <Note>Timing the draw…</Note>;
-  const { before, after, unclear } = data;
+  const { before, after, unclear, blended } = data;
   const { gpu, timer } = ready.session;
   return (
     <Note>
@@ -65,6 +65,7 @@ export function CostNote({ step }: { step: number }): ReactNode {
         <b>Cost</b> {formatNs(before.ns)} → {formatNs(after.ns)} ({formatCount(after.ns / before.ns)}×)
         {unclear && ', within the noise'}
         {(before.rough || after.rough) && '; rough, since the draw is very quick for this timer'}
+        {blended && '; timed with blending on, since this GPU skips repeats of an opaque draw'}
       </span>
     </Note>
   );

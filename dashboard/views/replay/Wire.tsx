@@ -88,10 +88,12 @@ export function useWire(step: number, enabled: boolean): { overlay?: Overlay; no
   );
   if (error) return { note: <Note trouble>No wire. {sentence(error.message)}</Note> };
   if (!data) return { note: isFetching && <Note>Running the vertex shader…</Note> };
-  const { overlay, traced, primitives, seen } = data;
+  const { overlay, traced, primitives, seen, uncounted } = data;
+  const partial = traced < primitives || uncounted;
   const note = (
-    <Note trouble={traced < primitives}>
-      <b>Wire</b> of {traced < primitives && `the first ${formatCount(traced)} of `}
+    <Note trouble={partial}>
+      <b>Wire</b> of {partial && `the first ${formatCount(traced)} of `}
+      {uncounted && 'at least '}
       {plural(primitives, 'primitive')}
       {seen < traced && `; ${formatCount(traced - seen)} with no edge inside the frustum`}
     </Note>
