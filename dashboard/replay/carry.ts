@@ -9,9 +9,11 @@
 import { CaptureModel } from '../client/capture-model';
 import type { Ref } from '../client/capture-types';
 import { Texels } from '../client/picture-texels';
-import { Refusal, type Recipe } from './backend';
+import { Refusal, type CarriedTexture, type Recipe } from './backend';
 import { NO_EDITS, type Edits } from './edits';
-import { depthWriter, reachOf, type Written } from './reach';
+import { depthWriter, mipmappedBefore, reachOf, type Written } from './reach';
+
+const MOST_DEPTH_BYTES = 128 * 2 ** 20;
 
 /** Gives an output as its pass leaves it. Null if it has no texels. */
 export type Finish = (written: Written, edits: Edits) => Promise<Texels | null>;
@@ -27,6 +29,8 @@ interface Known {
   passes: Map<number, Carried>;
   /** By pass and output. Null where the edits changed nothing. */
   pictures: Map<string, { ref: Ref; texels: Texels } | null>;
+  /** By pass and output. 0 where this GPU cannot draw it. */
+  depths: Map<string, Ref>;
 }
 
 /** `captured`, but for the texels in which `edited` differs from `plain`. Null if there are none. */
@@ -53,11 +57,17 @@ export class Carrier {
   readonly recipe: Recipe;
   onAnotherDriver = false;
   private readonly known = new WeakMap<Edits, Known>();
-  /** Each lasts as long as its edits do. */
+  /** Each lasts as long as its edits do, or as it is in `depths`. */
   private readonly added = new Map<Ref, WeakRef<Texels>>();
+  /** The oldest comes first. */
+  private readonly depths = new Map<Ref, Texels>();
+  private depthBytes = 0;
   private shown: number | null = null;
 
-  constructor(private readonly captured: Recipe) {
+  constructor(
+    private readonly captured: Recipe,
+    private readonly mostDepthBytes = MOST_DEPTH_BYTES,
+  ) {
     const { capture, frame, reading, id } = captured.model;
     const { blobs, pictures, textures, draws } = frame;
     const own = { blobs: [...blobs], pictures: [...pictures], textures: [...textures], draws: [...draws] };
@@ -74,7 +84,8 @@ export class Carrier {
     const reached = reachOf(model, given, pass);
     const edits = reached ? given : NO_EDITS;
     const known = this.knownOf(edits);
-    if (known.passes.has(pass)) return known.passes.get(pass)!;
+    const earlier = known.passes.get(pass);
+    if (earlier?.before.every((ref) => this.holds(ref))) return earlier;
     const picturesOf = async (list: (Written | undefined)[]) => {
       const refs: Ref[] = [];
       for (const written of list) refs.push(written ? await this.pictureOf(written, edits, finish) : 0);
@@ -83,7 +94,7 @@ export class Carrier {
     const carried = { before: await picturesOf(reached?.before ?? []), textures: new Map<Ref, Ref>() };
     for (const [texture, planes] of reached?.textures ?? []) {
       const pictures = await picturesOf(planes);
-      if (pictures.some(Boolean)) carried.textures.set(texture, this.addTexture(texture, pictures));
+      if (pictures.some(Boolean)) carried.textures.set(texture, this.addTexture(pass, texture, pictures));
     }
     for (const [index, output] of model.frame.passes[pass]!.outputs.entries()) {
       const written = this.onAnotherDriver && depthWriter(model, pass, output);
@@ -132,20 +143,40 @@ export class Carrier {
   /** As this GPU draws it; 0 if it cannot. */
   private async depthOf(written: Written, given: Edits, finish: Finish): Promise<Ref> {
     const edits = reachOf(this.captured.model, given, written.pass) ? given : NO_EDITS;
-    const { pictures } = this.knownOf(edits);
-    const key = `depth ${written.pass} ${written.output}`;
-    if (!pictures.has(key)) {
+    const { depths } = this.knownOf(edits);
+    const key = `${written.pass} ${written.output}`;
+    if (!depths.has(key) || !this.holds(depths.get(key)!)) {
       const texels = await finish(written, edits).catch((error: unknown) => {
         if (error instanceof Refusal) return null;
         throw error;
       });
-      pictures.set(key, texels && { ref: this.addPicture(texels), texels });
+      depths.set(key, texels ? this.addDepth(texels) : 0);
     }
-    return pictures.get(key)?.ref ?? 0;
+    return depths.get(key)!;
+  }
+
+  /** False for a depth that was dropped, and must be drawn again. */
+  private holds(ref: Ref): boolean {
+    return !ref || this.added.has(ref);
+  }
+
+  /** Drops older ones to make room. A pass has one depth, so none of them is about to be read. */
+  private addDepth(texels: Texels): Ref {
+    this.depthBytes += texels.bytes.byteLength;
+    for (const [old, { bytes }] of this.depths) {
+      if (this.depthBytes <= this.mostDepthBytes) break;
+      this.depthBytes -= bytes.byteLength;
+      this.depths.delete(old);
+      this.added.delete(old);
+    }
+    const ref = this.addPicture(texels);
+    this.depths.set(ref, texels);
+    return ref;
   }
 
   private knownOf(edits: Edits): Known {
-    if (!this.known.has(edits)) this.known.set(edits, { passes: new Map(), pictures: new Map() });
+    if (!this.known.has(edits))
+      this.known.set(edits, { passes: new Map(), pictures: new Map(), depths: new Map() });
     return this.known.get(edits)!;
   }
 
@@ -157,17 +188,18 @@ export class Carrier {
     return ref;
   }
 
-  private addTexture(ref: Ref, pictures: Ref[]): Ref {
+  private addTexture(pass: number, ref: Ref, pictures: Ref[]): Ref {
     const { model } = this.recipe;
     const texture = model.item('textures', ref)!;
     const planes = texture.planes.map((plane, at) =>
       pictures[at] ? { ...plane, picture: pictures[at], original: 0 } : plane,
     );
+    const staleLevels =
+      planes.some(({ level, aspect }, at) => pictures[at] && level === 0 && aspect === 'Color') &&
+      mipmappedBefore(model, pass, texture.target);
     // Given its target, a backend would draw a multisampled texture's samples again, without the edits.
-    return model.frame.textures.push({
-      ...texture,
-      planes,
-      target: texture.samples > 1 ? 0 : texture.target,
-    });
+    const target = texture.samples > 1 ? 0 : texture.target;
+    const carried: CarriedTexture = { ...texture, planes, target, staleLevels };
+    return model.frame.textures.push(carried);
   }
 }

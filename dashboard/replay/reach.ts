@@ -85,6 +85,13 @@ export function reachOf(model: CaptureModel, edits: Edits, pass: number): Reache
 export const editsReach = (model: CaptureModel, edits: Edits, step: number): boolean =>
   (reachOf(model, edits, model.passOf(step))?.step ?? Infinity) <= step;
 
+/** Whether the last that was done to a target before this pass was to generate its mipmaps. */
+export const mipmappedBefore = (model: CaptureModel, pass: number, target: number): boolean =>
+  model.frame.passes.findLast(
+    ({ outputs, draw_count }, earlier) =>
+      earlier < pass && draw_count > 0 && outputs.some((one) => one.target === target),
+  )?.kind === 'Mipmaps';
+
 /** For a depth output that the pass does not clear: the last earlier pass that changed it, if that drew. */
 export function depthWriter(model: CaptureModel, pass: number, own: Output): Written | undefined {
   if (own.aspect !== 'Depth' || own.cleared_to || (model.target(own.target)?.samples ?? 1) > 1)

@@ -86,3 +86,17 @@ test.each([true, false])(
     );
   },
 );
+
+test('only so many depths are kept, and one that was dropped is drawn again', async () => {
+  const layout = { component: 'Float32', channels: 1, width: 1, height: 1, bottom_up: false };
+  const passes = [0, 1, 2, 3, 4].map((pass) => [1, pass === 0, [0]]);
+  const carrier = new Carrier({ model: modelOf(passes, 'Depth') }, 8);
+  carrier.onAnotherDriver = true;
+  const finished = [];
+  const finish = async ({ pass }) => (finished.push(pass), new Texels(layout, Float32Array.of(pass).buffer));
+  for (const pass of [1, 2, 3, 4, 3, 1, 4]) {
+    const [picture] = (await carrier.into(pass, NO_EDITS, finish)).before;
+    expect((await carrier.recipe.picture(picture)).values({ x: 0, y: 0 })).toEqual([pass - 1]);
+  }
+  expect(finished).toEqual([0, 1, 2, 3, 0]);
+});

@@ -175,6 +175,78 @@ test('an error in an edit is at its line, whatever #line says and though GLSL ES
   ]);
 });
 
+test('an edit reaches generated mipmaps, is waited for without blocking, and ends replay if it never finishes', async () => {
+  const { page } = await openWebPage(server);
+  const id = await inPage(page, async ({ attach, frame, server }) => {
+    const { kit, captured } = await import('/pages/glcapture-kit.js');
+    const { gl, program, texture } = kit();
+    const handle = attach(gl, { server, gpuTiming: 'off' });
+    const red = program('out vec4 colour; void main() { colour = vec4(1, 0, 0, 1); }');
+    const blurred = program(
+      'uniform sampler2D image; out vec4 colour; void main() { colour = textureLod(image, vec2(.5), 3.); }',
+    );
+    const [image, target] = [texture(), gl.createFramebuffer()];
+    gl.texStorage2D(gl.TEXTURE_2D, 5, gl.RGBA8, 16, 16);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.NEAREST_MIPMAP_NEAREST);
+    gl.bindFramebuffer(gl.FRAMEBUFFER, target);
+    gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, image, 0);
+    const draw = () => {
+      gl.bindFramebuffer(gl.FRAMEBUFFER, target);
+      gl.useProgram(red);
+      gl.drawArrays(gl.TRIANGLES, 0, 3);
+      gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+      gl.generateMipmap(gl.TEXTURE_2D);
+      gl.useProgram(blurred);
+      gl.drawArrays(gl.TRIANGLES, 0, 3);
+    };
+    await frame(draw);
+    return captured(handle, frame, draw, { time: 60_000 });
+  });
+  const { replay } = await openReplayer(server);
+  const found = await replay(id, async ({ Session, recipe }) => {
+    const session = await Session.open(recipe);
+    const { draws } = recipe.model.frame;
+    const first = draws.findIndex(({ kind }) => kind === 'Draw');
+    const painting = (rgb) => {
+      const source = `#version 300 es\nout lowp vec4 colour; void main() { colour = vec4(${rgb}, 1); }`;
+      return { edits: { uniforms: [], shaders: [{ program: draws[first].program, shader: 1, source }] } };
+    };
+    const colours = [];
+    for (const asking of [{}, painting('0, 1, 0')])
+      colours.push((await session.picture(draws.length - 1, 0, asking)).texels.integers({ x: 8, y: 8 }));
+
+    // From the next draw on, the GPU seems never to finish, and each look at it takes a second.
+    const { prototype } = WebGL2RenderingContext;
+    const blocked = [];
+    let [busy, now] = [false, 0];
+    for (const name of ['drawArrays', 'drawArraysInstanced', 'getError', 'readPixels']) {
+      const real = prototype[name];
+      prototype[name] = function (...values) {
+        if (name.startsWith('draw')) busy ||= now > 0;
+        else if (busy) blocked.push(name);
+        return real.apply(this, values);
+      };
+    }
+    const blue = painting('0, 0, 1');
+    await session.turn((cursor, signal) => cursor.before(first, blue.edits, signal));
+    prototype.getSyncParameter = () => ((now += 1000), prototype.UNSIGNALED);
+    performance.now = () => now;
+    now = 1;
+    const refusal = await session.picture(first, 0, blue).catch(({ message }) => message);
+    return { colours, busy, blocked, refusal, lost: await session.lost };
+  });
+  expect(found).toEqual({
+    colours: [
+      [255, 0, 0, 255],
+      [0, 255, 0, 255],
+    ],
+    busy: true,
+    blocked: [],
+    refusal: expect.stringMatching(/did not finish its work within 20 s/),
+    lost: found.refusal,
+  });
+});
+
 test.each([
   ['WebGLRenderer', 'late'],
   ['forceWebGL', 'from the start'],

@@ -1,6 +1,6 @@
 // Counts fragments by adding 1 for each to a float target.
-import type { Counting, Counts } from '../backend';
-import type { Edits } from '../edits';
+import { HALF_CEILING, type Counting, type Counts } from '../backend';
+import { NO_EDITS, type Edits } from '../edits';
 import type { Bench } from './bench';
 import { loadDraw } from './draw';
 import { colourFormat, depthFormat } from './formats';
@@ -54,6 +54,7 @@ export class Counter {
           gl.stencilOp(gl.KEEP, gl.KEEP, gl.REPLACE);
           draw.issue();
         });
+        if (this.edits !== NO_EDITS) await gpu.finished();
         gpu.check('the counting of a draw');
       });
     }
@@ -61,20 +62,22 @@ export class Counter {
     const [floats, values] = [new Float32Array(bytes), new Uint32Array(width * height)];
     for (let row = 0; row < height; row++)
       values.set(floats.subarray(row * width, (row + 1) * width), (height - 1 - row) * width);
-    return { width, height, values };
+    return { width, height, values, ceiling: this.wide ? undefined : HALF_CEILING };
   }
 
   close(): void {
     for (const each of [this.target, this.target?.colours[0], this.target?.depth]) each?.destroy();
   }
 
-  /** Halves count exactly to 2,048. */
+  private get wide(): boolean {
+    return ['EXT_color_buffer_float', 'EXT_float_blend'].every((name) => this.bench.gpu.has(name));
+  }
+
   private makeTarget(): Framebuffer {
     const { gpu } = this.bench;
-    const wide = gpu.has('EXT_color_buffer_float') && gpu.has('EXT_float_blend');
     if (!gpu.has('EXT_color_buffer_float'))
       gpu.require('EXT_color_buffer_half_float', 'is counted in floats');
-    const format = colourFormat('', { component: wide ? 'Float32' : 'Float16', channels: 1 });
+    const format = colourFormat('', { component: this.wide ? 'Float32' : 'Float16', channels: 1 });
     const [sums, marks] = [format, depthFormat('', true)].map(
       (each) => new Surface(gpu, each, this.outputs.size),
     );

@@ -20,6 +20,9 @@ void main() { gl_Position = vec4(gl_VertexID == 1 ? 3. : -1., gl_VertexID == 2 ?
 
 export const LOST = 'The WebGL context was lost.';
 
+const MOST_WAIT_S = 20;
+const TOO_SLOW = `The GPU did not finish its work within ${MOST_WAIT_S} s. If you edited a shader or a uniform, revert that.`;
+
 const withoutVendor = (name: string): string => name.replace(/_(EXT|OES|WEBGL|KHR|ANGLE|ARB|NV)$/, '');
 
 export class Gpu {
@@ -126,18 +129,35 @@ export class Gpu {
   }
 
   /** WebGL gives a query's result only once the page has been back in its event loop. */
-  async until(ready: () => unknown): Promise<void> {
+  async until(ready: () => unknown, mostSeconds = Infinity): Promise<void> {
+    const deadline = performance.now() + 1000 * mostSeconds;
     this.gl.flush();
     while (!ready()) {
       this.requireContext();
+      if (performance.now() > deadline) {
+        this.lose(TOO_SLOW);
+        throw new Refusal(TOO_SLOW);
+      }
       await new Promise((resolve) => setTimeout(resolve));
     }
+  }
+
+  /**
+   * Waits for the work so far without holding up the page, as `check` and reading would. It takes a few milliseconds
+   * at the least, so it is for work with edits, which may take any time.
+   */
+  async finished(): Promise<void> {
+    const { gl } = this;
+    const fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+    this.requireContext();
+    await this.until(() => gl.getSyncParameter(fence!, gl.SYNC_STATUS) === gl.SIGNALED, MOST_WAIT_S);
+    gl.deleteSync(fence);
   }
 
   /** Deletes the query. */
   async resultOf(query: WebGLQuery): Promise<number> {
     const { gl } = this;
-    await this.until(() => gl.getQueryParameter(query, gl.QUERY_RESULT_AVAILABLE));
+    await this.until(() => gl.getQueryParameter(query, gl.QUERY_RESULT_AVAILABLE), MOST_WAIT_S);
     const result = Number(gl.getQueryParameter(query, gl.QUERY_RESULT));
     gl.deleteQuery(query);
     return result;

@@ -117,9 +117,10 @@ export async function probe(
     gl.depthMask(false);
     gl.stencilMask(0);
   });
+  const passed = await gpu.resultOf(query);
   gpu.check('the trial of a draw');
   const none = Array.from(outputs.planes, () => null);
-  if (!(await gpu.resultOf(query))) return { passed: false, values: none };
+  if (!passed) return { passed: false, values: none };
   // With several samples, one may pass a test that the centre fails against the resolved depth.
   for (const each of [tests, { ...tests, depth: false, stencil: false }]) {
     const { query, values } = bring({ ...trial, tests: each }, routes);

@@ -5,6 +5,7 @@ import type { Texels } from '../../client/picture-texels';
 import { Refusal } from '../backend';
 import type { Area, Counting, Counts, PassRun, Probed, ShadedVertices, Start } from '../backend';
 import type { Tests, Timing, WantedVertices } from '../backend';
+import { editsStep } from '../editing';
 import { NO_EDITS, type Edits } from '../edits';
 import type { Bench } from './bench';
 import { clear } from './clear';
@@ -54,6 +55,8 @@ export class Run implements PassRun {
   private readonly edits: Edits;
   private readonly counter: Counter;
   private readonly accepted: Set<number>;
+  /** How many edited steps it has checked. */
+  private editedChecks = 0;
 
   private constructor(
     private readonly bench: Bench,
@@ -150,7 +153,8 @@ export class Run implements PassRun {
       case 'Transfer':
         return loadTransfer(bench, outputs, step);
       case 'Mipmaps':
-        // Its output is the first level, which it only reads. Later draws sample the captured levels.
+        // Its output is the first level, which it only reads. Later draws sample the captured levels, or after
+        // an edit ones that are generated as the texture is loaded.
         return () => {};
       case 'Dispatch':
         throw new Refusal('It runs a compute shader, which WebGL lacks.');
@@ -158,14 +162,27 @@ export class Run implements PassRun {
   }
 
   private async runBatch(length: number): Promise<void> {
+    const { gpu } = this.bench;
     const first = this.next;
-    for (const outcome of await Promise.allSettled(
-      Array.from({ length }, (_, at) => this.load(first + at)),
-    )) {
-      if (outcome.status === 'rejected') throw outcome.reason;
-      outcome.value();
-      if (!this.accepted.has(this.next)) this.bench.gpu.check('this step');
-      this.accepted.add(this.next++);
+    const loaded = await Promise.allSettled(Array.from({ length }, (_, at) => this.load(first + at)));
+    try {
+      for (const outcome of loaded) {
+        if (outcome.status === 'rejected') throw outcome.reason;
+        outcome.value();
+        if (!this.accepted.has(this.next)) {
+          if (this.waitsBeforeCheck()) await gpu.finished();
+          gpu.check('this step');
+        }
+        this.accepted.add(this.next++);
+      }
+    } finally {
+      if (this.edits !== NO_EDITS) await gpu.finished();
     }
+  }
+
+  /** At the 1st, 2nd, 4th, 8th… edited step: a slow edit shows early, and 1,000 waits would take seconds. */
+  private waitsBeforeCheck(): boolean {
+    if (!editsStep(this.bench.recipe.model, this.edits, this.next)) return false;
+    return Number.isInteger(Math.log2(++this.editedChecks));
   }
 }

@@ -1,7 +1,7 @@
 // Puts the textures that a draw samples on the GPU, from the capture's pictures of them.
 import type { Input, Plane, Texture } from '../../client/capture-types';
 import { levelSize, type Texels } from '../../client/picture-texels';
-import { Refusal } from '../backend';
+import { Refusal, type CarriedTexture } from '../backend';
 import type { Stored } from '../store';
 import { settingsOf, type Bench } from './bench';
 import { colourFormat, depthFormat, internalFormat, isDepth, transferOf, type Format } from './formats';
@@ -82,7 +82,7 @@ function fill(
   else gl.texSubImage2D(face, level, 0, 0, texels.width, texels.height, ...transfer);
 }
 
-async function hold(bench: Bench, texture: Texture, target: number, holding: Holding, name: string) {
+async function hold(bench: Bench, texture: CarriedTexture, target: number, holding: Holding, name: string) {
   const { gpu, recipe } = bench;
   const { gl } = gpu;
   const depth = !texture.planes.some(({ aspect }) => aspect === 'Color') && texture.planes.length > 0;
@@ -117,6 +117,7 @@ async function hold(bench: Bench, texture: Texture, target: number, holding: Hol
       gl.texStorage2D(target, levels, internal, width, height);
     else gl.texStorage3D(target, levels, internal, width, height, layers);
     planes.forEach((plane, at) => fill(gpu, held, target, format, plane, texels[at]!, holding.swizzle));
+    if (texture.staleLevels && levels > 1) gl.generateMipmap(target);
     gpu.check(name);
   } catch (error) {
     held.destroy();

@@ -1,7 +1,7 @@
 // Times a draw, repeated under a scissor: with the GPU's timer queries, or else by the page's clock.
 import type { Timer, Timing } from '../backend';
 import { clockStepNs } from '../clock';
-import type { Edits } from '../edits';
+import { NO_EDITS, type Edits } from '../edits';
 import type { Bench } from './bench';
 import { loadDraw, setUp } from './draw';
 import type { Gpu } from './gpu';
@@ -10,6 +10,8 @@ import { scissorOf, setScissor } from './state';
 import { boxOf, overlap } from './surface';
 
 const TIMER = 'EXT_disjoint_timer_query_webgl2';
+/** Work that takes longer is waited for in a way that is less exact, but leaves the page free. */
+const MOST_BLOCKING_MS = 100;
 
 export function timerOf(gpu: Gpu): Timer {
   const bits =
@@ -35,6 +37,26 @@ function blendRepeats(gpu: Gpu, routes: Routes): void {
   gl.enable(gl.BLEND);
   gl.blendEquation(gl.FUNC_ADD);
   gl.blendFunc(gl.ONE, gl.ONE);
+}
+
+const slowSteps = new WeakMap<Edits, Map<number, number>>();
+
+/** The milliseconds of an edited draw that is slow enough to hold up the page. 0 for any other. */
+async function slownessOf(gpu: Gpu, step: number, edits: Edits, drawWhole: () => void): Promise<number> {
+  if (edits === NO_EDITS) return 0;
+  const known = slowSteps.get(edits) ?? slowSteps.set(edits, new Map()).get(edits)!;
+  if (!known.has(step)) {
+    const trial = async () => {
+      const start = performance.now();
+      drawWhole();
+      await gpu.finished();
+      const ms = performance.now() - start;
+      return ms > MOST_BLOCKING_MS ? ms : 0;
+    };
+    // The first also compiles.
+    known.set(step, (await trial()) && (await trial()));
+  }
+  return known.get(step)!;
 }
 
 export async function time(
@@ -73,12 +95,20 @@ export async function time(
   if (timer.kind === 'clock') {
     // WebGL's finish() does not wait, and reading a texel does.
     const finish = () => outputs.read(outputs.planes.findIndex(Boolean), { x: 0, y: 0, width: 1, height: 1 });
+    const whole = { x: 0, y: 0, ...outputs.size };
+    const slowMs = await slownessOf(gpu, step, edits, () =>
+      prepare({ what: 'draw', repeats: 1, scissor: whole })(),
+    );
+    const isSlow = ({ what, repeats, scissor }: Timing) =>
+      what === 'draw' &&
+      (slowMs * repeats * scissor.width * scissor.height) / (whole.width * whole.height) > MOST_BLOCKING_MS;
     for (const timing of timings) {
       await new Promise((resolve) => setTimeout(resolve));
       finish();
       const work = prepare(timing);
       const start = performance.now();
       work();
+      if (isSlow(timing)) await gpu.finished();
       finish();
       readings.push(1e6 * (performance.now() - start));
     }
@@ -97,7 +127,7 @@ export async function time(
     gl.flush();
     return query;
   });
-  gpu.check('the timing of a draw');
   for (const query of queries) readings.push(await gpu.resultOf(query));
+  gpu.check('the timing of a draw');
   return gl.getParameter(disjoint) ? readings.map(() => null) : readings;
 }

@@ -1,6 +1,6 @@
 // Runs a draw's vertex shader over a run of vertices, as points, and keeps its outputs by transform feedback.
 import { Refusal, type ShadedVertices, type VertexOutput, type WantedVertices } from '../backend';
-import type { Edits } from '../edits';
+import { NO_EDITS, type Edits } from '../edits';
 import type { Bench } from './bench';
 import { loadShading, type Shading } from './draw';
 import { declaredOutputs, declaring, mentions, OWN, renamed, writingOne, type Declared } from './glsl';
@@ -58,12 +58,13 @@ const feedingBack = (names: string[]): Variant => ({
 const commonDivisor = (one: number, other: number): number =>
   other ? commonDivisor(other, one % other) : one;
 
-function capture(
+async function capture(
   bench: Bench,
   shading: Shading,
   group: Wanted[],
   wanted: WantedVertices,
   baseInstance: number,
+  edits: Edits,
 ) {
   const { gpu } = bench;
   const { gl } = gpu;
@@ -91,6 +92,7 @@ function capture(
   gl.beginTransformFeedback(gl.POINTS);
   gl.drawArraysInstanced(gl.POINTS, first, count, lead + wanted.instances);
   gl.endTransformFeedback();
+  if (edits !== NO_EDITS) await gpu.finished();
   gl.getBufferSubData(gl.TRANSFORM_FEEDBACK_BUFFER, skipped, words);
   gl.bindBufferBase(gl.TRANSFORM_FEEDBACK_BUFFER, 0, null);
   gl.deleteBuffer(buffer);
@@ -124,7 +126,7 @@ export async function shadeVertices(
   const found: VertexOutput[] = [];
   for (const group of groups) {
     const shading = await loadShading(bench, step, edits, feedingBack(group.map(({ name }) => name)));
-    found.push(...capture(bench, shading, group, wanted, baseInstance));
+    found.push(...(await capture(bench, shading, group, wanted, baseInstance, edits)));
   }
   if (settings.text('CLIP_ORIGIN') === 'GL_UPPER_LEFT') {
     const { values } = found[0]!;
