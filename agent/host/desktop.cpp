@@ -1,4 +1,5 @@
-// On a desktop, settings are environment variables, and a window lasts as long as the program likes.
+// On a desktop, settings are environment variables, and a window lasts as long as the program
+// likes.
 #include <cstdlib>
 
 #include "host/host.h"

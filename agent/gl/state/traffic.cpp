@@ -217,7 +217,8 @@ void invalidate(Context& c, const Framebuffer& framebuffer, std::span<const GLen
           written.layer != attached.layer) {
         continue;
       }
-      const std::uint32_t lost = planes_of(written) & aspects_of_planes(1U << slot) & c.traffic.planes;
+      const std::uint32_t lost =
+          planes_of(written) & aspects_of_planes(1U << slot) & c.traffic.planes;
       c.traffic.invalidated |= lost;
       if (!c.traffic.drawn) c.traffic.undefined |= lost & ~c.traffic.observed;
       c.traffic.awaits_draw |= lost != 0;
