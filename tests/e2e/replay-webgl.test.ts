@@ -219,7 +219,7 @@ test('an edit reaches generated mipmaps, is waited for without blocking, and end
     const { prototype } = WebGL2RenderingContext;
     const blocked = [];
     let [busy, now] = [false, 0];
-    for (const name of ['drawArrays', 'drawArraysInstanced', 'getError', 'readPixels']) {
+    for (const name of ['drawArrays', 'drawArraysInstanced', 'getError', 'readPixels', 'getExtension']) {
       const real = prototype[name];
       prototype[name] = function (...values) {
         if (name.startsWith('draw')) busy ||= now > 0;

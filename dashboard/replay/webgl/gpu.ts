@@ -20,6 +20,7 @@ void main() { gl_Position = vec4(gl_VertexID == 1 ? 3. : -1., gl_VertexID == 2 ?
 
 export const LOST = 'The WebGL context was lost.';
 
+const CLOSE_POLL_MS = 50;
 const MOST_WAIT_S = 20;
 const TOO_SLOW = `The GPU did not finish its work within ${MOST_WAIT_S} s. If you edited a shader or a uniform, revert that.`;
 
@@ -30,6 +31,7 @@ export class Gpu {
   readonly lost: Promise<string>;
   /** What `plain` must undo besides the state of WebGL 2 itself. */
   readonly undo = new Map<string, () => void>();
+  private closed = false;
   private lose!: (why: string) => void;
   private readonly extensions = new Map<string, Record<string, unknown>>();
   private readonly constants = new Map<string, number>();
@@ -123,7 +125,7 @@ export class Gpu {
   }
 
   requireContext(): void {
-    if (!this.gl.isContextLost()) return;
+    if (!this.closed && !this.gl.isContextLost()) return;
     this.lose(LOST);
     throw new Refusal(LOST);
   }
@@ -215,7 +217,16 @@ export class Gpu {
     this.gl.drawArrays(this.gl.TRIANGLES, 0, 3);
   }
 
+  /** Giving up a context blocks until its work is done, so that is left until it is. */
   close(): void {
-    this.gl.getExtension('WEBGL_lose_context')?.loseContext();
+    const { gl } = this;
+    this.closed = true;
+    const fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+    gl.flush();
+    const poll = setInterval(() => {
+      if (!gl.isContextLost() && gl.getSyncParameter(fence!, gl.SYNC_STATUS) !== gl.SIGNALED) return;
+      clearInterval(poll);
+      gl.getExtension('WEBGL_lose_context')?.loseContext();
+    }, CLOSE_POLL_MS);
   }
 }
