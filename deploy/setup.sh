@@ -20,7 +20,7 @@ if [[ ${1:-} == --tests ]]; then
     xvfb xauth apitrace glmark2-x11 glmark2-es2-x11 mesa-utils mesa-utils-bin neverball
     librenderdoc-dev zip zstd cmark-gfm nginx openssl iproute2 vulkan-tools vulkan-validationlayers
     chromium fonts-dejavu-core clang-format clang-tidy-22 shellcheck flake8 mypy git
-    g++-aarch64-linux-gnu qemu-user g++-mingw-w64-x86-64-posix mksh toybox
+    g++-aarch64-linux-gnu qemu-user mksh toybox
     zsh fish man-db file dpkg-dev curl
   )
   configure+=(-DFRAMESCOPE_BUILD_TESTS=ON)

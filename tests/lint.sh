@@ -12,13 +12,14 @@ sources '*.c' '*.cpp' '*.h' '*.hpp' | xargs -0 clang-format --dry-run --Werror
 echo "flake8 and mypy"
 sources '*.py' | xargs -0 flake8
 sources '*.py' | xargs -0 mypy --strict --cache-dir=/dev/null --no-error-summary
-echo "Prettier"
-sources '*.ts' '*.tsx' '*.js' '*.css' | xargs -0 tests/node_modules/.bin/prettier --log-level warn --check
-echo "ESLint"
-tests/node_modules/.bin/eslint -c tests/eslint.config.js --max-warnings 0 agent/web dashboard tests
-echo "tsc"
+echo "Prettier, ESLint and tsc"
+tests/node_modules/.bin/eslint -c tests/eslint.config.js --max-warnings 0 agent/web dashboard tests &
+eslint=$!
+sources '*.ts' '*.tsx' '*.js' '*.css' tests/e2e/replay-report |
+  xargs -0 tests/node_modules/.bin/prettier --log-level warn --check
 npm --prefix dashboard run --silent typecheck
 npm --prefix agent/web run --silent typecheck
+wait "$eslint"
 echo "clang-tidy"
 # What the build compiles, but for generated code: mostly files that include all of a target's sources.
 units() {

@@ -1,8 +1,8 @@
 // What builds on every system reaches the system only through its platform files.
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { BUILD, ROOT, run, scratch } from './harness';
+import { ROOT } from './harness';
 
 const PORTABLE = ['schema', 'storage', 'server', 'agent/core', 'agent/include', 'agent/transport'];
 const PLATFORM_FILE = /\/(platform|linux)\/|\/platform_\w+\.\w+$|_(posix|linux|android|windows)\.\w+$/;
@@ -62,29 +62,4 @@ test('only platform files include system headers', () => {
   const files = sources.filter((file) => !PLATFORM_FILE.test(file));
   expect(files).toContain('storage/lock.cpp');
   expect(files.flatMap((file) => offences(read(file)).map((offence) => `${file}: ${offence}`))).toEqual([]);
-});
-
-// The whole Windows build is tests/platforms/windows.sh, and takes too long for every change.
-test("Windows's platform files compile with MinGW", async () => {
-  const files = [...sources, 'agent/examples/d3d11_windows.cpp'].filter(
-    (file) => file.endsWith('_windows.cpp') || (/\.c(pp)?$/.test(file) && read(file).includes('_WIN32')),
-  );
-  expect(files).toContain('storage/platform/file_windows.cpp');
-  // The compiler must see OpenSSL's headers, and no other of this system's.
-  const libraries = scratch();
-  const { stdout: machine } = await run('gcc', ['-dumpmachine']);
-  for (const folder of ['/usr/include', `/usr/include/${machine.trim()}`]) {
-    cpSync(join(folder, 'openssl'), join(libraries, 'openssl'), { recursive: true });
-  }
-  const flags = [
-    ...['-fsyntax-only', '-Wall', '-Wextra', '-Wshadow', '-Wpedantic', '-Werror'],
-    ...['-DNOMINMAX', '-DWIN32_LEAN_AND_MEAN', '-D_WIN32_WINNT=0x0A00', '-Wno-missing-field-initializers'],
-    ...['.', 'agent', 'agent/include', 'server'].map((folder) => `-I${folder}`),
-    ...[libraries, join(BUILD, 'generated'), join(BUILD, 'generated/headers')].map((at) => `-isystem${at}`),
-  ];
-  for (const [suffix, standard] of Object.entries({ '.c': 'c11', '.cpp': 'c++20' })) {
-    const words = [`-std=${standard}`, ...flags, ...files.filter((file) => file.endsWith(suffix))];
-    const { status, stderr } = await run('x86_64-w64-mingw32-gcc-posix', words, { cwd: ROOT });
-    expect([stderr, status]).toEqual(['', 0]);
-  }
 });

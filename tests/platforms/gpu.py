@@ -83,8 +83,8 @@ class Trial:
             changes = {each["name"]: each["change"] for each in found["passes"]}
             self.report(
                 blamed == expected,
-                f"{build} build: {found['verdict']}, blaming {blamed}; {PASS} {changes[PASS]:+.1%}, "
-                f"the median pass {median(changes.values()):+.1%}",
+                f"{build} build: {found['verdict']}, blaming {blamed}; "
+                f"{PASS} {changes[PASS]:+.1%}, the median pass {median(changes.values()):+.1%}",
             )
 
 
