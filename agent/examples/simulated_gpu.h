@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdint>
 #include <thread>
 #include <vector>
@@ -65,7 +66,7 @@ class SimulatedGpu {
   enum { kDisjointFrame = 20 };
 
   static std::uint64_t ticks_in(double milliseconds) {
-    return static_cast<std::uint64_t>(milliseconds * static_cast<double>(frequency()) / 1000 + 0.5);
+    return std::llround(milliseconds * static_cast<double>(frequency()) / 1000);
   }
 
   Clock::time_point began_ = Clock::now();
