@@ -108,9 +108,9 @@ export function VerdictNote({
       </Note>
       {detour && (
         <Note trouble>
-          Replayed from the captured picture of <DrawLink draw={detour.from} />, since{' '}
-          {detour.refused === null ? 'the pass’s start' : <DrawLink draw={detour.refused} />} cannot be.{' '}
-          {detour.reason}
+          Starts from the captured picture of <DrawLink draw={detour.from} />, since{' '}
+          {detour.refused === null ? 'the pass’s start' : <DrawLink draw={detour.refused} />} cannot be
+          replayed. {detour.reason}
         </Note>
       )}
     </>
