@@ -21,6 +21,8 @@
 #include <cstring>
 #include <tuple>
 
+#include "core/platform_text.h"
+
 namespace framescope::core::platform {
 namespace {
 
@@ -31,14 +33,6 @@ __attribute__((destructor)) void run_exit_hook() {
   if (const auto hook = exit_hook.load()) hook();
 }
 #endif
-
-std::string_view join(std::span<char> room, std::initializer_list<std::string_view> parts) {
-  std::size_t used = 0;
-  for (const std::string_view part : parts) {
-    used += part.copy(room.data() + used, room.size() - used);
-  }
-  return {room.data(), used};
-}
 
 std::string_view read_file(const char* path, std::span<char> room) {
   const int file = open(path, O_RDONLY | O_CLOEXEC);
@@ -97,11 +91,7 @@ const char* setting(const char* name) {
 
 void tell(std::initializer_list<std::string_view> parts) {
   std::array<char, 2048> line{};
-  std::size_t size = join(line, {"framescope: "}).size();
-  size += join(std::span(line).subspan(size, line.size() - size - 1), parts).size();
-  // Part of the line can come from the server.
-  std::replace_if(
-      line.begin(), line.begin() + size, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
+  std::size_t size = write_message(std::span(line).first(line.size() - 1), parts);
   line[size++] = '\n';
   std::ignore = write(STDERR_FILENO, line.data(), size);
 }

@@ -13,6 +13,7 @@
 #include <cstring>
 
 #include "core/platform.h"
+#include "core/platform_text.h"
 #include "core/threads/system.h"
 
 namespace framescope::core::platform {
@@ -32,14 +33,6 @@ Function* system_function(const wchar_t* library, const char* name) {
   const HMODULE module = GetModuleHandleW(library);
   const FARPROC found = module != nullptr ? GetProcAddress(module, name) : nullptr;
   return reinterpret_cast<Function*>(reinterpret_cast<void (*)()>(found));
-}
-
-std::string_view join(std::span<char> room, std::initializer_list<std::string_view> parts) {
-  std::size_t used = 0;
-  for (const std::string_view part : parts) {
-    used += part.copy(room.data() + used, room.size() - used);
-  }
-  return {room.data(), used};
 }
 
 /// Empty if it does not fit.
@@ -137,11 +130,7 @@ const char* setting(const char* name) {
 
 void tell(std::initializer_list<std::string_view> parts) {
   std::array<char, 2048> line{};
-  std::size_t size = join(line, {"framescope: "}).size();
-  size += join(std::span(line).subspan(size, line.size() - size - 2), parts).size();
-  // Part of the line can come from the server.
-  std::replace_if(
-      line.begin(), line.begin() + size, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
+  std::size_t size = write_message(std::span(line).first(line.size() - 2), parts);
   line[size++] = '\n';
   const WidePath wide = widened(line.data());
   const HANDLE errors = GetStdHandle(STD_ERROR_HANDLE);

@@ -1,9 +1,9 @@
 // The platform interface over a port. A port has no files, environment, forks or exit handlers.
-#include <algorithm>
 #include <array>
 #include <atomic>
 
 #include "core/platform.h"
+#include "core/platform_text.h"
 #include "port/given_port.h"
 
 namespace framescope::core::platform {
@@ -42,14 +42,8 @@ const char* setting(const char* /*name*/) { return nullptr; }
 
 void tell(std::initializer_list<std::string_view> parts) {
   if (port::given.log == nullptr) return;
-  std::array<char, 1024> line{"framescope: "};
-  std::size_t size = std::string_view(line.data()).size();
-  for (const std::string_view part : parts) {
-    size += part.copy(line.data() + size, line.size() - size - 1);
-  }
-  // Part of the line can come from the server.
-  std::replace_if(
-      line.data(), line.data() + size, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
+  std::array<char, 1024> line{};
+  write_message(std::span(line).first(line.size() - 1), parts);
   port::given.log(port::given.user, line.data());
 }
 
