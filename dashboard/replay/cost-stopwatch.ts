@@ -3,6 +3,7 @@
 // Every batch of timings is flanked by the same reference tile. What that takes, over what it took at first, is how
 // much slower the GPU runs now. Whatever else disturbs a reading only lengthens it, so the least is the truest.
 import { Refusal, type Area, type PassRun, type Timer, type Timing } from './backend';
+import { commonDivisor } from './common-divisor';
 
 /** What a reading should measure, in nanoseconds and in the timer's steps. A longer one is more often interrupted. */
 const ENOUGH_NS = { gpu: 0.15e6, clock: 4e6 };
@@ -40,9 +41,6 @@ export function leastAgreeing(readings: readonly number[], stepNs: number): numb
     (ns, at) => (sorted[at + others(at)] ?? Infinity) - ns <= TOLERANCE * ns + 1.01 * stepNs,
   );
 }
-
-const commonDivisor = (one: number, other: number): number =>
-  other ? commonDivisor(other, one % other) : one;
 
 export interface Calibration {
   repeats: number;

@@ -1,5 +1,6 @@
 // Runs a draw's vertex shader over a run of vertices, as points, and keeps its outputs by transform feedback.
 import { Refusal, type ShadedVertices, type VertexOutput, type WantedVertices } from '../backend';
+import { commonDivisor } from '../common-divisor';
 import { NO_EDITS, type Edits } from '../edits';
 import type { Bench } from './bench';
 import { loadShading, type Shading } from './draw';
@@ -54,9 +55,6 @@ const feedingBack = (names: string[]): Variant => ({
     return { vertex: source, fragment: writingOne(vertex), varyings: names };
   },
 });
-
-const commonDivisor = (one: number, other: number): number =>
-  other ? commonDivisor(other, one % other) : one;
 
 async function capture(
   bench: Bench,
